@@ -1,0 +1,61 @@
+//! The command line: parses the arguments, runs one command, and turns its outcome into an exit status.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+/// Finds files for coding agents and editors, and learns which files answer which request.
+#[derive(Parser)]
+#[command(name = "brainbox", version, max_term_width = 100)]
+struct Cli {
+    /// Work as if started in DIR
+    #[arg(long, global = true, value_name = "DIR")]
+    root: Option<PathBuf>,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// How a command ended, short of an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Outcome {
+    Done,
+    NothingFound,
+    /// Part of the work failed, and the command has said which.
+    PartlyFailed,
+}
+
+/// Runs the `brainbox` command with this process's arguments.
+pub fn run() -> ExitCode {
+    match dispatch(Cli::parse()) {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::NothingFound) => ExitCode::from(1),
+        Ok(Outcome::PartlyFailed) => ExitCode::from(2),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            warn(&format!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(cli: Cli) -> Result<Outcome> {
+    match cli.command {}
+}
+
+/// Prints a message, which may quote other people's text, on stderr.
+fn warn(message: &str) {
+    let lines: Vec<String> = message.lines().map(|line| crate::text::printable(line.as_bytes())).collect();
+    eprintln!("brainbox: {}", lines.join("\n"));
+}
+
+/// A reader such as `head` has seen enough, which is no failure.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+}

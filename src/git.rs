@@ -1,0 +1,43 @@
+//! Runs `git` so that a repository's own configuration can neither start a program nor fetch.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail};
+
+/// Settings through which a repository could run a program, and what disarms each.
+const DISARMED: [&str; 6] = [
+    "core.fsmonitor=false",
+    "core.hooksPath=/dev/null",
+    "log.showSignature=false",
+    "diff.external=",
+    "gc.auto=0",
+    "maintenance.auto=false",
+];
+
+/// Variables that a calling git hook leaves behind, and that would point git at another repository.
+const INHERITED: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+
+/// A `git` command in the work tree at `root` that can reach no remote.
+pub fn command(root: &Path) -> Command {
+    let mut git = Command::new("git");
+    git.current_dir(root).arg("--no-pager").stdin(Stdio::null());
+    for setting in DISARMED {
+        git.args(["-c", setting]);
+    }
+    for variable in INHERITED {
+        git.env_remove(variable);
+    }
+    // An empty list of protocols stops a partial clone's lazy fetch in versions that predate `GIT_NO_LAZY_FETCH`.
+    git.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", ""), ("GIT_OPTIONAL_LOCKS", "0"), ("LC_ALL", "C")]);
+    git
+}
+
+/// What `git ARGS` prints. A failure carries git's own message.
+pub fn output(root: &Path, args: &[&str]) -> Result<Vec<u8>> {
+    let done = command(root).args(args).output().context("cannot run git")?;
+    if !done.status.success() {
+        bail!("git {} failed: {}", args.first().unwrap_or(&""), String::from_utf8_lossy(&done.stderr).trim());
+    }
+    Ok(done.stdout)
+}

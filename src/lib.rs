@@ -1,0 +1,12 @@
+//! brainbox finds files for coding agents and editors, and learns which files answer which request.
+//!
+//! The product is the `brainbox` binary. This library only holds its code: see `docs/architecture.md` for the map.
+
+mod cli;
+mod engine;
+mod git;
+mod protocol;
+mod rel_path;
+mod text;
+
+pub use cli::run;

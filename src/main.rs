@@ -1,0 +1,5 @@
+//! The `brainbox` binary.
+
+fn main() -> std::process::ExitCode {
+    brainbox::run()
+}

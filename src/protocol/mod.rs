@@ -1,0 +1,105 @@
+//! The one request API. Every client translates to these types, and the engine answers them.
+
+mod answer;
+mod report;
+
+use serde::{Deserialize, Serialize};
+
+pub use answer::{Answer, Explanation, Hit, Share, Tier};
+pub use report::{Act, Lines, Report};
+
+use crate::rel_path::RelPath;
+
+/// A question or an order about one work tree.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Replies with `Answer`.
+    Find(FindRequest),
+    /// Replies with `Answer`.
+    Next(NextRequest),
+    /// Replies with `Files`.
+    GrepFiles(GrepRequest),
+    /// Replies with `Done`: when `durable`, once the events are on disk; otherwise once they are queued.
+    Record { reports: Vec<Report>, durable: bool },
+    /// Sends `Progress` until files and history are absorbed, then `Done`.
+    Index,
+    /// Replies with `Status`, without waiting for anything.
+    Status,
+    /// Sends the log as `Text` pieces, then `Done`.
+    Export,
+}
+
+/// A request gets any number of `Progress` and `Text` replies, and then one of the others.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Progress(Progress),
+    Text(String),
+    Answer(Answer),
+    /// The files that a `grep` has to search, best-known first.
+    Files(Vec<RelPath>),
+    Status(Status),
+    Done,
+}
+
+/// Who is asking, and whether the question may leave a trace in memory.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Asker {
+    pub session: Option<String>,
+    pub agent: Option<String>,
+    pub learn: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FindRequest {
+    pub query: String,
+    pub limit: usize,
+    /// ripgrep's `-g` globs, relative to the root.
+    pub globs: Vec<String>,
+    /// ripgrep's `-t` types.
+    pub types: Vec<String>,
+    pub asker: Asker,
+    /// Rank by content alone.
+    pub no_memory: bool,
+    pub explain: bool,
+    /// The query is being typed: its last word is a prefix, and it teaches nothing.
+    pub typing: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct NextRequest {
+    pub paths: Vec<RelPath>,
+    pub limit: usize,
+    pub asker: Asker,
+    pub explain: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct GrepRequest {
+    /// The patterns as typed, for the memory.
+    pub text: String,
+    /// One regex, flags inline, that matches in every file that can have a match. None asks for every file.
+    pub filter: Option<String>,
+    /// The folders to search, where none stands for the whole workspace.
+    pub within: Vec<RelPath>,
+    pub asker: Asker,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    pub done: u64,
+    pub total: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Status {
+    /// Files in the work tree's index.
+    pub files: u64,
+    /// Set while files are being read.
+    pub indexing: Option<Progress>,
+    pub commits: u64,
+    pub events: u64,
+    /// How changes are noticed, and why the last full rescan ran.
+    pub watcher: String,
+    /// What went wrong and was worked around.
+    pub warnings: Vec<String>,
+}

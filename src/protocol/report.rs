@@ -1,0 +1,66 @@
+//! What a client tells brainbox has happened. The engine cleans a report before any of it is stored.
+
+use serde::{Deserialize, Serialize};
+
+use crate::rel_path::RelPath;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub session: Option<String>,
+    pub agent: Option<String>,
+    /// Unix milliseconds, or none for now.
+    pub time: Option<i64>,
+    pub act: Act,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Act {
+    /// The user's request, which starts a task unless it is small talk.
+    Prompt {
+        text: String,
+    },
+    /// A search. The first one of a task that has no prompt is that task's query.
+    Search {
+        text: String,
+    },
+    /// A pattern grepped for on the way: evidence for ranking, and never a task's query.
+    Grep {
+        text: String,
+    },
+    /// The message of a failure.
+    Error {
+        text: String,
+    },
+    /// An editor loaded the file, which is little proof that anyone looked at it.
+    Open {
+        path: RelPath,
+    },
+    Read {
+        path: RelPath,
+        lines: Option<Lines>,
+    },
+    Edit {
+        path: RelPath,
+        lines: Option<Lines>,
+    },
+    /// The user picked this result for this query.
+    Choice {
+        query: String,
+        path: RelPath,
+        lines: Option<Lines>,
+    },
+    /// A file or folder was moved.
+    Rename {
+        from: RelPath,
+        to: RelPath,
+    },
+    /// The task is over.
+    End,
+}
+
+/// A range of lines, counted from 1, with both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lines {
+    pub first: u32,
+    pub last: u32,
+}

@@ -5,6 +5,7 @@
 mod cli;
 mod engine;
 mod git;
+mod location;
 mod protocol;
 mod rel_path;
 mod text;

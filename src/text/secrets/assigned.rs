@@ -1,0 +1,249 @@
+//! Secrets that give themselves away by what precedes them: `password = …`, `--token …`, `Bearer …`.
+
+use std::ops::Range;
+
+use super::run;
+
+/// A name that ends in one of these holds a secret.
+const SECRET_ENDINGS: &[&str] = &[
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "token",
+    "credential",
+    "credentials",
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+    "signingkey",
+    "encryptionkey",
+    "masterkey",
+    "accountkey",
+    "authkey",
+    "dbpass",
+];
+/// A name that contains one of these may hold a secret, if the value looks generated.
+const SECRET_HINTS: &[&str] = &["pass", "pwd", "secret", "token", "key", "auth", "cookie", "signature", "salt"];
+/// Values that are a language's words, not someone's password.
+const KEYWORDS: &[&str] = &[
+    "none",
+    "null",
+    "nil",
+    "undefined",
+    "true",
+    "false",
+    "str",
+    "string",
+    "bytes",
+    "int",
+    "bool",
+    "any",
+    "await",
+    "new",
+];
+const AUTH_SCHEMES: &[&str] = &["bearer", "basic", "token", "digest", "negotiate", "apikey"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    /// `NAME=value`, as in a shell or an environment file.
+    Environment,
+    /// `name=value` or `--name value`.
+    Tight,
+    /// `name = value`.
+    Spaced,
+    /// `name: value`, which is also how commit subjects start.
+    Colon,
+    /// `name is value` or `name value`.
+    Prose,
+}
+
+pub fn find(text: &str, secrets: &mut Vec<Range<usize>>) {
+    let bytes = text.as_bytes();
+    let mut folded = String::new();
+    let mut at = 0;
+    while at < bytes.len() {
+        let name = &bytes[at..at + run(&bytes[at..], is_name_byte)];
+        at += name.len().max(1);
+        folded.clear();
+        folded.extend(name.iter().filter(|b| b.is_ascii_alphabetic()).map(|b| char::from(b.to_ascii_lowercase())));
+        if name.is_empty() {
+            continue;
+        }
+        if let Some(value) = secret_after(name, &folded, &bytes[at..]) {
+            let end = at + value.end;
+            secrets.push(at + value.start..end);
+            at = end;
+        }
+    }
+}
+
+/// The secret in `rest` that `name` announces. `folded` is the name's letters in lower case.
+fn secret_after(name: &[u8], folded: &str, rest: &[u8]) -> Option<Range<usize>> {
+    if matches!(name, b"-u" | b"--user") {
+        return login_password(rest);
+    }
+    let (link, start) = link(name, rest)?;
+    let is_header = folded.ends_with("authorization") && link != Link::Prose;
+    let is_sure = SECRET_ENDINGS.iter().any(|ending| folded.ends_with(ending))
+        || [&b"_PASS"[..], b"_PWD", b"Pwd"].iter().any(|ending| name.ends_with(ending));
+    let is_bearer = folded == "bearer";
+    if !(is_header || is_sure || is_bearer || link != Link::Prose && is_hint(folded)) {
+        return None;
+    }
+    if is_header && let Some(credentials) = after_scheme(&rest[start..]) {
+        return Some(start + credentials.start..start + credentials.end);
+    }
+    let (range, is_quoted) = value(rest, start, link);
+    let value = &rest[range.clone()];
+    let is_secret = match link {
+        _ if is_reference(value) => false,
+        Link::Prose if folded.ends_with("password") && start > 1 => is_quoted || has_letter_and_digit(value),
+        Link::Prose => is_generated(value, if is_bearer { 6 } else { 16 }) || is_bearer && value.len() >= 20,
+        _ if !is_sure => is_generated(value, 12),
+        _ if is_quoted => true,
+        Link::Environment => true,
+        _ => !is_code(name, value, link) && !starts_sentence(value, &rest[range.end..], link, folded),
+    };
+    is_secret.then(|| if is_quoted { range } else { range.start..range.end + bare_len(&rest[range.end..], link) })
+}
+
+fn is_hint(folded: &str) -> bool {
+    folded == "sig" || SECRET_HINTS.iter().any(|hint| folded.contains(hint)) && !folded.contains("author")
+}
+
+/// How a value is tied to the name before `rest`, and where the value starts.
+fn link(name: &[u8], rest: &[u8]) -> Option<(Link, usize)> {
+    let blanks = |at: usize| at + run(&rest[at..], |byte| byte == b' ' || byte == b'\t');
+    let closers = run(rest, |byte| b"\\\"'`]".contains(&byte));
+    let at = blanks(closers);
+    let (link, len) = match &rest[at..] {
+        [b'=', b'=', ..] | [b':', b':', ..] => return None,
+        [b'=', b'>', ..] | [b':', b'=', ..] => (Link::Spaced, 2),
+        [b'=', ..] if at > closers => (Link::Spaced, 1),
+        [b'=', ..] if name.iter().any(u8::is_ascii_lowercase) => (Link::Tight, 1),
+        [b'=', ..] => (Link::Environment, 1),
+        [b':', ..] => match annotation_len(&rest[at..]) {
+            Some(len) => (Link::Spaced, len),
+            None => (Link::Colon, 1),
+        },
+        _ if at == closers => return None,
+        [b'i', b's', b' ' | b':', ..] => (Link::Prose, 3),
+        [first, ..] if name.starts_with(b"--") && *first != b'-' => (Link::Colon, 0),
+        _ => (Link::Prose, 0),
+    };
+    Some((link, blanks(at + len)))
+}
+
+/// The length of `: str =` in `password: str = "…"`.
+fn annotation_len(text: &[u8]) -> Option<usize> {
+    let text = text.strip_prefix(b": ")?;
+    let len = run(text, |byte| is_name_byte(byte) || b"&'[]<>?".contains(&byte));
+    text[len..].starts_with(b" = ").then_some(len + 4)
+}
+
+/// The value at `start` without its quotes, and whether it had any.
+fn value(text: &[u8], start: usize, link: Link) -> (Range<usize>, bool) {
+    /// A value is judged by this much of it, which keeps the search linear.
+    const SAMPLE_LEN: usize = 256;
+    let rest = &text[start..];
+    let prefix = usize::from(matches!(rest, [b'\\' | b'b' | b'r' | b'u' | b'@', b'"' | b'\'', ..]));
+    let Some(&quote) = rest.get(prefix).filter(|byte| b"\"'`".contains(byte)) else {
+        return (start..start + bare_len(&rest[..rest.len().min(SAMPLE_LEN)], link), false);
+    };
+    let is_triple = rest[prefix..].starts_with(&[quote; 3]);
+    let opener = &rest[usize::from(prefix == 1 && rest[0] != b'\\')..prefix + if is_triple { 3 } else { 1 }];
+    let start = start + prefix + if is_triple { 3 } else { 1 };
+    let mut end = start;
+    while end < text.len() && !text[end..].starts_with(opener) && (is_triple || text[end] != b'\n') {
+        end += if text[end] == b'\\' { 2 } else { 1 };
+    }
+    (start..end.min(text.len()), true)
+}
+
+fn bare_len(text: &[u8], link: Link) -> usize {
+    // Passwords hold punctuation too, so it ends a value only before a space, or between the pairs of a query string.
+    let ends_at = |at: usize| match text[at] {
+        b'"' | b'\'' | b'`' => true,
+        b')' | b'}' if link == Link::Environment => false,
+        b',' | b';' | b')' | b'}' => text.get(at + 1).is_none_or(|b| b.is_ascii_whitespace() || b",;:)".contains(b)),
+        b'&' => link == Link::Tight && text.get(at + 1 + run(&text[at + 1..], is_name_byte)) == Some(&b'='),
+        byte => byte.is_ascii_whitespace(),
+    };
+    (0..text.len()).find(|&at| ends_at(at)).unwrap_or(text.len())
+}
+
+/// The credentials of `Basic dXNlcg==`.
+fn after_scheme(header: &[u8]) -> Option<Range<usize>> {
+    let quotes = run(header, |byte| b"\\\"'".contains(&byte));
+    let scheme_end = quotes + run(&header[quotes..], |byte| byte.is_ascii_alphabetic());
+    let start = scheme_end + run(&header[scheme_end..], |byte| byte == b' ');
+    if start == scheme_end || !is_one_of(&header[quotes..scheme_end], AUTH_SCHEMES) {
+        return None;
+    }
+    let end = start + bare_len(&header[start..], Link::Spaced);
+    (!is_reference(&header[start..end])).then_some(start..end)
+}
+
+/// The password of `curl -u user:password`.
+fn login_password(rest: &[u8]) -> Option<Range<usize>> {
+    let start = run(rest, |byte| b" =\"'".contains(&byte));
+    let colon = start + run(&rest[start..], |byte| is_name_byte(byte) || b".@".contains(&byte));
+    let password = rest[colon..].strip_prefix(b":").filter(|_| start > 0)?;
+    let password = &password[..bare_len(password, Link::Spaced)];
+    let is_group_id = password.iter().all(u8::is_ascii_digit);
+    (!is_reference(password) && !is_group_id).then_some(colon + 1..colon + 1 + password.len())
+}
+
+/// Nothing, or a stand-in for the value: `$TOKEN`, `${token}`, `{{ token }}`, `<token>`, `%s`.
+fn is_reference(value: &[u8]) -> bool {
+    match value {
+        [b'$', b'{' | b'(', ..] | [b'{', b'{', ..] | [b'{', .., b'}'] | [b'<', .., b'>'] | [b'%', _] => true,
+        [b'{' | b'$', name @ ..] => name.iter().all(|&byte| byte.is_ascii_alphabetic() || byte == b'_'),
+        _ => value.iter().all(|byte| b"*.[(".contains(byte)),
+    }
+}
+
+/// Whether an unquoted value is an expression or a type.
+fn is_code(name: &[u8], value: &[u8], link: Link) -> bool {
+    let value = &value[run(value, |byte| b"&*$@:".contains(&byte))..];
+    let path_len = run(value, |byte| byte.is_ascii_alphabetic() || b"_.:->?".contains(&byte));
+    let (path, after) = value.split_at(path_len);
+    let last = path.rsplit(|byte| b".:>".contains(byte)).next().unwrap_or(path);
+    match after.first() {
+        Some(b'(' | b'[' | b'<') => !path.is_empty(),
+        Some(_) => false,
+        None => {
+            let is_member = link != Link::Tight && !last.is_empty() && last.len() < path.len();
+            is_member || last.eq_ignore_ascii_case(name) || is_one_of(path, KEYWORDS)
+        }
+    }
+}
+
+/// Whether this is prose such as `token: fix the lexer`. A password is too likely to be a plain word for that.
+fn starts_sentence(value: &[u8], after: &[u8], link: Link, folded: &str) -> bool {
+    let is_word = value.len() < 16 && value.iter().all(|&byte| byte.is_ascii_alphabetic() || byte == b'-');
+    let goes_on = matches!(after, [b' ', next, ..] if next.is_ascii_alphanumeric());
+    link == Link::Colon && is_word && goes_on && (!folded.contains("pass") || value.len() < 8)
+}
+
+/// Whether the value looks like a machine's work: one piece, with digits among its letters.
+fn is_generated(value: &[u8], shortest: usize) -> bool {
+    let is_mixed = |part: &[u8]| part.len() >= shortest.min(8) && has_letter_and_digit(part);
+    value.len() >= shortest
+        && value.iter().all(|byte| !b" ([<".contains(byte))
+        && value.split(|byte| b"_-./:".contains(byte)).any(is_mixed)
+}
+
+fn has_letter_and_digit(value: &[u8]) -> bool {
+    value.iter().any(u8::is_ascii_digit) && value.iter().any(u8::is_ascii_alphabetic)
+}
+
+fn is_one_of(word: &[u8], words: &[&str]) -> bool {
+    words.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes()))
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
+}

@@ -1,0 +1,49 @@
+//! Files that are known by their name to hold secrets.
+
+use crate::rel_path::RelPath;
+
+const NAMES: &[&str] = &[
+    ".envrc",
+    ".netrc",
+    "_netrc",
+    ".npmrc",
+    ".pypirc",
+    ".pgpass",
+    ".htpasswd",
+    ".git-credentials",
+    ".dockercfg",
+    ".s3cfg",
+    ".vault-token",
+    ".dev.vars",
+    "kubeconfig",
+    "auth.json",
+];
+const PATHS: &[&str] = &[".docker/config.json", ".kube/config"];
+const EXTENSIONS: &[&str] =
+    &["env", "pem", "key", "p8", "p12", "pfx", "ppk", "jks", "keystore", "kdbx", "keytab", "tfvars", "tfstate"];
+const SSH_KEYS: &[&str] = &["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
+/// These name a secret file only in one of `DATA_EXTENSIONS`: `credentials.py` is ordinary source.
+const STEMS: &[&str] = &["credentials", "secret", "secrets", "service-account", "service_account", "serviceaccountkey"];
+const DATA_EXTENSIONS: &[&str] = &["", "json", "yaml", "yml", "toml", "ini", "cfg", "conf", "properties", "csv", "txt"];
+/// A part of a name that marks a template, or code and prose about such files.
+const HARMLESS_PARTS: &[&str] =
+    &["example", "sample", "template", "dist", "defaults", "schema", "pub", "md", "js", "mjs", "ts", "py"];
+
+/// Whether the file's contents must never be indexed or shown.
+pub fn is_secret_file(path: &RelPath) -> bool {
+    let name = path.name().to_ascii_lowercase();
+    if name.split(['.', '-', '_']).skip(1).any(|part| HARMLESS_PARTS.contains(&part)) {
+        return false;
+    }
+    let name = name.trim_end_matches('~').trim_end_matches(".bak").trim_end_matches(".backup");
+    let bare = name.trim_start_matches('.');
+    let stem = bare.split('.').next().unwrap_or(bare);
+    let extension = bare.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let is_data = DATA_EXTENSIONS.contains(&extension);
+    name.strip_prefix(".env").is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '-', '_']))
+        || NAMES.contains(&name)
+        || EXTENSIONS.contains(&extension)
+        || PATHS.iter().any(|known| path.as_str().ends_with(known))
+        || is_data && (STEMS.contains(&stem) || stem.starts_with("client_secret") || stem.ends_with("_credentials"))
+        || is_data && SSH_KEYS.iter().any(|key| stem.starts_with(key))
+}

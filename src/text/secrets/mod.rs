@@ -1,0 +1,89 @@
+//! Takes secrets out of text before it is stored or logged, and knows which files hold them.
+//!
+//! The rules are written by hand because every short-lived client runs them: a set of regular expressions would
+//! take longer to compile than a whole query may.
+
+mod assigned;
+mod files;
+mod shapes;
+
+use std::ops::Range;
+
+pub use files::is_secret_file;
+
+const PLACEHOLDER: &str = "[secret]";
+
+/// The text with `[secret]` in place of each secret, or `None` when a secret's extent cannot be told.
+pub fn scrub(text: &str) -> Option<String> {
+    let mut secrets = key_blocks(text)?;
+    secrets.extend(url_passwords(text));
+    shapes::find(text, &mut secrets);
+    assigned::find(text, &mut secrets);
+    secrets.sort_unstable_by_key(|secret| secret.start);
+
+    let mut clean = String::with_capacity(text.len());
+    let mut copied = 0;
+    for secret in secrets {
+        if secret.start >= copied {
+            clean.push_str(&text[copied..secret.start]);
+            clean.push_str(PLACEHOLDER);
+        }
+        copied = copied.max(secret.end);
+    }
+    clean.push_str(&text[copied..]);
+    Some(clean)
+}
+
+/// Private keys in PEM armour, or `None` if one lacks its first or last line.
+fn key_blocks(text: &str) -> Option<Vec<Range<usize>>> {
+    if text.contains("PuTTY-User-Key-File") {
+        return None;
+    }
+    let mut blocks = Vec::new();
+    let mut open = None;
+    for (at, label) in text.match_indices("PRIVATE KEY") {
+        let before = text[..at].trim_end_matches(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == ' ');
+        if !before.ends_with('-') {
+            continue;
+        }
+        let title = text[before.len()..].trim_start();
+        if title.starts_with("BEGIN ") {
+            open.get_or_insert(before.trim_end_matches('-').len());
+        } else if title.starts_with("END ") {
+            let after = text[at + label.len()..].trim_start_matches(" BLOCK").trim_start_matches('-');
+            blocks.push(open.take()?..text.len() - after.len());
+        }
+    }
+    open.is_none().then_some(blocks)
+}
+
+/// The password of `scheme://user:password@host`, or a lone user name that is really a token.
+fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
+    const LONGEST_AUTHORITY: usize = 512;
+    text.match_indices("://").filter_map(|(at, mark)| {
+        let start = at + mark.len();
+        let rest = &text.as_bytes()[start..];
+        let len = run(&rest[..rest.len().min(LONGEST_AUTHORITY)], |b| !b.is_ascii_whitespace() && !b"\"`".contains(&b));
+        let url = &rest[..len];
+        let user_len = run(url, |b| !b":/".contains(&b));
+        if url.get(user_len) != Some(&b':') {
+            let user = &url[..memchr::memchr(b'@', &url[..user_len])?];
+            return (user.len() >= 20 && user.iter().any(u8::is_ascii_digit)).then_some(start..start + user.len());
+        }
+        // People paste passwords with `/` and `@` unescaped, so only a port and a path rule one out.
+        let password = &url[user_len + 1..];
+        let is_port = password.get(run(password, |b| b.is_ascii_digit())) == Some(&b'/');
+        let first_at = memchr::memchr(b'@', password).filter(|&at| at > 0 && !is_port)?;
+        let host_end = first_at + run(&password[first_at..], |b| b != b'/');
+        let start = start + user_len + 1;
+        Some(start..start + memchr::memrchr(b'@', &password[..host_end])?)
+    })
+}
+
+/// How many bytes at the start of `bytes` pass the test.
+fn run(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
+    bytes.iter().position(|&byte| !test(byte)).unwrap_or(bytes.len())
+}
+
+#[cfg(test)]
+mod tests;

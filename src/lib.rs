@@ -3,6 +3,8 @@
 //! The product is the `brainbox` binary. This library only holds its code: see `docs/architecture.md` for the map.
 
 mod cli;
+mod client;
+mod daemon;
 mod engine;
 mod git;
 mod location;

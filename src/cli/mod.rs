@@ -1,11 +1,18 @@
 //! The command line: parses the arguments, runs one command, and turns its outcome into an exit status.
 
+mod daemon;
+mod index;
+mod status;
+mod stop;
+
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+
+use crate::location::Location;
 
 /// Finds files for coding agents and editors, and learns which files answer which request.
 #[derive(Parser)]
@@ -20,7 +27,16 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Wait until the files and the git history are fully absorbed
+    Index(index::Args),
+    /// Show what the daemon is doing
+    Status(status::Args),
+    /// Stop the daemon
+    Stop(stop::Args),
+    /// Run the daemon in the foreground; any other command starts it in the background
+    Daemon(daemon::Args),
+}
 
 /// How a command ended, short of an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +62,13 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Result<Outcome> {
-    match cli.command {}
+    let location = || Location::discover(cli.root.as_deref());
+    match cli.command {
+        Command::Index(args) => index::run(args, &location()?),
+        Command::Status(args) => status::run(args, &location()?),
+        Command::Stop(args) => stop::run(args, &location()?),
+        Command::Daemon(args) => daemon::run(args, &location()?),
+    }
 }
 
 /// Prints a message, which may quote other people's text, on stderr.

@@ -2,6 +2,7 @@
 
 mod answer;
 mod report;
+pub mod wire;
 
 use serde::{Deserialize, Serialize};
 

@@ -1,0 +1,101 @@
+//! The file that makes one process a repository's daemon, and tells clients where it listens.
+//!
+//! The lock is the operating system's, so it ends with its holder, and nobody deletes the file. The address in it
+//! names the file's own inode: in a copy of the state folder it is void, and leads nobody to the original's daemon.
+
+use std::ffi::OsStr;
+use std::fs::{self, DirBuilder, File, Metadata, Permissions, TryLockError};
+use std::io::{self, ErrorKind};
+use std::os::fd::AsFd;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use anyhow::{Context, Result, ensure};
+
+const FILE_NAME: &str = "daemon.lock";
+
+/// The held lock.
+pub struct Lock {
+    file: File,
+    path: PathBuf,
+}
+
+impl Lock {
+    /// Makes the state folder, private, and takes its lock. None means that another process holds it.
+    pub fn try_acquire(state_dir: &Path) -> Result<Option<Self>> {
+        let path = state_dir.join(FILE_NAME);
+        let file = DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(state_dir)
+            .and_then(|()| fs::set_permissions(state_dir, Permissions::from_mode(0o700)))
+            .and_then(|()| options().write(true).create(true).mode(0o600).open(&path))
+            .with_context(|| format!("cannot write to {}", state_dir.display()))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self { file, path })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {}", path.display())),
+        }
+    }
+
+    /// Hands the lock to a child as its stdin, with no moment in which a third process could take it.
+    pub fn into_stdin(self) -> Stdio {
+        self.file.into()
+    }
+
+    /// Receives what `into_stdin` handed over.
+    pub fn from_stdin(state_dir: &Path) -> Result<Self> {
+        let lock = Self { file: io::stdin().as_fd().try_clone_to_owned()?.into(), path: state_dir.join(FILE_NAME) };
+        ensure!(lock.is_in_place() && lock.file.try_lock().is_ok(), "the state folder changed as the daemon started");
+        Ok(lock)
+    }
+
+    /// False once the state folder has been deleted, moved or replaced.
+    pub fn is_in_place(&self) -> bool {
+        match (self.file.metadata(), self.path.symlink_metadata()) {
+            (Ok(held), Ok(there)) => identity(&held) == identity(&there),
+            _ => false,
+        }
+    }
+
+    /// Tells clients that the daemon listens at `socket`.
+    pub fn publish(&self, socket: &Path) -> Result<()> {
+        let write = || {
+            let address = [identity(&self.file.metadata()?).as_bytes(), socket.as_os_str().as_bytes(), b"\n"].concat();
+            self.file.set_len(0)?;
+            self.file.write_all_at(&address, 0)
+        };
+        write().with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+/// The socket of the daemon that last served this state folder. It may be dead.
+pub fn published_socket(state_dir: &Path) -> Option<PathBuf> {
+    let file = options().open(state_dir.join(FILE_NAME)).ok()?;
+    let mut address = [0; 256];
+    let length = file.read_at(&mut address, 0).ok()?;
+    let socket = address[..length].strip_prefix(identity(&file.metadata().ok()?).as_bytes())?.strip_suffix(b"\n")?;
+    Some(OsStr::from_bytes(socket).into())
+}
+
+/// Whether a daemon is starting, running or leaving. Creates nothing.
+pub fn is_held(state_dir: &Path) -> Result<bool> {
+    match options().open(state_dir.join(FILE_NAME)) {
+        Ok(file) => Ok(matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(error).with_context(|| format!("cannot read {}", state_dir.display())),
+    }
+}
+
+/// A state folder may come out of an archive, so a link is not followed and a pipe is not waited for.
+fn options() -> fs::OpenOptions {
+    let mut options = File::options();
+    options.read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK);
+    options
+}
+
+fn identity(file: &Metadata) -> String {
+    format!("{}:{} ", file.dev(), file.ino())
+}

@@ -1,0 +1,19 @@
+//! What the tests of the binary share.
+
+mod output;
+mod sandbox;
+
+use std::time::{Duration, Instant};
+
+pub use output::{Answer, Output};
+pub use sandbox::{Sandbox, run_with_input};
+
+/// Waits for something that happens in another process, and fails if it never does.
+#[track_caller]
+pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !has_happened() {
+        assert!(began.elapsed() < Duration::from_secs(30), "waited in vain until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}

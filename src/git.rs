@@ -1,5 +1,8 @@
 //! Runs `git` so that a repository's own configuration can neither start a program nor fetch.
 
+#[cfg(test)]
+pub mod fixture;
+
 use std::path::Path;
 use std::process::{Command, Stdio};
 

@@ -11,5 +11,6 @@ mod location;
 mod protocol;
 mod rel_path;
 mod text;
+mod workspace;
 
 pub use cli::run;

@@ -1,0 +1,253 @@
+//! The workspace's files as last seen, and how to bring a part of them, or all, in line with the disk.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use anyhow::{Context, Result};
+
+use super::inbox::Touched;
+use super::repositories::Repositories;
+use super::rules::{RULE_FILES, Rules};
+use super::walk::{BeforeListing, Found, Link, Walk, path_of};
+use super::{Changes, NANOS_PER_SECOND, Stamp};
+use crate::rel_path::RelPath;
+
+/// How far a file's time may lag behind the clock: a few kernel ticks, or FAT's two seconds where times are whole.
+const FINE_TICK_NS: i64 = 20_000_000;
+const COARSE_TICK_NS: i64 = 2 * NANOS_PER_SECOND;
+
+pub struct FileSet {
+    /// Canonical, as the watcher reports paths.
+    root: PathBuf,
+    files: BTreeMap<RelPath, Stamp>,
+    links: BTreeMap<RelPath, Link>,
+    /// The folders that were listed, and so are watched. The root's name is empty.
+    folders: BTreeMap<String, Rules>,
+    repositories: Repositories,
+    /// The paths to report. They wait here through a failed update.
+    unreported: Vec<RelPath>,
+    rules_changed: bool,
+    /// When the last finished update began.
+    looked_at_ns: i64,
+}
+
+/// What to look at again: paths spelled like a [`RelPath`], or empty for the root. Folders sort before their contents.
+pub type Suspects = BTreeSet<String>;
+
+impl FileSet {
+    pub fn new(root: &Path) -> Self {
+        Self {
+            root: root.canonicalize().unwrap_or_else(|_| root.to_owned()),
+            files: BTreeMap::new(),
+            links: BTreeMap::new(),
+            folders: BTreeMap::new(),
+            repositories: Repositories::default(),
+            unreported: Vec::new(),
+            rules_changed: false,
+            looked_at_ns: 0,
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn folder_count(&self) -> usize {
+        self.folders.len()
+    }
+
+    pub fn repositories(&self) -> &Repositories {
+        &self.repositories
+    }
+
+    /// Walks the whole workspace, while git lists what is tracked.
+    pub fn rescan(&mut self, before_listing: BeforeListing) -> Result<()> {
+        let started = now_ns();
+        self.root.read_dir().with_context(|| format!("cannot read the workspace {}", self.root.display()))?;
+        if self.folders.is_empty() {
+            self.repositories = Repositories::without_indexes(&self.root);
+        }
+        let (found, repositories) = thread::scope(|scope| -> Result<_> {
+            let refresh = || self.repositories.refreshed(&self.root);
+            let git = thread::Builder::new().name("git-index".into()).spawn_scoped(scope, refresh)?;
+            let found = self.walk().everything(before_listing)?;
+            Ok((found, git.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
+        })?;
+        self.replace("", found);
+        let mut suspects = Suspects::new();
+        self.adopt(repositories, &mut suspects);
+        self.revisit(suspects, before_listing)?;
+        self.looked_at_ns = started;
+        Ok(())
+    }
+
+    /// What may have changed: the paths of the events, and what changes with no event of its own.
+    pub fn suspects(&mut self, touched: &Touched) -> Suspects {
+        let mut suspects = Suspects::new();
+        let stale_links = self.links.iter().filter(|(path, link)| {
+            let sends_no_event =
+                link.target.as_ref().map_or(link.stamp.is_none(), |file| !self.files.contains_key(file));
+            link.target.as_ref().is_some_and(|target| touched.contains_key(target))
+                || (sends_no_event || !touched.is_empty()) && Stamp::at(&path.to_path(&self.root)) != link.stamp
+        });
+        for path in touched.keys().chain(stale_links.map(|(path, _)| path)) {
+            if RULE_FILES.contains(&path.name()) && self.folders.contains_key(path.folder()) {
+                self.rules_changed = true;
+                suspects.insert(path.folder().to_owned());
+            } else {
+                suspects.insert(self.outermost_unlisted(path.as_str()).to_owned());
+            }
+        }
+        if !self.repositories.is_current(&self.root) {
+            self.adopt(self.repositories.refreshed(&self.root), &mut suspects);
+        }
+        suspects
+    }
+
+    /// The listed folders at and below the suspects, whose watches may now be on something else.
+    pub fn folders_within(&self, suspects: &Suspects) -> Vec<PathBuf> {
+        let listed = suspects.iter().filter(|suspect| self.folders.contains_key(*suspect));
+        let folders: BTreeSet<_> = listed.flat_map(|top| within(&self.folders, top)).map(|(name, _)| name).collect();
+        folders.into_iter().map(|folder| path_of(&self.root, folder)).collect()
+    }
+
+    /// Looks at the suspects again. Files that were written are reported even if their stamps hide it.
+    pub fn update(&mut self, suspects: Suspects, touched: &Touched, before_listing: BeforeListing) -> Result<()> {
+        let started = now_ns();
+        self.revisit(suspects, before_listing)?;
+        let written = touched.iter().filter(|(path, written)| **written && self.files.contains_key(*path));
+        self.unreported.extend(written.map(|(path, _)| path.clone()));
+        self.looked_at_ns = started;
+        Ok(())
+    }
+
+    /// Everything that has changed since the last call, sorted.
+    pub fn take_changes(&mut self) -> Changes {
+        let mut paths = std::mem::take(&mut self.unreported);
+        paths.sort();
+        paths.dedup();
+        let mut changes = Changes { rescanned: std::mem::take(&mut self.rules_changed), ..Changes::default() };
+        for path in paths {
+            match self.files.get_key_value(&path) {
+                Some((path, stamp)) => changes.written.push((path.clone(), *stamp)),
+                None => changes.removed.push(path),
+            }
+        }
+        changes
+    }
+
+    fn walk(&self) -> Walk<'_> {
+        Walk { root: &self.root, repositories: &self.repositories }
+    }
+
+    /// Takes git's new state. Only a name that is tracked but missing, or present but no longer tracked, can change
+    /// sides, so a commit or a branch switch costs no walk.
+    fn adopt(&mut self, repositories: Repositories, suspects: &mut Suspects) {
+        let old = std::mem::replace(&mut self.repositories, repositories);
+        for top in self.repositories.tops_with_new_rules(&old) {
+            self.rules_changed = true;
+            suspects.insert(self.outermost_unlisted(top).to_owned());
+        }
+        self.repositories.compare_tracked(&old, |path, is_tracked| {
+            if is_tracked != self.files.contains_key(&path) && !self.folders.contains_key(path.as_str()) {
+                suspects.insert(self.outermost_unlisted(path.as_str()).to_owned());
+            }
+        });
+    }
+
+    /// `path`, or the first folder on the way to it that has not been listed: there the rules are known.
+    fn outermost_unlisted<'a>(&self, path: &'a str) -> &'a str {
+        ancestors(path).find(|folder| !self.folders.contains_key(*folder)).unwrap_or(path)
+    }
+
+    fn revisit(&mut self, suspects: Suspects, before_listing: BeforeListing) -> Result<()> {
+        if suspects.contains("") {
+            let found = self.walk().everything(before_listing)?;
+            self.replace("", found);
+            return Ok(());
+        }
+        let outermost = suspects.iter().filter(|path| !ancestors(path).any(|folder| suspects.contains(folder)));
+        for path in outermost.filter_map(|path| RelPath::new(path)) {
+            let Some(rules) = self.folders.get(path.folder()) else { continue };
+            let found = self.walk().one(&path, rules, before_listing)?;
+            self.replace(path.as_str(), found);
+        }
+        Ok(())
+    }
+
+    /// Makes `found` all that there is at and below `top`, and notes the differences.
+    fn replace(&mut self, top: &str, mut found: Found) {
+        found.files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        if self.files.is_empty() {
+            // Built in one go, the map's nodes are full: half the memory of inserting one by one.
+            self.unreported.extend(found.files.iter().map(|(path, _)| path.clone()));
+            self.files = found.files.into_iter().collect();
+        } else {
+            self.merge_files(top, found.files);
+        }
+        remove_within(&mut self.links, top);
+        self.links.extend(found.links);
+        remove_within(&mut self.folders, top);
+        self.folders.extend(found.folders);
+    }
+
+    fn merge_files(&mut self, top: &str, found: Vec<(RelPath, Stamp)>) {
+        let now = now_ns();
+        let mut found = found.into_iter().peekable();
+        let (mut written, mut removed) = (Vec::new(), Vec::new());
+        for (path, old) in within(&self.files, top) {
+            written.extend(std::iter::from_fn(|| found.next_if(|(new, _)| new < path)));
+            match found.next_if(|(new, _)| new == path) {
+                Some((_, stamp)) if stamp == *old && !self.may_hide_a_write(stamp, now) => {}
+                Some(file) => written.push(file),
+                None => removed.push(path.clone()),
+            }
+        }
+        for path in removed {
+            self.files.remove(&path);
+            self.unreported.push(path);
+        }
+        for (path, stamp) in written.into_iter().chain(found) {
+            self.files.insert(path.clone(), stamp);
+            self.unreported.push(path);
+        }
+    }
+
+    /// A file written twice in one tick of the file system's clock, with our last look in between, keeps its stamp.
+    fn may_hide_a_write(&self, stamp: Stamp, now: i64) -> bool {
+        let tick = if stamp.ctime_ns % NANOS_PER_SECOND == 0 { COARSE_TICK_NS } else { FINE_TICK_NS };
+        (self.looked_at_ns - tick..=now).contains(&stamp.ctime_ns)
+    }
+}
+
+/// The folders that lead to `path`, outermost first and without the root.
+fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(end, _)| &path[..end])
+}
+
+/// The entries at and below `top`, in order.
+fn within<'a, K: Ord + std::borrow::Borrow<str>, V>(
+    map: &'a BTreeMap<K, V>,
+    top: &str,
+) -> impl Iterator<Item = (&'a K, &'a V)> + use<'a, K, V> {
+    // `0` is the character after `/`.
+    let (first, last) = (format!("{top}/"), format!("{top}0"));
+    let below = match top {
+        "" => (Bound::Excluded(""), Bound::Unbounded),
+        _ => (Bound::Included(first.as_str()), Bound::Excluded(last.as_str())),
+    };
+    map.get_key_value(top).into_iter().chain(map.range::<str, _>(below))
+}
+
+fn remove_within<K: Ord + Clone + std::borrow::Borrow<str>, V>(map: &mut BTreeMap<K, V>, top: &str) {
+    for key in within(map, top).map(|(key, _)| key.clone()).collect::<Vec<_>>() {
+        map.remove::<K>(&key);
+    }
+}
+
+fn now_ns() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i64)
+}

@@ -1,0 +1,122 @@
+//! Boils the stream of file system events down to a bounded note of where to look. It does no I/O.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::platform;
+use crate::rel_path::RelPath;
+
+/// Past this many paths a walk is cheaper than looking at each, and the note stops growing.
+const MAX_TOUCHED: usize = 50_000;
+
+/// The paths that had events, and whether one of those was a write.
+pub type Touched = FxHashMap<RelPath, bool>;
+
+/// What an event did to its path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Appeared,
+    Vanished,
+    Wrote,
+    Other,
+}
+
+/// The events between two barriers.
+#[derive(Default)]
+pub struct Batch {
+    pub touched: Touched,
+    /// Why only a full walk will do.
+    pub rescan: Option<&'static str>,
+    pub git_operation: bool,
+}
+
+pub struct Inbox {
+    root: PathBuf,
+    git_dirs: FxHashSet<PathBuf>,
+    /// The git folders that hold an `index.lock`, as of the last event.
+    locked: FxHashSet<PathBuf>,
+    batch: Batch,
+    announced: bool,
+}
+
+impl Inbox {
+    pub fn new(root: &Path) -> Self {
+        let (git_dirs, locked) = Default::default();
+        Self { root: root.to_owned(), git_dirs, locked, batch: Batch::default(), announced: false }
+    }
+
+    pub fn add_git_dir(&mut self, git_dir: &Path, is_locked: bool) {
+        self.git_dirs.insert(git_dir.to_owned());
+        if is_locked {
+            self.locked.insert(git_dir.to_owned());
+        }
+    }
+
+    pub fn has_git_dir(&self, git_dir: &Path) -> bool {
+        self.git_dirs.contains(git_dir)
+    }
+
+    /// Returns whether this is the batch's first news, so that a burst wakes the owner once.
+    pub fn note(&mut self, path: &Path, action: Action) -> bool {
+        if action == Action::Vanished && self.git_dirs.remove(path) {
+            self.locked.remove(path);
+        }
+        if let Some(git_dir) = path.parent().filter(|parent| self.git_dirs.contains(*parent)) {
+            return self.note_git_file(git_dir, path.file_name().and_then(OsStr::to_str), action);
+        }
+        if path == self.root {
+            return self.ask_for_rescan("the root folder changed");
+        }
+        let Some(path) = RelPath::below(&self.root, path) else { return false };
+        if path.folder().split('/').any(|part| part == ".git") {
+            return false;
+        }
+        // Git holds the lock while it writes the work tree. `git status` and `git add` take it too, but a person's
+        // edit just before them falls outside it and still counts as use.
+        self.batch.git_operation |= !self.locked.is_empty();
+        if self.batch.touched.len() >= MAX_TOUCHED {
+            return self.ask_for_rescan("very many files changed at once");
+        }
+        *self.batch.touched.entry(path).or_default() |= matches!(action, Action::Wrote | Action::Appeared);
+        self.announce()
+    }
+
+    /// Returns the same as [`Self::note`].
+    pub fn ask_for_rescan(&mut self, reason: &'static str) -> bool {
+        self.batch.rescan.get_or_insert(reason);
+        self.announce()
+    }
+
+    pub fn needs_rescan(&self) -> bool {
+        self.batch.rescan.is_some()
+    }
+
+    pub fn take(&mut self) -> Batch {
+        self.announced = false;
+        if !platform::EVENTS_KEEP_ORDER {
+            self.locked.clear();
+        }
+        std::mem::take(&mut self.batch)
+    }
+
+    fn note_git_file(&mut self, git_dir: &Path, name: Option<&str>, action: Action) -> bool {
+        match (name, action) {
+            (Some("index.lock"), _) if !platform::EVENTS_KEEP_ORDER => self.batch.git_operation = true,
+            (Some("index.lock"), Action::Appeared) => drop(self.locked.insert(git_dir.to_owned())),
+            (Some("index.lock"), Action::Vanished) => drop(self.locked.remove(git_dir)),
+            (Some("HEAD"), _) => {
+                self.batch.git_operation = true;
+                return self.announce();
+            }
+            (Some("index"), _) => return self.announce(),
+            _ => {}
+        }
+        false
+    }
+
+    fn announce(&mut self) -> bool {
+        !std::mem::replace(&mut self.announced, true)
+    }
+}

@@ -1,0 +1,221 @@
+//! What git knows about the workspace: the tracked names and exclude files of its repository and its submodules.
+//!
+//! Whether that knowledge still holds is checked with a few `stat` calls, so it does not depend on the watcher.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use fst::{IntoStreamer, Set, Streamer};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Stamp;
+use super::read::read_outside;
+use super::rules::{MAX_IGNORE_FILE_BYTES, decode};
+use super::walk::path_of;
+use crate::git;
+use crate::location::GitDirs;
+use crate::rel_path::RelPath;
+
+/// The repositories by the folder at their top, which is empty for the workspace's own. `None` stands where one may
+/// appear later: a root outside git, or a submodule that is not checked out.
+#[derive(Default)]
+pub struct Repositories(BTreeMap<String, Option<Repository>>);
+
+#[derive(Clone)]
+struct Repository {
+    git_dir: PathBuf,
+    index: Sourced<Index>,
+    excludes: Sourced<String>,
+}
+
+/// A value, and the files that it came from as they were just before.
+#[derive(Clone, Default)]
+struct Sourced<T> {
+    sources: Vec<(PathBuf, Option<Stamp>)>,
+    value: Arc<T>,
+}
+
+#[derive(Clone, Default)]
+struct Index {
+    names: Set<Vec<u8>>,
+    submodules: Vec<RelPath>,
+    /// Of git's listing. Most rewrites of the index only refresh its cached times.
+    hash: u64,
+    failure: Option<String>,
+}
+
+impl Repositories {
+    /// Only the exclude files: enough to start a walk while [`Self::refreshed`] asks git for the rest.
+    pub fn without_indexes(root: &Path) -> Self {
+        let repository = GitDirs::of(root).map(|dirs| Repository {
+            excludes: read_excludes(root, &dirs),
+            index: Sourced::default(),
+            git_dir: dirs.git_dir,
+        });
+        Self([(String::new(), repository)].into())
+    }
+
+    pub fn is_current(&self, root: &Path) -> bool {
+        self.0.iter().all(|(top, repository)| match repository {
+            Some(repository) => repository.index.is_current() && repository.excludes.is_current(),
+            None => git_dirs_at(root, top).is_none(),
+        })
+    }
+
+    /// Today's state. Git is asked only about what has changed.
+    pub fn refreshed(&self, root: &Path) -> Self {
+        let mut fresh = BTreeMap::new();
+        let mut tops = vec![String::new()];
+        while let Some(top) = tops.pop() {
+            let repository = git_dirs_at(root, &top).map(|dirs| {
+                let work_tree = path_of(root, &top);
+                let old = self.at(&top).filter(|old| old.git_dir == dirs.git_dir);
+                let index = match old.map(|old| &old.index) {
+                    Some(index) if index.is_current() => index.clone(),
+                    stale => read_index(&work_tree, &dirs, stale.map(|index| &index.value)),
+                };
+                let excludes = old.map(|old| old.excludes.clone()).filter(Sourced::is_current);
+                let excludes = excludes.unwrap_or_else(|| read_excludes(&work_tree, &dirs));
+                tops.extend(index.value.submodules.iter().map(|name| join(&top, name.as_str())));
+                Repository { git_dir: dirs.git_dir, index, excludes }
+            });
+            fresh.insert(top, repository);
+        }
+        Self(fresh)
+    }
+
+    /// The folders where a repository has come, gone or changed its exclude files since `old`.
+    pub fn tops_with_new_rules<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = &'a String> {
+        self.0.keys().chain(old.0.keys()).filter(|top| self.excludes(top) != old.excludes(top))
+    }
+
+    /// Calls `visit` with each name that has entered an index since `old` (true) or left one (false).
+    pub fn compare_tracked(&self, old: &Self, mut visit: impl FnMut(RelPath, bool)) {
+        for (top, new) in self.present() {
+            let Some(old) = old.at(top).filter(|old| old.index.value.hash != new.index.value.hash) else { continue };
+            let mut names =
+                new.index.value.names.as_fst().op().add(old.index.value.names.as_fst()).symmetric_difference();
+            while let Some((name, found_in)) = names.next() {
+                let name = RelPath::from_bytes(name);
+                let path =
+                    if top.is_empty() { name } else { name.and_then(|name| RelPath::new(&join(top, name.as_str()))) };
+                path.into_iter().for_each(|path| visit(path, found_in[0].index == 0));
+            }
+        }
+    }
+
+    /// Whether `path` is tracked, or is a folder with something tracked inside.
+    pub fn tracks(&self, path: &RelPath, is_folder: bool) -> bool {
+        let owner = path
+            .as_str()
+            .rmatch_indices('/')
+            .find_map(|(end, _)| Some((self.at(&path.as_str()[..end])?, RelPath::new(&path.as_str()[end + 1..])?)));
+        let Some((repository, name)) = owner.or_else(|| Some((self.at("")?, path.clone()))) else { return false };
+        let (names, name) = (&repository.index.value.names, name.to_bytes());
+        names.contains(&name)
+            || is_folder && {
+                let prefix = [&name[..], b"/"].concat();
+                names.range().ge(&prefix).into_stream().next().is_some_and(|first| first.starts_with(&prefix))
+            }
+    }
+
+    /// The text of git's exclude files, if `folder` is the top of a repository.
+    pub fn excludes(&self, folder: &str) -> Option<&str> {
+        self.at(folder).map(|repository| repository.excludes.value.as_str())
+    }
+
+    pub fn git_dirs(&self) -> impl Iterator<Item = &Path> {
+        self.present().map(|(_, repository)| repository.git_dir.as_path())
+    }
+
+    /// Why git could not say what is tracked, if it could not.
+    pub fn failure(&self) -> Option<&str> {
+        self.present().find_map(|(_, repository)| repository.index.value.failure.as_deref())
+    }
+
+    fn at(&self, top: &str) -> Option<&Repository> {
+        self.0.get(top)?.as_ref()
+    }
+
+    fn present(&self) -> impl Iterator<Item = (&String, &Repository)> {
+        self.0.iter().filter_map(|(top, repository)| Some((top, repository.as_ref()?)))
+    }
+}
+
+impl<T> Sourced<T> {
+    /// The stamps are taken first, so a write during `read` shows at the next check.
+    fn new(files: impl IntoIterator<Item = PathBuf>, read: impl FnOnce() -> Arc<T>) -> Self {
+        let sources = files.into_iter().map(|file| (file.clone(), Stamp::at(&file))).collect();
+        Self { sources, value: read() }
+    }
+
+    fn is_current(&self) -> bool {
+        !self.sources.is_empty() && self.sources.iter().all(|(file, stamp)| Stamp::at(file) == *stamp)
+    }
+}
+
+/// A submodule whose path goes through a link is refused: it could lie outside, or contain itself.
+fn git_dirs_at(root: &Path, top: &str) -> Option<GitDirs> {
+    let work_tree = path_of(root, top);
+    GitDirs::of(&work_tree).filter(|_| work_tree.canonicalize().is_ok_and(|real| real == work_tree))
+}
+
+fn read_index(work_tree: &Path, dirs: &GitDirs, old: Option<&Arc<Index>>) -> Sourced<Index> {
+    let mut sources = vec![dirs.git_dir.join("index")];
+    // A submodule that is taken out of the work tree loses its `.git` file and keeps its index.
+    sources.extend(Some(work_tree.join(".git")).filter(|link| link.is_file()));
+    Sourced::new(sources, || {
+        let index = git::output(work_tree, &["ls-files", "-z", "--stage"]).and_then(|listing| {
+            match old.filter(|old| old.hash == xxh3_64(&listing)) {
+                Some(old) => Ok(old.clone()),
+                None => parse_index(&listing).map(Arc::new),
+            }
+        });
+        index.unwrap_or_else(|error| Arc::new(Index { failure: Some(format!("{error:#}")), ..Index::default() }))
+    })
+}
+
+/// Each entry is `MODE ID STAGE\tNAME`.
+fn parse_index(listing: &[u8]) -> Result<Index> {
+    let mut names = Vec::new();
+    let mut submodules = Vec::new();
+    for entry in listing.split(|&byte| byte == 0) {
+        let Some(tab) = memchr::memchr(b'\t', entry) else { continue };
+        let name = &entry[tab + 1..];
+        names.push(name);
+        if entry.starts_with(b"160000") {
+            submodules.extend(RelPath::from_bytes(name));
+        }
+    }
+    // A name in conflict is listed once for each side.
+    names.sort_unstable();
+    names.dedup();
+    submodules.dedup();
+    Ok(Index { names: Set::from_iter(names)?, submodules, hash: xxh3_64(listing), failure: None })
+}
+
+/// The user's global excludes and then `info/exclude`, which overrules them.
+fn read_excludes(work_tree: &Path, dirs: &GitDirs) -> Sourced<String> {
+    let configs = [Some(dirs.common_dir.join("config")), std::env::home_dir().map(|home| home.join(".gitconfig"))];
+    let global = Sourced::new(configs.into_iter().flatten(), || {
+        Arc::new(match git::output(work_tree, &["config", "--path", "--get", "core.excludesFile"]) {
+            Ok(line) => Some(work_tree.join(OsStr::from_bytes(line.trim_ascii_end()))),
+            Err(_) => ignore::gitignore::gitconfig_excludes_path(),
+        })
+    });
+    let files: Vec<_> = global.value.iter().cloned().chain([dirs.common_dir.join("info/exclude")]).collect();
+    let mut excludes = Sourced::new(files.clone(), || {
+        let contents = files.iter().filter_map(|file| read_outside(file, MAX_IGNORE_FILE_BYTES).ok());
+        Arc::new(contents.map(|bytes| decode(&bytes) + "\n").collect::<String>())
+    });
+    excludes.sources.extend(global.sources);
+    excludes
+}
+
+fn join(top: &str, name: &str) -> String {
+    if top.is_empty() { name.to_owned() } else { format!("{top}/{name}") }
+}

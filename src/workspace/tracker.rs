@@ -1,0 +1,155 @@
+//! Keeps the file set current: by events where they can be trusted, and by walking where they cannot.
+
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::Stamp;
+use super::file_set::FileSet;
+use super::inbox::Batch;
+use super::watcher::{Wake, Watcher};
+use crate::rel_path::RelPath;
+
+/// After a failure the watcher is tried again: at once, and then at intervals that double up to the longest.
+const SHORTEST_RETRY: Duration = Duration::from_secs(2);
+const LONGEST_RETRY: Duration = Duration::from_secs(300);
+
+/// What happened between two calls of [`Tracker::changes`]. The lists are sorted, and share no path.
+#[derive(Debug, Default)]
+pub struct Changes {
+    /// New files, files whose stamp differs, and files that may have been written though their stamp is the same.
+    pub written: Vec<(RelPath, Stamp)>,
+    pub removed: Vec<RelPath>,
+    /// Found by a walk (at the start, after lost events, or for new ignore rules), so it says nothing about use.
+    pub rescanned: bool,
+    /// Git itself was writing the work tree, so these changes teach nothing.
+    pub git_operation: bool,
+}
+
+pub struct Tracker {
+    set: FileSet,
+    watch: Watch,
+    /// Tells the root from another folder that has taken its name, which sends no event if a parent was moved.
+    root_inode: Option<u64>,
+    /// Set while a rescan is owed.
+    owed_rescan: Option<String>,
+    last_rescan: String,
+}
+
+/// The watcher, or why there is none.
+struct Watch {
+    watcher: Result<Watcher, String>,
+    marker_dir: PathBuf,
+    wake: Wake,
+    retry_at: Instant,
+    retry_delay: Duration,
+}
+
+impl Tracker {
+    /// Nothing is walked or watched before the first [`Self::changes`]. After each, `wake` is called once when there
+    /// is something new to pick up. It runs on the watcher's thread, and must not wait for the tracker.
+    pub fn new(root: &Path, marker_dir: &Path, wake: Box<dyn Fn() + Send + Sync>) -> Self {
+        // Made here alone, so that a deleted repository is not brought back. A failure shows when the watcher starts.
+        let _ = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(marker_dir);
+        let watch = Watch {
+            watcher: Err("the first walk has not run yet".into()),
+            marker_dir: marker_dir.to_owned(),
+            wake: wake.into(),
+            retry_at: Instant::now(),
+            retry_delay: Duration::ZERO,
+        };
+        let owed_rescan = Some("start-up".into());
+        Self { set: FileSet::new(root), watch, root_inode: None, owed_rescan, last_rescan: "none yet".into() }
+    }
+
+    /// Everything since the last call, including every write that finished before this one. The first call reports
+    /// every file. What a failed call had found is reported by the next.
+    pub fn changes(&mut self) -> Result<Changes> {
+        let batch = self.watch.catch_up();
+        let git_operation = batch.as_ref().is_ok_and(|batch| batch.git_operation);
+        let root_inode = Stamp::at(self.set.root()).map(|stamp| stamp.inode);
+        let root_was_replaced = std::mem::replace(&mut self.root_inode, root_inode) != root_inode;
+        // Should this call fail halfway, the batch is lost and the next call must walk.
+        let rescan = match (self.owed_rescan.replace("an update failed".into()), batch) {
+            (Some(reason), _) | (_, Err(reason)) => Some(reason),
+            _ if root_was_replaced => Some("the root folder was replaced".into()),
+            (_, Ok(Batch { rescan: Some(reason), .. })) => Some(reason.into()),
+            (_, Ok(batch)) => self.follow(&batch)?,
+        };
+        if let Some(reason) = &rescan {
+            self.last_rescan.clone_from(reason);
+            self.watch.restart(self.set.root());
+            self.set.rescan(&mut |folders| self.watch.with(|watcher| watcher.watch_folders(folders)))?;
+        }
+        for git_dir in self.set.repositories().git_dirs() {
+            self.watch.with(|watcher| watcher.watch_git_dir(git_dir));
+        }
+        self.owed_rescan = None;
+        let changes = self.set.take_changes();
+        Ok(Changes { rescanned: changes.rescanned || rescan.is_some(), git_operation, ..changes })
+    }
+
+    /// One line for `status`.
+    pub fn describe(&self) -> String {
+        let mut line = match (&self.watch.watcher, self.set.folder_count()) {
+            (Ok(_), 1) => format!("watching 1 folder (last full scan: {})", self.last_rescan),
+            (Ok(_), folders) => format!("watching {folders} folders (last full scan: {})", self.last_rescan),
+            (Err(reason), _) => format!("rescanning before each answer, because {reason}"),
+        };
+        if let Some(failure) = self.set.repositories().failure() {
+            line += &format!("; ignored files are left out even if tracked ({})", failure.lines().next().unwrap_or(""));
+        }
+        line
+    }
+
+    /// Looks where the events point. Returns a reason instead if that is everywhere.
+    fn follow(&mut self, batch: &Batch) -> Result<Option<String>> {
+        let suspects = self.set.suspects(&batch.touched);
+        if suspects.contains("") {
+            return Ok(Some("the ignore rules changed".into()));
+        }
+        // A watch follows its folder through a move, so the old ones all go before any new one is added.
+        self.watch.with(|watcher| watcher.unwatch_folders(self.set.folders_within(&suspects)));
+        let mut watch = |folders| self.watch.with(|watcher| watcher.watch_folders(folders));
+        self.set.update(suspects, &batch.touched, &mut watch)?;
+        Ok(None)
+    }
+}
+
+impl Watch {
+    fn catch_up(&mut self) -> Result<Batch, String> {
+        let batch = self.watcher.as_mut().map_err(|reason| reason.clone())?.catch_up();
+        batch.inspect(|_| self.retry_delay = Duration::ZERO).map_err(|error| self.give_up(&error))
+    }
+
+    /// Starts afresh before a full walk: after lost events, nobody knows which folders the old watches are on.
+    fn restart(&mut self, root: &Path) {
+        if Instant::now() < self.retry_at {
+            return;
+        }
+        // The old watcher goes first, since the new one takes over its marker folder and its share of the limit.
+        self.watcher = Err(String::new());
+        match Watcher::start(root, &self.marker_dir, self.wake.clone()) {
+            Ok(watcher) => self.watcher = Ok(watcher),
+            Err(error) => drop(self.give_up(&error)),
+        }
+    }
+
+    /// A watcher that misses one folder proves nothing, so any failure ends it and frees its watches.
+    fn with(&mut self, action: impl FnOnce(&mut Watcher) -> Result<()>) {
+        if let Ok(Err(error)) = self.watcher.as_mut().map(action) {
+            self.give_up(&error);
+        }
+    }
+
+    fn give_up(&mut self, error: &anyhow::Error) -> String {
+        let reason = format!("{error:#}");
+        log::warn!("rescanning in place of watching, because {reason}");
+        self.watcher = Err(reason.clone());
+        self.retry_at = Instant::now() + self.retry_delay;
+        self.retry_delay = (self.retry_delay * 2).clamp(SHORTEST_RETRY, LONGEST_RETRY);
+        reason
+    }
+}

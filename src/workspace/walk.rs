@@ -1,0 +1,180 @@
+//! Looks at the disk: one path, or a whole tree on all cores. It remembers nothing.
+
+use std::fs::{self, DirEntry, Metadata};
+use std::io;
+use std::num::NonZero;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use anyhow::{Context, Result};
+use rustix::io::Errno;
+
+use super::Stamp;
+use super::read::resolve;
+use super::repositories::Repositories;
+use super::rules::{RULE_FILES, Rules, Verdict};
+use crate::rel_path::RelPath;
+
+/// Fewer folders than this are listed sooner than a thread starts.
+const FOLDERS_PER_THREAD: usize = 16;
+
+/// Called with folders just before they are listed, so that no later write in them can go unseen.
+pub type BeforeListing<'a> = &'a mut dyn FnMut(Vec<PathBuf>);
+
+pub struct Walk<'a> {
+    /// Canonical.
+    pub root: &'a Path,
+    pub repositories: &'a Repositories,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub files: Vec<(RelPath, Stamp)>,
+    /// Every link that the rules admit, wherever it leads.
+    pub links: Vec<(RelPath, Link)>,
+    /// The folders that were listed, with the rules inside each.
+    pub folders: Vec<(String, Rules)>,
+    /// The folders still to list, with the rules around each.
+    unlisted: Vec<(String, Rules)>,
+}
+
+pub struct Link {
+    /// Of whatever it leads to.
+    pub stamp: Option<Stamp>,
+    /// Set if that is a regular file below the root, which makes the link one of the workspace's files.
+    pub target: Option<RelPath>,
+}
+
+impl Walk<'_> {
+    pub fn everything(&self, before_listing: BeforeListing) -> Result<Found> {
+        self.descend(Found { unlisted: vec![Default::default()], ..Found::default() }, before_listing)
+    }
+
+    /// What is at `path` and below it. `rules` are those of its folder.
+    pub fn one(&self, path: &RelPath, rules: &Rules, before_listing: BeforeListing) -> Result<Found> {
+        let mut found = Found::default();
+        if let Some(metadata) = tolerate(path.to_path(self.root).symlink_metadata())? {
+            self.admit(path.clone(), metadata.is_dir(), rules, || Ok(metadata), &mut found)?;
+        }
+        self.descend(found, before_listing)
+    }
+
+    /// Goes one level at a time, so that the watches of a level are added in one batch. The threads are its own,
+    /// because a query must not wait for a shared pool that is busy indexing.
+    fn descend(&self, mut found: Found, before_listing: BeforeListing) -> Result<Found> {
+        while !found.unlisted.is_empty() {
+            let level = std::mem::take(&mut found.unlisted);
+            before_listing(level.iter().map(|(folder, _)| path_of(self.root, folder)).collect());
+            let next = AtomicUsize::new(0);
+            let work = |found: &mut Found| -> Result<()> {
+                while let Some((folder, rules)) = level.get(next.fetch_add(1, Ordering::Relaxed)) {
+                    self.list(folder, rules, found).with_context(|| format!("cannot list {folder:?}"))?;
+                }
+                Ok(())
+            };
+            let threads = match level.len() / FOLDERS_PER_THREAD {
+                0 | 1 => 1,
+                wanted => wanted.min(thread::available_parallelism().map_or(1, NonZero::get)),
+            };
+            thread::scope(|scope| -> Result<()> {
+                let help = || {
+                    let mut share = Found::default();
+                    work(&mut share).map(|()| share)
+                };
+                let spawn = |_| thread::Builder::new().name("walk".into()).spawn_scoped(scope, help).ok();
+                let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
+                work(&mut found)?;
+                for helper in helpers {
+                    found.absorb(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(found)
+    }
+
+    fn list(&self, folder: &str, around: &Rules, found: &mut Found) -> io::Result<()> {
+        let mut name = RelPath::new(folder).map_or_else(Vec::new, |folder| [&folder.to_bytes()[..], b"/"].concat());
+        let prefix_len = name.len();
+        let listing = tolerate(fs::read_dir(path_of(self.root, folder)))?;
+        let entries: Vec<(RelPath, DirEntry)> = (listing.into_iter().flatten().map_while(Result::ok))
+            .filter_map(|entry| {
+                name.truncate(prefix_len);
+                name.extend(entry.file_name().as_bytes());
+                Some((RelPath::from_bytes(&name)?, entry))
+            })
+            .collect();
+        let rule_files: Vec<_> =
+            entries.iter().map(|(path, _)| path).filter(|path| RULE_FILES.contains(&path.name())).collect();
+        let rules = around.enter(self.root, folder, &rule_files, self.repositories.excludes(folder));
+        for (path, entry) in entries {
+            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+            self.admit(path, is_folder, &rules, || entry.metadata(), found)?;
+        }
+        found.folders.push((folder.to_owned(), rules));
+        Ok(())
+    }
+
+    /// The one place that decides what belongs to the workspace. What does not costs no `stat`.
+    fn admit(
+        &self,
+        path: RelPath,
+        is_folder: bool,
+        rules: &Rules,
+        metadata: impl FnOnce() -> io::Result<Metadata>,
+        found: &mut Found,
+    ) -> io::Result<()> {
+        let verdict = rules.judge(&path, is_folder);
+        match verdict {
+            Verdict::Included => {}
+            Verdict::OnlyIfTracked if self.repositories.tracks(&path, is_folder) => {}
+            Verdict::OnlyIfTracked | Verdict::Excluded => return Ok(()),
+        }
+        if is_folder {
+            let rules = if verdict == Verdict::Included { rules.clone() } else { rules.only_tracked() };
+            found.unlisted.push((path.as_str().to_owned(), rules));
+            return Ok(());
+        }
+        match tolerate(metadata())? {
+            Some(metadata) if metadata.is_file() => found.files.push((path, Stamp::of(&metadata))),
+            Some(metadata) if metadata.is_symlink() => {
+                let followed = path.to_path(self.root).metadata().ok();
+                let stamp = followed.as_ref().map(Stamp::of);
+                let target = followed.filter(Metadata::is_file).and_then(|_| resolve(self.root, &path).ok());
+                if let (Some(stamp), Some(_)) = (stamp, &target) {
+                    found.files.push((path.clone(), stamp));
+                }
+                found.links.push((path, Link { stamp, target }));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+impl Found {
+    fn absorb(&mut self, other: Self) {
+        self.files.extend(other.files);
+        self.links.extend(other.links);
+        self.folders.extend(other.folders);
+        self.unlisted.extend(other.unlisted);
+    }
+}
+
+/// `folder` is spelled like a [`RelPath`], or empty for the root.
+pub fn path_of(root: &Path, folder: &str) -> PathBuf {
+    RelPath::new(folder).map_or_else(|| root.to_owned(), |folder| folder.to_path(root))
+}
+
+/// A path that has vanished or cannot be read costs that path. Running out of descriptors or memory says nothing
+/// about the path, and must not pass for its deletion.
+fn tolerate<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if matches!(Errno::from_io_error(&error), Some(Errno::MFILE | Errno::NFILE | Errno::NOMEM)) => {
+            Err(error)
+        }
+        result => Ok(result.ok()),
+    }
+}

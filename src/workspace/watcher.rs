@@ -1,0 +1,192 @@
+//! The file system's events, and the barrier that proves they have all arrived. The only file that names `notify`.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use notify::event::{ModifyKind, RenameMode};
+use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
+use parking_lot::{Condvar, Mutex};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::inbox::{Action, Batch, Inbox};
+use super::platform;
+
+/// A marker takes some microseconds. Waiting much longer than a large walk would take gains nothing.
+const BARRIER_TIMEOUT: Duration = Duration::from_millis(750);
+
+/// A failed operation hands the rest of its batch back, so batches are short to keep many failures linear.
+const OPERATIONS_PER_BATCH: usize = 128;
+
+pub type Wake = Arc<dyn Fn() + Send + Sync>;
+
+pub struct Watcher {
+    events: RecommendedWatcher,
+    shared: Arc<Shared>,
+    /// The marker is the only file in `Shared::marker_folder`, and this number is its name.
+    marker: u64,
+}
+
+/// What the watcher's thread and its owner both use.
+struct Shared {
+    /// A folder of its own, so that writes to the state beside it cause no events.
+    marker_folder: PathBuf,
+    state: Mutex<State>,
+    marker_arrived: Condvar,
+    wake: Wake,
+}
+
+struct State {
+    inbox: Inbox,
+    last_marker: u64,
+}
+
+impl Watcher {
+    /// `root` must be canonical. On Linux none of its folders is watched yet.
+    pub fn start(root: &Path, marker_dir: &Path, wake: Wake) -> Result<Self> {
+        if platform::is_remote(root) {
+            bail!("the files are on a network file system, which does not report every change");
+        }
+        let marker_folder = make_marker_folder(root, marker_dir).context("the barrier's marker cannot be written")?;
+        let state = Mutex::new(State { inbox: Inbox::new(root), last_marker: 0 });
+        let shared = Arc::new(Shared { marker_folder, state, marker_arrived: Condvar::new(), wake });
+        // Reads are left out, or indexing would flood the queue. A close is all that shows of a write through `mmap`.
+        let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
+        let config = Config::default().with_event_kinds(kinds).with_follow_symlinks(false);
+        let handler = shared.clone();
+        let events =
+            RecommendedWatcher::new(move |event| handler.handle(event), config.with_fsevent_latency(Duration::ZERO))
+                .context("the watcher cannot start")?;
+        let mut watcher = Self { events, shared, marker: 0 };
+        watcher.apply(vec![PathOp::watch_non_recursive(&watcher.shared.marker_folder)])?;
+        if platform::WATCHES_WHOLE_TREES {
+            watcher.apply(vec![PathOp::watch_recursive(root)])?;
+        }
+        Ok(watcher)
+    }
+
+    pub fn watch_folders(&mut self, folders: Vec<PathBuf>) -> Result<()> {
+        if platform::WATCHES_WHOLE_TREES {
+            return Ok(());
+        }
+        self.apply(folders.into_iter().map(PathOp::watch_non_recursive).collect())
+    }
+
+    pub fn unwatch_folders(&mut self, folders: Vec<PathBuf>) -> Result<()> {
+        if platform::WATCHES_WHOLE_TREES {
+            return Ok(());
+        }
+        self.apply(folders.into_iter().map(PathOp::unwatch).collect())
+    }
+
+    /// Watches the folder with git's `index` and `HEAD`, unless it is watched already.
+    pub fn watch_git_dir(&mut self, git_dir: &Path) -> Result<()> {
+        if self.shared.state.lock().inbox.has_git_dir(git_dir) {
+            return Ok(());
+        }
+        self.apply(vec![PathOp::watch_non_recursive(git_dir)])?;
+        // With the inbox held, the event of the lock's removal cannot slip in between the look and the note.
+        let mut state = self.shared.state.lock();
+        state.inbox.add_git_dir(git_dir, git_dir.join("index.lock").exists());
+        Ok(())
+    }
+
+    /// The barrier. Renames the marker and waits to hear of it: events keep their order, so every write that
+    /// finished before the call is in the batch.
+    pub fn catch_up(&mut self) -> Result<Batch> {
+        let name = |marker: u64| self.shared.marker_folder.join(marker.to_string());
+        fs::rename(name(self.marker), name(self.marker + 1)).context("the barrier's marker cannot be moved")?;
+        self.marker += 1;
+        let is_behind = |state: &mut State| state.last_marker < self.marker && !state.inbox.needs_rescan();
+        let mut state = self.shared.state.lock();
+        self.shared.marker_arrived.wait_while_for(&mut state, is_behind, BARRIER_TIMEOUT);
+        if is_behind(&mut state) {
+            bail!("the file system sent no event in time");
+        }
+        Ok(state.inbox.take())
+    }
+
+    fn apply(&mut self, mut operations: Vec<PathOp>) -> Result<()> {
+        while !operations.is_empty() {
+            let batch = operations.split_off(operations.len().saturating_sub(OPERATIONS_PER_BATCH));
+            let Err(failure) = self.events.update_paths(batch) else { continue };
+            match (&failure.origin, &failure.source.kind) {
+                (_, ErrorKind::MaxFilesWatch) => {
+                    bail!("the system's watch limit is reached ({})", platform::WATCH_LIMIT_ADVICE)
+                }
+                // The folder is gone or cannot be listed either. Its parent reports any change in that.
+                (Some(PathOp::Unwatch(_)), _) | (_, ErrorKind::PathNotFound) => {}
+                (_, ErrorKind::Io(error)) if is_about_the_path(error) => {}
+                _ => return Err(anyhow!(failure.source).context("a folder cannot be watched")),
+            }
+            operations.extend(failure.remaining);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        // A leftover is cleared at the next start.
+        let _ = fs::remove_dir_all(&self.shared.marker_folder);
+    }
+}
+
+impl Shared {
+    fn handle(&self, event: notify::Result<Event>) {
+        let mut state = self.state.lock();
+        let mut is_news = false;
+        match event {
+            Err(_) => is_news = state.inbox.ask_for_rescan("the watcher failed"),
+            Ok(event) if event.need_rescan() => is_news = state.inbox.ask_for_rescan("the event queue overflowed"),
+            // Each end of a rename has had an event of its own.
+            Ok(Event { kind: EventKind::Modify(ModifyKind::Name(RenameMode::Both)), .. }) => return,
+            Ok(event) => {
+                for path in &event.paths {
+                    match path.strip_prefix(&self.marker_folder) {
+                        Ok(name) => state.last_marker = state.last_marker.max(marker_number(name)),
+                        Err(_) => is_news |= state.inbox.note(path, action(event.kind)),
+                    }
+                }
+            }
+        }
+        drop(state);
+        self.marker_arrived.notify_one();
+        if is_news {
+            (self.wake)();
+        }
+    }
+}
+
+fn action(kind: EventKind) -> Action {
+    match kind {
+        EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(RenameMode::To)) => Action::Appeared,
+        EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(RenameMode::From)) => Action::Vanished,
+        EventKind::Modify(ModifyKind::Data(_)) => Action::Wrote,
+        _ => Action::Other,
+    }
+}
+
+fn marker_number(name: &Path) -> u64 {
+    name.to_str().and_then(|name| name.parse().ok()).unwrap_or(0)
+}
+
+/// Work trees may share `marker_dir`, so the folder is named after the root.
+fn make_marker_folder(root: &Path, marker_dir: &Path) -> io::Result<PathBuf> {
+    let folder = marker_dir.canonicalize()?.join(format!("barrier-{:016x}", xxh3_64(root.as_os_str().as_bytes())));
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    fs::create_dir(&folder)?;
+    File::create(folder.join("0"))?;
+    Ok(folder)
+}
+
+fn is_about_the_path(error: &io::Error) -> bool {
+    use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
+    matches!(error.kind(), NotFound | NotADirectory | PermissionDenied | InvalidFilename)
+}

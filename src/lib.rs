@@ -7,6 +7,7 @@ mod client;
 mod daemon;
 mod engine;
 mod git;
+mod history;
 mod location;
 mod protocol;
 mod rel_path;

@@ -3,6 +3,7 @@
 //! `docs/workspace.md` has the rules and the promise. This layer knows nothing of what the files say.
 
 mod file_set;
+mod git_index;
 mod inbox;
 mod platform;
 mod read;

@@ -8,14 +8,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
-use fst::{IntoStreamer, Set, Streamer};
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::Stamp;
+use super::git_index::GitIndex;
 use super::read::read_outside;
 use super::rules::{MAX_IGNORE_FILE_BYTES, decode};
-use super::walk::path_of;
+use super::walk::{bytes_prefix, path_of};
 use crate::git;
 use crate::location::GitDirs;
 use crate::rel_path::RelPath;
@@ -25,27 +22,17 @@ use crate::rel_path::RelPath;
 #[derive(Default)]
 pub struct Repositories(BTreeMap<String, Option<Repository>>);
 
-#[derive(Clone)]
 struct Repository {
     git_dir: PathBuf,
-    index: Sourced<Index>,
+    index: Sourced<GitIndex>,
     excludes: Sourced<String>,
 }
 
 /// A value, and the files that it came from as they were just before.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Sourced<T> {
     sources: Vec<(PathBuf, Option<Stamp>)>,
     value: Arc<T>,
-}
-
-#[derive(Clone, Default)]
-struct Index {
-    names: Set<Vec<u8>>,
-    submodules: Vec<RelPath>,
-    /// Of git's listing. Most rewrites of the index only refresh its cached times.
-    hash: u64,
-    failure: Option<String>,
 }
 
 impl Repositories {
@@ -74,11 +61,9 @@ impl Repositories {
             let repository = git_dirs_at(root, &top).map(|dirs| {
                 let work_tree = path_of(root, &top);
                 let old = self.at(&top).filter(|old| old.git_dir == dirs.git_dir);
-                let index = match old.map(|old| &old.index) {
-                    Some(index) if index.is_current() => index.clone(),
-                    stale => read_index(&work_tree, &dirs, stale.map(|index| &index.value)),
-                };
-                let excludes = old.map(|old| old.excludes.clone()).filter(Sourced::is_current);
+                let index = old.and_then(|old| old.index.if_current());
+                let index = index.unwrap_or_else(|| read_index(&work_tree, &dirs));
+                let excludes = old.and_then(|old| old.excludes.if_current());
                 let excludes = excludes.unwrap_or_else(|| read_excludes(&work_tree, &dirs));
                 tops.extend(index.value.submodules.iter().map(|name| join(&top, name.as_str())));
                 Repository { git_dir: dirs.git_dir, index, excludes }
@@ -96,15 +81,19 @@ impl Repositories {
     /// Calls `visit` with each name that has entered an index since `old` (true) or left one (false).
     pub fn compare_tracked(&self, old: &Self, mut visit: impl FnMut(RelPath, bool)) {
         for (top, new) in self.present() {
-            let Some(old) = old.at(top).filter(|old| old.index.value.hash != new.index.value.hash) else { continue };
-            let mut names =
-                new.index.value.names.as_fst().op().add(old.index.value.names.as_fst()).symmetric_difference();
-            while let Some((name, found_in)) = names.next() {
-                let name = RelPath::from_bytes(name);
-                let path =
-                    if top.is_empty() { name } else { name.and_then(|name| RelPath::new(&join(top, name.as_str()))) };
-                path.into_iter().for_each(|path| visit(path, found_in[0].index == 0));
-            }
+            let new = &new.index.value;
+            let Some(old) = old.at(top).map(|old| &old.index.value).filter(|old| !Arc::ptr_eq(old, new)) else {
+                continue;
+            };
+            let mut path = bytes_prefix(top);
+            let prefix_len = path.len();
+            new.compare(old, |name, is_tracked| {
+                path.truncate(prefix_len);
+                path.extend_from_slice(name);
+                if let Some(path) = RelPath::from_bytes(&path) {
+                    visit(path, is_tracked);
+                }
+            });
         }
     }
 
@@ -115,12 +104,7 @@ impl Repositories {
             .rmatch_indices('/')
             .find_map(|(end, _)| Some((self.at(&path.as_str()[..end])?, RelPath::new(&path.as_str()[end + 1..])?)));
         let Some((repository, name)) = owner.or_else(|| Some((self.at("")?, path.clone()))) else { return false };
-        let (names, name) = (&repository.index.value.names, name.to_bytes());
-        names.contains(&name)
-            || is_folder && {
-                let prefix = [&name[..], b"/"].concat();
-                names.range().ge(&prefix).into_stream().next().is_some_and(|first| first.starts_with(&prefix))
-            }
+        repository.index.value.tracks(&name.to_bytes(), is_folder)
     }
 
     /// The text of git's exclude files, if `folder` is the top of a repository.
@@ -147,10 +131,14 @@ impl Repositories {
 }
 
 impl<T> Sourced<T> {
+    fn if_current(&self) -> Option<Self> {
+        self.is_current().then(|| Self { sources: self.sources.clone(), value: self.value.clone() })
+    }
+
     /// The stamps are taken first, so a write during `read` shows at the next check.
-    fn new(files: impl IntoIterator<Item = PathBuf>, read: impl FnOnce() -> Arc<T>) -> Self {
+    fn new(files: impl IntoIterator<Item = PathBuf>, read: impl FnOnce() -> T) -> Self {
         let sources = files.into_iter().map(|file| (file.clone(), Stamp::at(&file))).collect();
-        Self { sources, value: read() }
+        Self { sources, value: Arc::new(read()) }
     }
 
     fn is_current(&self) -> bool {
@@ -164,53 +152,26 @@ fn git_dirs_at(root: &Path, top: &str) -> Option<GitDirs> {
     GitDirs::of(&work_tree).filter(|_| work_tree.canonicalize().is_ok_and(|real| real == work_tree))
 }
 
-fn read_index(work_tree: &Path, dirs: &GitDirs, old: Option<&Arc<Index>>) -> Sourced<Index> {
+fn read_index(work_tree: &Path, dirs: &GitDirs) -> Sourced<GitIndex> {
     let mut sources = vec![dirs.git_dir.join("index")];
     // A submodule that is taken out of the work tree loses its `.git` file and keeps its index.
     sources.extend(Some(work_tree.join(".git")).filter(|link| link.is_file()));
-    Sourced::new(sources, || {
-        let index = git::output(work_tree, &["ls-files", "-z", "--stage"]).and_then(|listing| {
-            match old.filter(|old| old.hash == xxh3_64(&listing)) {
-                Some(old) => Ok(old.clone()),
-                None => parse_index(&listing).map(Arc::new),
-            }
-        });
-        index.unwrap_or_else(|error| Arc::new(Index { failure: Some(format!("{error:#}")), ..Index::default() }))
-    })
-}
-
-/// Each entry is `MODE ID STAGE\tNAME`.
-fn parse_index(listing: &[u8]) -> Result<Index> {
-    let mut names = Vec::new();
-    let mut submodules = Vec::new();
-    for entry in listing.split(|&byte| byte == 0) {
-        let Some(tab) = memchr::memchr(b'\t', entry) else { continue };
-        let name = &entry[tab + 1..];
-        names.push(name);
-        if entry.starts_with(b"160000") {
-            submodules.extend(RelPath::from_bytes(name));
-        }
-    }
-    // A name in conflict is listed once for each side.
-    names.sort_unstable();
-    names.dedup();
-    submodules.dedup();
-    Ok(Index { names: Set::from_iter(names)?, submodules, hash: xxh3_64(listing), failure: None })
+    Sourced::new(sources, || GitIndex::read(work_tree))
 }
 
 /// The user's global excludes and then `info/exclude`, which overrules them.
 fn read_excludes(work_tree: &Path, dirs: &GitDirs) -> Sourced<String> {
     let configs = [Some(dirs.common_dir.join("config")), std::env::home_dir().map(|home| home.join(".gitconfig"))];
     let global = Sourced::new(configs.into_iter().flatten(), || {
-        Arc::new(match git::output(work_tree, &["config", "--path", "--get", "core.excludesFile"]) {
+        match git::output(work_tree, &["config", "--path", "--get", "core.excludesFile"]) {
             Ok(line) => Some(work_tree.join(OsStr::from_bytes(line.trim_ascii_end()))),
             Err(_) => ignore::gitignore::gitconfig_excludes_path(),
-        })
+        }
     });
     let files: Vec<_> = global.value.iter().cloned().chain([dirs.common_dir.join("info/exclude")]).collect();
     let mut excludes = Sourced::new(files.clone(), || {
         let contents = files.iter().filter_map(|file| read_outside(file, MAX_IGNORE_FILE_BYTES).ok());
-        Arc::new(contents.map(|bytes| decode(&bytes) + "\n").collect::<String>())
+        contents.map(|bytes| decode(&bytes) + "\n").collect::<String>()
     });
     excludes.sources.extend(global.sources);
     excludes

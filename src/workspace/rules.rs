@@ -101,10 +101,11 @@ impl Rules {
     }
 }
 
-/// An ignore file's text, by its byte-order mark or else as UTF-8.
+/// An ignore file's text, with no carriage returns.
 pub fn decode(bytes: &[u8]) -> String {
     // A Windows shell's `echo x >> .gitignore` appends UTF-16 with no mark, which is ASCII once the zeros are gone.
-    encoding_rs::UTF_8.decode(bytes).0.replace('\0', "").replace('\r', "\n")
+    let without_zeros = || String::from_utf8_lossy(bytes).replace(['\0', '\u{feff}'], "").into();
+    crate::text::decode(bytes).unwrap_or_else(without_zeros).replace('\r', "\n")
 }
 
 /// A bad pattern costs that line only.

@@ -96,7 +96,7 @@ impl Walk<'_> {
     }
 
     fn list(&self, folder: &str, around: &Rules, found: &mut Found) -> io::Result<()> {
-        let mut name = RelPath::new(folder).map_or_else(Vec::new, |folder| [&folder.to_bytes()[..], b"/"].concat());
+        let mut name = bytes_prefix(folder);
         let prefix_len = name.len();
         let listing = tolerate(fs::read_dir(path_of(self.root, folder)))?;
         let entries: Vec<(RelPath, DirEntry)> = (listing.into_iter().flatten().map_while(Result::ok))
@@ -166,6 +166,11 @@ impl Found {
 /// `folder` is spelled like a [`RelPath`], or empty for the root.
 pub fn path_of(root: &Path, folder: &str) -> PathBuf {
     RelPath::new(folder).map_or_else(|| root.to_owned(), |folder| folder.to_path(root))
+}
+
+/// What the names in `folder` start with, as the file system spells it.
+pub fn bytes_prefix(folder: &str) -> Vec<u8> {
+    RelPath::new(folder).map_or_else(Vec::new, |folder| [&folder.to_bytes()[..], b"/"].concat())
 }
 
 /// A path that has vanished or cannot be read costs that path. Running out of descriptors or memory says nothing

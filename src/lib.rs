@@ -8,6 +8,7 @@ mod daemon;
 mod engine;
 mod git;
 mod history;
+mod index;
 mod location;
 mod protocol;
 mod rel_path;

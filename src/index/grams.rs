@@ -1,0 +1,112 @@
+//! The n-gram filter of one file: a Bloom filter, with one hash, over every run of four bytes in it.
+//!
+//! `grep` skips a file whose filter lacks a gram that the pattern needs. A filter is a power of two of bytes, and a
+//! gram's bit is its hash modulo that size, so a filter can be halved by laying one half over the other. Filters are
+//! stored: a change to `fold`, `hash` or the bit order needs a new index format.
+
+use memchr::memmem;
+
+/// Bytes in a gram. With three, most source files hold most grams of any identifier.
+pub const GRAM_LEN: usize = 4;
+
+/// The Kelvin sign and the long s: the only characters beyond ASCII that match an ASCII letter when case is ignored.
+/// The rare file with either gets a filter that passes everything, so that no query has to allow for them.
+pub const ASCII_LOOKALIKES: [char; 2] = ['\u{212a}', '\u{17f}'];
+
+const WORD_BITS: usize = u64::BITS as usize;
+const MOST_BITS: usize = 1 << 24;
+
+/// Builds filters. It keeps its table between files, so each indexing thread should have one.
+#[derive(Default)]
+pub struct GramScratch {
+    words: Vec<u64>,
+}
+
+impl GramScratch {
+    /// The filter of a file whose searched contents are `bytes`.
+    pub fn filter_of(&mut self, bytes: &[u8]) -> Vec<u8> {
+        if has_lookalike(bytes) {
+            return u64::MAX.to_le_bytes().to_vec();
+        }
+        // Sparse enough even if no gram repeats, and still cheap to clear next to reading the file.
+        let bits = (bytes.len() * 2).next_power_of_two().clamp(WORD_BITS, MOST_BITS);
+        self.words.clear();
+        self.words.resize(bits / WORD_BITS, 0);
+        let mut words = &mut self.words[..];
+        let last_word = words.len() - 1;
+        for gram in bytes.array_windows() {
+            let bit = hash(*gram) as usize;
+            words[(bit / WORD_BITS) & last_word] |= 1 << (bit % WORD_BITS);
+        }
+
+        let most_fill = most_fill(bytes.len());
+        while words.len() > 1 && fill_when_halved(words) <= most_fill {
+            let (low, high) = words.split_at_mut(words.len() / 2);
+            low.iter_mut().zip(high).for_each(|(low, high)| *low |= *high);
+            words = low;
+        }
+        words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+}
+
+/// Gives both cases of an ASCII letter one value. It merges other pairs of bytes too, which loses little and lets a
+/// whole gram be folded in one instruction.
+pub const fn fold(byte: u8) -> u8 {
+    byte | 0x20
+}
+
+pub fn hash(gram: [u8; GRAM_LEN]) -> u32 {
+    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+    let folded = u32::from_le_bytes(gram) | u32::from_le_bytes([fold(0); GRAM_LEN]);
+    // The low half of the product does not depend on every byte.
+    (u64::from(folded).wrapping_mul(GOLDEN_RATIO) >> 32) as u32
+}
+
+/// Whether the file may hold the gram with this hash. The filter's length must be a power of two.
+pub fn may_hold(filter: &[u8], hash: u32) -> bool {
+    filter[(hash as usize / 8) & (filter.len() - 1)] & (1 << (hash % 8)) != 0
+}
+
+/// The share of set bits that a filter may reach, which is also the chance that it passes an absent gram. A large
+/// file gets a sparser one, since searching it in vain costs more.
+fn most_fill(file_len: usize) -> f32 {
+    match file_len {
+        ..0x1_0000 => 0.40,
+        0x1_0000..0x8_0000 => 0.25,
+        _ => 0.10,
+    }
+}
+
+fn fill_when_halved(words: &[u64]) -> f32 {
+    let (low, high) = words.split_at(words.len() / 2);
+    let set: u32 = low.iter().zip(high).map(|(low, high)| (low | high).count_ones()).sum();
+    set as f32 / (low.len() * WORD_BITS) as f32
+}
+
+fn has_lookalike(bytes: &[u8]) -> bool {
+    let holds = |c: &char| memmem::find(bytes, c.encode_utf8(&mut [0; 4]).as_bytes()).is_some();
+    !bytes.is_ascii() && ASCII_LOOKALIKES.iter().any(holds)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_filter_holds_every_gram_and_stays_sparse() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut scratch = GramScratch::default();
+        for len in [200_000, 0, 3, 4, 100, 5000] {
+            let text: Vec<u8> = (0..len).map(|_| rng.u8(b'a'..=b'p')).collect();
+            let filter = scratch.filter_of(&text);
+            assert!(text.to_ascii_uppercase().array_windows().all(|gram| may_hold(&filter, hash(*gram))));
+            let fill = filter.iter().map(|byte| byte.count_ones()).sum::<u32>() as f32 / (filter.len() * 8) as f32;
+            assert!(fill <= most_fill(len) && (len < 100 || fill > most_fill(len) / 2.0), "{len}: {fill}");
+        }
+    }
+
+    #[test]
+    fn the_stored_form_does_not_drift() {
+        assert_eq!(GramScratch::default().filter_of(b"Brainbox"), [1, 128, 128, 0, 16, 0, 8, 0]);
+    }
+}

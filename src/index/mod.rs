@@ -1,0 +1,4 @@
+//! What the files say.
+
+pub mod gram_query;
+pub mod grams;

@@ -10,6 +10,7 @@ mod git;
 mod history;
 mod index;
 mod location;
+mod lsp;
 mod protocol;
 mod rel_path;
 mod text;

@@ -1,7 +1,10 @@
 //! The command line: parses the arguments, runs one command, and turns its outcome into an exit status.
 
+mod completions;
 mod daemon;
 mod index;
+mod lsp;
+mod man;
 mod status;
 mod stop;
 
@@ -34,6 +37,12 @@ enum Command {
     Status(status::Args),
     /// Stop the daemon
     Stop(stop::Args),
+    /// Serve an editor over the Language Server Protocol, on stdin and stdout
+    Lsp(lsp::Args),
+    /// Print the completion script for a shell
+    Completions(completions::Args),
+    /// Print the manual page
+    Man(man::Args),
     /// Run the daemon in the foreground; any other command starts it in the background
     Daemon(daemon::Args),
 }
@@ -67,6 +76,9 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Index(args) => index::run(args, &location()?),
         Command::Status(args) => status::run(args, &location()?),
         Command::Stop(args) => stop::run(args, &location()?),
+        Command::Lsp(args) => lsp::run(args, cli.root),
+        Command::Completions(args) => completions::run(args),
+        Command::Man(args) => man::run(args),
         Command::Daemon(args) => daemon::run(args, &location()?),
     }
 }

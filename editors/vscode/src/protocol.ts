@@ -1,0 +1,39 @@
+// brainbox's additions to the Language Server Protocol. They mirror src/lsp/extension.rs.
+
+import { NotificationType, RequestType } from "vscode-languageclient/node";
+
+export interface Found {
+  uri: string;
+  /** Relative to the workspace root, and safe to show. */
+  path: string;
+  /** Counted from 1. */
+  line: number | null;
+  endLine: number | null;
+  symbol: string | null;
+  confidence: number;
+  why: string[];
+  preview: string | null;
+}
+
+export interface Results {
+  results: Found[];
+  /** How many more files matched. */
+  more: number;
+  /** Why the answer is incomplete. */
+  note: string | null;
+}
+
+interface FindParams {
+  query: string;
+  limit: number;
+  typing: boolean;
+}
+
+interface ChoiceParams extends Pick<Found, "uri" | "line" | "endLine"> {
+  query: string;
+}
+
+export const find = new RequestType<FindParams, Results, void>("brainbox/find");
+export const didFocus = new NotificationType<{ uri: string }>("brainbox/didFocus");
+export const didChoose = new NotificationType<ChoiceParams>("brainbox/didChoose");
+export const hints = new NotificationType<Results>("brainbox/hints");

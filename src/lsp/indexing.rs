@@ -1,0 +1,49 @@
+//! Has a newly opened workspace indexed, and shows the editor how far that has come.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use tokio::sync::watch;
+use tower_lsp_server::ls_types::ProgressToken;
+
+use super::editor::Editor;
+use crate::client::Client;
+use crate::location::Location;
+use crate::protocol::{Progress, Reply, Request};
+
+/// Returns at once.
+pub fn start(location: Location, editor: Arc<Editor>) {
+    let (sender, receiver) = watch::channel(Progress::default());
+    if editor.shows_progress {
+        tokio::spawn(show(editor.client.clone(), receiver));
+    }
+    tokio::task::spawn_blocking(move || {
+        if let Err(error) = index(&location, &sender) {
+            editor.log(&error);
+        }
+    });
+}
+
+fn index(location: &Location, progress: &watch::Sender<Progress>) -> Result<()> {
+    Client::new(location).stream(Request::Index, |reply| {
+        if let Reply::Progress(now) = reply {
+            progress.send_replace(now);
+        }
+        Ok(())
+    })?;
+    Ok(())
+}
+
+/// A workspace that is indexed already sends no progress, and so shows none.
+async fn show(client: tower_lsp_server::Client, mut progress: watch::Receiver<Progress>) {
+    let token = ProgressToken::String(format!("brainbox/indexing/{}", client.next_request_id()));
+    if progress.changed().await.is_err() || client.create_work_done_progress(token.clone()).await.is_err() {
+        return;
+    }
+    let bar = client.progress(token, "Indexing").with_percentage(0).begin().await;
+    while progress.changed().await.is_ok() {
+        let Progress { done, total } = *progress.borrow_and_update();
+        bar.report_with_message(format!("{done}/{total}"), (done * 100 / total.max(1)).min(100) as u32).await;
+    }
+    bar.finish().await;
+}

@@ -11,6 +11,7 @@ mod history;
 mod index;
 mod location;
 mod lsp;
+mod outline;
 mod protocol;
 mod rel_path;
 mod text;

@@ -2,6 +2,7 @@
 
 mod completions;
 mod daemon;
+mod grep;
 mod index;
 mod lsp;
 mod man;
@@ -13,7 +14,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::location::Location;
 
@@ -31,6 +32,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Print the lines that match, as ripgrep does, with the best-known files first
+    Grep(Box<grep::Args>),
     /// Wait until the files and the git history are fully absorbed
     Index(index::Args),
     /// Show what the daemon is doing
@@ -58,7 +61,7 @@ enum Outcome {
 
 /// Runs the `brainbox` command with this process's arguments.
 pub fn run() -> ExitCode {
-    match dispatch(Cli::parse()) {
+    match parse().and_then(dispatch) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::NothingFound) => ExitCode::from(1),
         Ok(Outcome::PartlyFailed) => ExitCode::from(2),
@@ -70,9 +73,21 @@ pub fn run() -> ExitCode {
     }
 }
 
+/// Exits, as clap does, after printing help or most kinds of misuse.
+fn parse() -> Result<Cli> {
+    Cli::try_parse().map_err(|error| {
+        let is_grep = |_: &_| {
+            let understood = Cli::command().ignore_errors(true).try_get_matches();
+            understood.is_ok_and(|matches| matches.subcommand_name() == Some("grep"))
+        };
+        grep::unsupported_flag(&error).filter(is_grep).unwrap_or_else(|| error.exit())
+    })
+}
+
 fn dispatch(cli: Cli) -> Result<Outcome> {
     let location = || Location::discover(cli.root.as_deref());
     match cli.command {
+        Command::Grep(args) => grep::run(*args, &location()?),
         Command::Index(args) => index::run(args, &location()?),
         Command::Status(args) => status::run(args, &location()?),
         Command::Stop(args) => stop::run(args, &location()?),

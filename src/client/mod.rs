@@ -14,7 +14,8 @@ use crate::daemon::lock::{self, Lock};
 use crate::engine::{Access, Engine};
 use crate::location::Location;
 use crate::protocol::wire::{self, Call, Purpose};
-use crate::protocol::{Answer, FindRequest, NextRequest, Reply, Report, Request, Status};
+use crate::protocol::{Answer, FindRequest, GrepRequest, NextRequest, Reply, Report, Request, Status};
+use crate::rel_path::RelPath;
 use connection::{Connection, Deadline};
 
 /// How long one daemon may take to leave and the next to start.
@@ -55,6 +56,14 @@ impl Client {
 
     pub fn next(&self, request: NextRequest) -> Result<Answer> {
         into_answer(self.request(Request::Next(request))?)
+    }
+
+    /// The files that a search has to open, best-known first.
+    pub fn grep_files(&self, request: GrepRequest) -> Result<Vec<RelPath>> {
+        match self.request(Request::GrepFiles(request))? {
+            Reply::Files(files) => Ok(files),
+            _ => bail!(WRONG_REPLY),
+        }
     }
 
     /// Returns when the reports are on disk if `durable`, and otherwise when they are queued.

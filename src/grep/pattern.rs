@@ -1,0 +1,51 @@
+//! Compiles the patterns twice over: into the matcher that decides, and into the regex that narrows the files.
+
+use anyhow::{Result, anyhow};
+use grep_regex::{ErrorKind, RegexMatcher, RegexMatcherBuilder};
+
+use super::{Case, Format, Options};
+
+pub fn matcher(Options { patterns, matching, .. }: &Options) -> Result<RegexMatcher> {
+    let mut builder = RegexMatcherBuilder::new();
+    builder
+        .multi_line(true)
+        .fixed_strings(matching.fixed_strings)
+        .case_insensitive(matching.case == Case::Insensitive)
+        .case_smart(matching.case == Case::Smart)
+        .word(matching.word)
+        .whole_line(matching.whole_line)
+        .ban_byte((!matching.text).then_some(0))
+        .line_terminator(Some(b'\n'));
+    if matching.crlf {
+        builder.crlf(true);
+    }
+    if matching.multiline {
+        builder.line_terminator(None).dot_matches_new_line(matching.multiline_dotall);
+    }
+    builder.build_many(patterns).map_err(|error| match error.kind() {
+        ErrorKind::NotAllowed(_) => anyhow!("{error}\nto match across lines, add -U"),
+        ErrorKind::Banned(_) => anyhow!("{error}\nto search binary files, add -a"),
+        _ if matching.fixed_strings => anyhow!(error),
+        _ => anyhow!("{error}\nto search for the text as it is, add -F"),
+    })
+}
+
+/// A regex that matches in every file for which something is printed, if there is one.
+pub fn filter(Options { patterns, matching, format, .. }: &Options) -> Option<String> {
+    // A binary file has no n-gram filter to go by.
+    if matching.invert || matching.text || *format == Format::FilesWithoutMatch {
+        return None;
+    }
+    let branch = |pattern: &String| match matching.fixed_strings {
+        true => regex_syntax::escape(pattern),
+        false => format!("(?:{pattern})"),
+    };
+    let any = patterns.iter().map(branch).collect::<Vec<_>>().join("|");
+    let flags = if matching.multiline_dotall { "(?s)" } else { "" };
+    Some(match matching.case {
+        Case::Sensitive => format!("{flags}{any}"),
+        Case::Insensitive => format!("{flags}(?i){any}"),
+        // Neither reading covers the other: ignoring case makes a negated class smaller.
+        Case::Smart => format!("{flags}(?:{any})|(?i:{any})"),
+    })
+}

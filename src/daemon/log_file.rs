@@ -54,7 +54,7 @@ impl Log for LogFile {
             return;
         }
         let message = secrets::scrub(&record.args().to_string()).unwrap_or_else(|| "(held a secret)".into());
-        let message = printable(message[..message.floor_char_boundary(LINE_LIMIT)].as_bytes());
+        let message = printable(&message.as_bytes()[..message.floor_char_boundary(LINE_LIMIT)]);
         let line = format!("{:.3} {:5} {message}\n", jiff::Timestamp::now(), record.level());
         // A log that cannot be written must not stop the work that it describes.
         let _ = self.append(&line);

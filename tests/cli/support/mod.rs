@@ -1,12 +1,16 @@
 //! What the tests of the binary share.
 
+mod daemon;
 mod output;
 mod sandbox;
+mod terminal;
 
 use std::time::{Duration, Instant};
 
+pub use daemon::Daemon;
 pub use output::{Answer, Output};
 pub use sandbox::{Sandbox, run_with_input};
+pub use terminal::run_on_terminal;
 
 /// Waits for something that happens in another process, and fails if it never does.
 #[track_caller]

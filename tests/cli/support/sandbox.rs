@@ -136,6 +136,13 @@ impl Sandbox {
         run_with_input(self.command(args).current_dir(self.path(folder)), "")
     }
 
+    /// Runs `brainbox ARGS` from a shell that has first run `script`, to set a limit or a mask.
+    pub fn run_after(&self, script: &str, args: &[&str]) -> Output {
+        let mut shell = self.program("sh");
+        shell.args(["-c", &format!(r#"{script}; exec "$0" "$@""#), env!("CARGO_BIN_EXE_brainbox")]).args(args);
+        run_with_input(&mut shell, "")
+    }
+
     pub fn run_with_input(&self, args: &[&str], input: impl AsRef<[u8]>) -> Output {
         run_with_input(&mut self.command(args), input)
     }

@@ -15,7 +15,7 @@ use super::statement::Scope;
 /// Brackets nested deeper than this are only counted.
 const MAX_FRAMES: usize = 128;
 /// Further into a line than this, the code is minified and its names mean nothing.
-const MAX_COLUMN: usize = 1000;
+pub const MAX_COLUMN: usize = 1000;
 
 static BRACKETS: ByteSet = ByteSet::new(b"()[]{}#");
 static BRACKETS_AND_ENDS: ByteSet = ByteSet::new(b"()[]{}#;\n");
@@ -123,7 +123,10 @@ impl Walker<'_, '_> {
     /// Whether the line whose code starts at `first` goes on with the statement that has got as far as `last`.
     fn continues(&self, last: usize, first: usize, indent: usize) -> bool {
         let next = Cursor::new(self.text, self.code, first);
-        matches!(next.peek(), b'{' | b'.' | b'?' | b':' | b'|' | b'&' | b'=')
+        matches!(next.peek(), b'{' | b'?' | b'|' | b'&' | b'=' | b'>')
+            || next.sees(":") && !next.sees("::")
+            || next.sees(".") && !next.sees("...")
+            || next.sees(";") && self.code[last] != b'}'
             || self.code[last] == b'='
             || indent > self.frame.indent && self.code[last] != b'}'
             || matches!(next.peek_word(), "where" | "extends" | "implements" | "throws")

@@ -137,9 +137,9 @@ impl<'a, 'c> Cursor<'a, 'c> {
         read(&mut ahead).inspect(|_| *self = ahead)
     }
 
-    /// The text from where `start` rests to the end of the last token.
+    /// The text from where `start` rests to the end of the last token, if that is on one line.
     pub fn since(&self, start: &Self) -> Option<&'a str> {
-        self.text.get(start.at..self.passed).filter(|text| !text.is_empty())
+        self.text.get(start.at..self.passed).filter(|text| !text.is_empty() && !text.contains('\n'))
     }
 
     fn rest(&self) -> &'c [u8] {

@@ -78,7 +78,7 @@ impl Block {
         self.is_closed = word == "end" || layout == Layout::End && line.sees("}") && !line.sees("}, ");
         matches!(line.peek(), b')' | b']' | b'}')
             || layout == Layout::End && line.sees("{")
-            || matches!(word, "end" | "rescue" | "ensure" | "catch" | "after" | "begin")
+            || matches!(word, "end" | "rescue" | "else" | "ensure" | "catch" | "after")
             || self.inner == Scope::Members && matches!(word, "private" | "protected" | "public")
     }
 }

@@ -185,8 +185,9 @@ fn nested_comment(text: &[u8], start: usize) -> Option<Range<usize>> {
 
 /// One ASCII character or escape in single quotes, and so not a lifetime or a digit separator.
 fn character(text: &[u8], at: usize) -> Option<Range<usize>> {
+    const LONGEST: &str = r"'\U0010ffff'";
     match text[at + 1..] {
-        [b'\\', ..] => short_string(text, at).map(|end| at..end),
+        [b'\\', ..] => short_string(&text[..text.len().min(at + LONGEST.len())], at).map(|end| at..end),
         [_, b'\'', ..] => Some(at..at + 3),
         _ => None,
     }

@@ -76,4 +76,8 @@ pub fn is_code(path: &RelPath) -> bool {
 }
 
 #[cfg(test)]
+mod fuzz;
+#[cfg(all(test, feature = "oracle"))]
+mod oracle;
+#[cfg(test)]
 mod tests;

@@ -92,6 +92,12 @@ export const LIMIT = 3
 }
 
 #[test]
+fn a_named_callback_is_a_function() {
+    let text = "app.use('/', function guard(request) {\n  next()\n})\napp.use(function () {})\n";
+    check("a.js", text, "guard Function 1-3", &[]);
+}
+
+#[test]
 fn go() {
     let text = r#"import (
 	"fmt"
@@ -260,6 +266,8 @@ end
 "#;
     check("a.rb", text, "Page Type 2-13, >QUOTE Value 3-3, >valid? Function 4-10, >[] Function 12-12", &[1]);
 
+    check("a.rb", "require 'a'\nbegin\n  f(?\")\n  def b; end\nend\n", "b Function 4-4", &[1]);
+
     let text = "local a = require('a')\n--[[\nfunction hidden()\n]]\nfunction M.page:render()\n  local b = 1\nend\n";
     check("a.lua", text, "render Function 5-7", &[1]);
 
@@ -287,6 +295,12 @@ fn headings_span_their_sections() {
     check("a.md", text, "Guide Heading 4-14, >C# Heading 9-11, >Next Heading 13-14", &[]);
     let text = "=====\nGuide\n=====\n\nFirst\n=====\ntext\n\n----\n\nSecond\n======\n";
     check("a.rst", text, "Guide Heading 2-12, >First Heading 5-9, >Second Heading 11-12", &[]);
+}
+
+#[test]
+fn a_name_never_spans_lines() {
+    check("a.js", "#\ncreate() {}\n", "create Function 2-2", &[]);
+    check("a.kt", "val \"a\nb\" = 1\nfun `c\\\nd`() {}\n", "", &[]);
 }
 
 #[test]

@@ -15,6 +15,20 @@ pub static C: Language = Language {
     recognise,
 };
 
+/// Also looks for local types, which C is spared for speed.
+pub static CPP: Language = Language { recognise: recognise_with_local_types, ..C };
+
+fn recognise_with_local_types<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+    let statement = match (scope, cursor.peek_word()) {
+        (Scope::Body, "struct" | "class" | "enum") => {
+            cursor.word().and_then(|keyword| type_with_body(cursor, keyword, false))
+        }
+        (Scope::Body, "typedef") => recognise(cursor, Scope::Members),
+        _ => recognise(cursor, scope),
+    }?;
+    Some(if statement.inner == Scope::Opaque { statement.holding(Scope::Body) } else { statement })
+}
+
 fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
     match scope {
         Scope::Body => return None,
@@ -46,6 +60,8 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
             "template" | "static" | "inline" | "const" | "constexpr" | "volatile" | "virtual" | "explicit" => {}
             "public" | "private" | "protected" if cursor.eat(":") && !cursor.starts_line() => {}
             "friend" => {}
+            // Met only after a function's braces were miscounted.
+            "if" | "else" | "for" | "while" | "switch" | "return" | "goto" => return None,
             "typedef" => head.is_typedef = true,
             "extern" if cursor.string().is_some() && cursor.sees("{") => return Some(Statement::opens(scope)),
             "extern" => head.is_extern = true,
@@ -115,7 +131,7 @@ impl<'a> Head<'a> {
         }
         let is_attribute = matches!(self.last, "__attribute__" | "__declspec" | "__aligned" | "alignas" | "decltype");
         if !is_attribute && (inside.sees("*") || self.is_typedef && cursor.sees("(")) {
-            while inside.eat("*") || inside.eat("::") || inside.word().map(|word| self.name = word).is_some() {}
+            self.name = declared_name(&mut inside).unwrap_or(self.name);
             self.words += 1;
             let is_function = inside.sees("(");
             if is_function && cursor.group(b'(') && cursor.sees("{") {
@@ -128,11 +144,11 @@ impl<'a> Head<'a> {
         }
         let is_bare_macro = self.words == 1 && is_capitals(self.last);
         if !is_attribute && cursor.attempt(|cursor| reach_body(cursor, is_bare_macro)).is_some() {
-            // `SYSCALL_DEFINE2(name, …)` and `TEST(Suite, Name)` make a function of an argument.
+            // `SYSCALL_DEFINE2(name, …)`, `TEST(Suite, Name)` and `API(int name(…))` make a function of an argument.
             if is_bare_macro && self.last.starts_with("TEST") {
                 inside.attempt(|inside| inside.word().filter(|_| inside.eat(",")));
             }
-            let name = inside.word().filter(|_| is_bare_macro && scope == Scope::Top).unwrap_or(self.last);
+            let name = declared_name(&mut inside).filter(|_| is_bare_macro && scope == Scope::Top).unwrap_or(self.last);
             return ControlFlow::Break(Some(Statement::defines(name, Kind::Function).holding(Scope::Opaque)));
         }
         if is_bare_macro && scope == Scope::Top && self.last.starts_with("DEFINE_") {
@@ -146,6 +162,15 @@ impl<'a> Head<'a> {
         }
         ControlFlow::Break(None)
     }
+}
+
+/// The last word of `const char *name`.
+fn declared_name<'a>(cursor: &mut Cursor<'a, '_>) -> Option<&'a str> {
+    let words = std::iter::from_fn(|| {
+        while cursor.eat("*") || cursor.eat("::") {}
+        cursor.word()
+    });
+    words.last()
 }
 
 /// Goes from a function's parameters to its body. A prototype has none; a pure virtual method counts as having one.
@@ -192,8 +217,8 @@ fn type_with_body<'a>(cursor: &mut Cursor<'a, '_>, keyword: &str, is_typedef: bo
             (name.is_none() && is_macro(word) && cursor.group(b'(')).then_some(())?;
         } else if word != "final" && !(name.is_some() && word.starts_with("__")) {
             name.is_none_or(is_macro).then_some(())?;
-            name = Some(word);
-            cursor.generics();
+            let is_outer = cursor.generics() && cursor.eat("::");
+            name = (!is_outer).then_some(word);
         }
     }
     if cursor.eat(":") {

@@ -89,7 +89,10 @@ fn member<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope, is_static: bool) -> Opt
         return (scope == Scope::Members || has_body(cursor)).then(|| Statement::defines(name, Kind::Function));
     }
     let is_property = cursor.sees("{") || cursor.sees("=>");
-    (scope == Scope::Members && (is_property || is_static)).then(|| Statement::defines(name, Kind::Value))
+    // A plain field is passed over whole, lest a line of its value be taken for a member.
+    let statement =
+        if is_property || is_static { Statement::defines(name, Kind::Value) } else { Statement::opens(Scope::Body) };
+    (scope == Scope::Members).then_some(statement)
 }
 
 /// The last word of `Outer<T>.Inner<U>`.

@@ -39,13 +39,13 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
             {
                 continue;
             }
-            "return" if matches!(cursor.peek_word(), "function" | "async" | "class") => continue,
+            "return" | "await" if leads => continue,
             "const" if cursor.peek_word() == "enum" => continue,
             "import" if scope == Scope::Top && !cursor.sees("(") && !cursor.sees(".") => Some(Statement::IMPORT),
             "function" if scope != Scope::Members => {
                 cursor.eat("*");
                 let name = cursor.word()?;
-                cursor.generics();
+                signature(cursor);
                 Some(Statement::defines(name, Kind::Function))
             }
             "class" if cursor.sees("{") || cursor.peek_word() == "extends" => Some(Statement::opens(Scope::Members)),
@@ -58,10 +58,9 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
                 cursor.path(&["."]).map(|name| Statement::defines(name, Kind::Type).holding(Scope::Top))
             }
             "module" | "global" if cursor.string().is_some() || cursor.sees("{") => Some(Statement::opens(Scope::Top)),
+            "new" => None,
             "const" | "let" | "var" if leads || cursor.sees("{") => variable(cursor, scope),
-            "if" | "for" | "while" | "switch" | "with" | "catch" | "return" | "await" | "super"
-                if scope != Scope::Members =>
-            {
+            "if" | "for" | "while" | "switch" | "catch" | "return" | "await" | "super" if scope != Scope::Members => {
                 None
             }
             _ => member(cursor, cursor.since(&start)?, scope),
@@ -95,11 +94,12 @@ fn member<'a>(cursor: &mut Cursor<'a, '_>, mut name: &'a str, scope: Scope) -> O
         owner = Some(std::mem::replace(&mut name, cursor.word()?));
     }
     let _ = cursor.eat("?") || cursor.eat("!");
-    cursor.generics();
-    if owner.is_none() && cursor.group(b'(') {
-        if !cursor.starts_line() && cursor.eat(":") {
-            skip_type(cursor);
-        }
+    if scope != Scope::Members
+        && let Some(name) = named_callback(*cursor)
+    {
+        return Some(Statement::defines(name, Kind::Function));
+    }
+    if owner.is_none() && signature(cursor) {
         let is_method = scope == Scope::Members || cursor.sees("{") && !cursor.starts_line();
         return is_method.then(|| Statement::defines(name, Kind::Function));
     }
@@ -112,11 +112,35 @@ fn member<'a>(cursor: &mut Cursor<'a, '_>, mut name: &'a str, scope: Scope) -> O
     if !cursor.assignment() {
         return None;
     }
-    if (owner, name) == (Some("module"), "exports") {
-        return recognise(cursor, Scope::Body);
+    if (owner, name) == (Some("module"), "exports")
+        && let Some(exported) = cursor.attempt(|cursor| recognise(cursor, Scope::Body))
+    {
+        return Some(exported);
     }
-    let kind = value_kind(*cursor).or((owner == Some("exports")).then_some(Kind::Value))?;
-    Some(Statement::defines(name, kind))
+    match value_kind(*cursor).or((owner == Some("exports")).then_some(Kind::Value)) {
+        Some(kind) => Some(Statement::defines(name, kind)),
+        // A plain field is passed over whole, lest a call in its value be taken for a method.
+        None => (scope == Scope::Members).then(|| Statement::opens(Scope::Body)),
+    }
+}
+
+/// The `name` of `(path, function name() { … })`.
+fn named_callback<'a>(mut cursor: Cursor<'a, '_>) -> Option<&'a str> {
+    cursor.eat("(").then_some(())?;
+    while !cursor.keyword("function") {
+        (!cursor.sees("=>") && !cursor.sees("{") && cursor.skip()).then_some(())?;
+    }
+    cursor.word()
+}
+
+/// Reads `<T>(…): Type`, whose braces are not the function's body.
+fn signature(cursor: &mut Cursor) -> bool {
+    cursor.generics();
+    let has_parameters = cursor.group(b'(');
+    if has_parameters && !cursor.starts_line() && cursor.eat(":") {
+        skip_type(cursor);
+    }
+    has_parameters
 }
 
 /// Whether the expression at the cursor is a function or a class.

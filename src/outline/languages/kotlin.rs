@@ -29,10 +29,8 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
             | "tailrec" | "external" | "const" | "lateinit" | "expect" | "actual" | "companion" => continue,
             "fun" if cursor.peek_word() == "interface" => continue,
             "import" if scope == Scope::Top => return Some(Statement::IMPORT),
-            "object" if !cursor.sees_word() => return Some(Statement::opens(Scope::Members)),
-            "class" | "interface" | "object" | "typealias" => {
-                return cursor.word().map(|name| Statement::defines(name, Kind::Type));
-            }
+            "object" if cursor.sees("{") || cursor.sees(":") => return Some(Statement::opens(Scope::Members)),
+            "class" | "interface" | "object" | "typealias" => Kind::Type,
             "fun" => Kind::Function,
             "val" | "var" if scope != Scope::Body => Kind::Value,
             _ => return None,
@@ -45,10 +43,10 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
 fn name_after_receiver<'a>(cursor: &mut Cursor<'a, '_>) -> Option<&'a str> {
     cursor.generics();
     loop {
-        let name = cursor.word().or_else(|| cursor.string().map(|quoted| quoted.trim_matches('`')))?;
+        let name = cursor.word().or_else(|| cursor.string()?.strip_prefix('`')?.strip_suffix('`'))?;
         cursor.generics();
         if !(cursor.eat(".") || cursor.eat("?.")) {
-            return Some(name).filter(|name| !name.is_empty());
+            return Some(name).filter(|name| !name.is_empty() && !name.contains('\n'));
         }
     }
 }

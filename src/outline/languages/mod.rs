@@ -40,8 +40,9 @@ pub enum Layout {
 
 pub fn by_name(path: &RelPath) -> Option<&'static Language> {
     Some(match path.extension().to_ascii_lowercase().as_str() {
-        "c" | "h" | "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "inl" | "ipp" | "tcc" | "cppm"
-        | "cu" | "cuh" | "ino" | "m" | "mm" | "glsl" | "hlsl" | "metal" => &c::C,
+        "c" | "m" | "glsl" | "hlsl" | "metal" => &c::C,
+        "h" | "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "inl" | "ipp" | "tcc" | "cppm" | "cu"
+        | "cuh" | "ino" | "mm" => &c::CPP,
         "cs" | "csx" => &java::C_SHARP,
         "ex" | "exs" => &elixir::ELIXIR,
         "go" => &go::GO,

@@ -15,9 +15,11 @@ pub static RUBY: Language = Language {
         Literal::comment("\n=begin", |text, at| Some(at..literals::after(text, at + 1, b"\n=end"))),
         Literal::string("\"", |text, at| literals::interpolated(text, at, b"#{")),
         LONG_SINGLE_QUOTED,
+        Literal::string("/", extended_regex),
         REGEX,
         Literal::string("%", percent_literal),
         Literal::string("<<", here_document),
+        Literal::string("?", character),
         // The globals `$'` and `$"`.
         Literal::string("$", |text, at| matches!(text.get(at + 1), Some(b'\'' | b'"')).then_some(at..at + 2)),
     ],
@@ -36,6 +38,7 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
                 cursor.path(&["::"]).map(|name| Statement::defines(name, Kind::Type))
             }
             "def" | "alias" | "alias_method" => {
+                cursor.run(|byte| byte == b'@');
                 cursor.attempt(|cursor| cursor.word().filter(|_| cursor.eat(".")));
                 cursor.eat(":");
                 method_name(cursor).map(|name| Statement::defines(name, Kind::Function))
@@ -57,10 +60,23 @@ pub fn method_name<'a>(cursor: &mut Cursor<'a, '_>) -> Option<&'a str> {
     }
 }
 
+/// `?"`, a string of one character.
+fn character(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let is_quote = matches!(text[at + 1..], [b'"' | b'\'', b' ' | b')' | b',' | b'\r' | b'\n', ..]);
+    (is_quote && literals::awaits_operand(&text[..at])).then_some(at..at + 2)
+}
+
+/// A regular expression that starts on the next line.
+fn extended_regex(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let is_regex = matches!(text.get(at + 1), Some(b'\r' | b'\n')) && literals::awaits_operand(&text[..at]);
+    is_regex.then(|| literals::delimited(text, at, at)).flatten()
+}
+
 fn percent_literal(text: &[u8], at: usize) -> Option<Range<usize>> {
     match text.get(at + 1)? {
         _ if literals::follows_word(text, at) => None,
         b'q' | b'Q' | b'w' | b'W' | b'i' | b'I' | b'r' | b'x' => literals::delimited(text, at, at + 2),
+        b'{' => literals::delimited(text, at, at + 1),
         _ if literals::awaits_operand(&text[..at]) => literals::delimited(text, at, at + 1),
         _ => None,
     }

@@ -208,7 +208,7 @@ fn is_reference(value: &[u8]) -> bool {
 /// Whether an unquoted value is an expression or a type.
 fn is_code(name: &[u8], value: &[u8], link: Link) -> bool {
     let value = &value[run(value, |byte| b"&*$@:".contains(&byte))..];
-    let path_len = run(value, |byte| byte.is_ascii_alphabetic() || b"_.:->?".contains(&byte));
+    let path_len = run(value, |byte| byte.is_ascii_alphabetic() || b"_.:->?!".contains(&byte));
     let (path, after) = value.split_at(path_len);
     let last = path.rsplit(|byte| b".:>".contains(byte)).next().unwrap_or(path);
     match after.first() {

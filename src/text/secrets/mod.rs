@@ -36,13 +36,15 @@ pub fn scrub(text: &str) -> Option<String> {
 
 /// Private keys in PEM armour, or `None` if one lacks its first or last line.
 fn key_blocks(text: &str) -> Option<Vec<Range<usize>>> {
+    const LONGEST_TITLE: usize = 40;
     if text.contains("PuTTY-User-Key-File") {
         return None;
     }
     let mut blocks = Vec::new();
     let mut open = None;
     for (at, label) in text.match_indices("PRIVATE KEY") {
-        let before = text[..at].trim_end_matches(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == ' ');
+        let is_title = |byte: &u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || *byte == b' ';
+        let before = &text[..at - text[..at].bytes().rev().take(LONGEST_TITLE).take_while(is_title).count()];
         if !before.ends_with('-') {
             continue;
         }

@@ -113,7 +113,7 @@ fn any_mixture_of_fragments_is_safe() {
 #[test]
 fn secret_files_are_known_by_name() {
     let is_secret = |name: &str| is_secret_file(&RelPath::new(name).unwrap());
-    let secret = ".env a/.env.local prod.env tls/Server.KEY .ssh/id_ed25519 .aws/credentials secrets.prod.yml .npmrc";
+    let secret = ".env a/.env.local prod.env api-dist.KEY .ssh/id_ed25519 .aws/credentials secrets.prod.yml .npmrc";
     for name in secret.split(' ') {
         assert!(is_secret(name), "{name}");
     }

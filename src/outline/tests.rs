@@ -268,6 +268,8 @@ end
 
     check("a.rb", "require 'a'\nbegin\n  f(?\")\n  def b; end\nend\n", "b Function 4-4", &[1]);
 
+    check("a.rb", "A = / \n  ' \n/x\ndef b; end\n", "A Value 1-3, b Function 4-4", &[]);
+
     let text = "local a = require('a')\n--[[\nfunction hidden()\n]]\nfunction M.page:render()\n  local b = 1\nend\n";
     check("a.lua", text, "render Function 5-7", &[1]);
 

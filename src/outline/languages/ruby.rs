@@ -68,7 +68,8 @@ fn character(text: &[u8], at: usize) -> Option<Range<usize>> {
 
 /// A regular expression that starts on the next line.
 fn extended_regex(text: &[u8], at: usize) -> Option<Range<usize>> {
-    let is_regex = matches!(text.get(at + 1), Some(b'\r' | b'\n')) && literals::awaits_operand(&text[..at]);
+    let ends_line = text[at + 1..].iter().find(|byte| !b" \t\r".contains(byte)) == Some(&b'\n');
+    let is_regex = ends_line && literals::awaits_operand(&text[..at]);
     is_regex.then(|| literals::delimited(text, at, at)).flatten()
 }
 

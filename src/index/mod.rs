@@ -1,4 +1,54 @@
-//! What the files say.
+//! What the files say: an inverted index in immutable segments, with each file's definitions and n-gram filter.
+//!
+//! It knows nothing of queries or memory. `IndexWriter` changes it, and `Index` is a snapshot to read.
 
+mod builder;
 pub mod gram_query;
-pub mod grams;
+mod grams;
+mod layout;
+mod library;
+mod manifest;
+mod posting;
+mod role;
+mod segment;
+mod snapshot;
+mod varint;
+mod vocabulary;
+mod writer;
+
+use std::io;
+use std::path::Path;
+
+pub use layout::Span;
+pub use library::Library;
+pub use posting::{Marks, Posting};
+pub use role::{Role, module_name};
+pub use segment::Contents;
+pub use snapshot::{FileId, Index};
+pub use writer::{Changed, IndexWriter, Work};
+
+use crate::rel_path::RelPath;
+
+/// A larger file is known by name alone, and `grep` searches it directly.
+pub const MAX_FILE_BYTES: u64 = 32 << 20;
+/// Words are taken from this much of a file. What goes on for longer is nearly always generated.
+pub const MAX_WORDS_BYTES: usize = 512 << 10;
+
+/// Where files' contents come from: a work tree, or a commit that is not checked out.
+pub trait Source: Sync {
+    fn read(&self, path: &RelPath, max_bytes: u64) -> io::Result<Vec<u8>>;
+}
+
+/// The work tree at a root.
+pub struct Checkout<'a>(pub &'a Path);
+
+impl Source for Checkout<'_> {
+    fn read(&self, path: &RelPath, max_bytes: u64) -> io::Result<Vec<u8>> {
+        crate::workspace::read(self.0, path, max_bytes)
+    }
+}
+
+/// The dictionary entry that lists the files of one name. No term begins with a slash.
+fn name_key(name: &str) -> String {
+    format!("/{}", name.to_lowercase())
+}

@@ -1,8 +1,14 @@
 //! Pure functions over text, shared by the index, the memory and the clients.
 
 mod decode;
+mod filler;
+mod line_table;
 mod printable;
 pub mod secrets;
+mod words;
 
 pub use decode::decode;
+pub use filler::{is_conversational, is_filler, is_small_talk};
+pub use line_table::LineTable;
 pub use printable::printable;
+pub use words::{parts, spellings, stem, terms, words};

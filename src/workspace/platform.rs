@@ -17,6 +17,11 @@ mod os {
 
     pub const WATCH_LIMIT_ADVICE: &str = "raise fs.inotify.max_user_watches, or ignore large folders";
 
+    /// Lowers the calling thread's priority for good. On Linux, niceness belongs to a thread.
+    pub fn yield_to_other_work() {
+        let _ = rustix::process::nice(5);
+    }
+
     /// Opens `path` unless any part of it is a link. Fails on kernels before 5.6.
     pub fn open_without_links(path: &Path, flags: OFlags) -> rustix::io::Result<OwnedFd> {
         rustix::fs::openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS)
@@ -49,6 +54,12 @@ mod os {
     pub const EVENTS_KEEP_ORDER: bool = false;
 
     pub const WATCH_LIMIT_ADVICE: &str = "close other programs that watch files";
+
+    /// Lowers the calling thread's priority for good.
+    pub fn yield_to_other_work() {
+        // SAFETY: the call takes no pointer and changes only the calling thread.
+        unsafe { libc::pthread_set_qos_class_self_np(libc::qos_class_t::QOS_CLASS_UTILITY, 0) };
+    }
 
     /// Opens `path` unless any part of it is a link.
     pub fn open_without_links(path: &Path, flags: OFlags) -> rustix::io::Result<OwnedFd> {

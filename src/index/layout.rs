@@ -1,0 +1,92 @@
+//! A file's definitions as the index keeps them, and its division into passages.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::varint;
+use crate::outline::{Definition, Kind};
+use crate::text::LineTable;
+
+/// A definition without its name, which is read from the file when a result needs it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub line: u32,
+    pub end_line: u32,
+    column: u32,
+    name_bytes: u32,
+    /// Of the span's text. Comparing these tells which definition a save has changed. Zero for a one-line value.
+    pub digest: u32,
+}
+
+impl Span {
+    pub fn name<'a>(&self, lines: &LineTable<'a>) -> Option<&'a str> {
+        lines.line(self.line).get(self.column as usize..)?.get(..self.name_bytes as usize)
+    }
+
+    pub fn holds(&self, line: u32) -> bool {
+        (self.line..=self.end_line).contains(&line)
+    }
+
+    pub fn line_count(&self) -> u32 {
+        self.end_line - self.line + 1
+    }
+}
+
+pub fn encode_spans(definitions: &[Definition], lines: &LineTable, out: &mut Vec<u8>) {
+    let mut previous = 0;
+    for definition in definitions {
+        let line = definition.line.max(previous);
+        let extent = definition.end_line.saturating_sub(line);
+        let column = definition.name.as_ptr().addr().saturating_sub(lines.line(line).as_ptr().addr());
+        let digest = if definition.kind == Kind::Value && extent == 0 {
+            0
+        } else {
+            xxh3_64(lines.range(line, line + extent).as_bytes()) as u32 >> 11
+        };
+        for number in [line - previous, extent, column as u32, definition.name.len() as u32, digest] {
+            varint::write(out, number);
+        }
+        previous = line;
+    }
+}
+
+pub fn decode_spans(mut bytes: &[u8]) -> Vec<Span> {
+    let mut line = 0u32;
+    std::iter::from_fn(|| {
+        let mut number = || varint::read(&mut bytes);
+        line = line.checked_add(number()?)?;
+        let end_line = line.checked_add(number()?)?;
+        Some(Span { line, end_line, column: number()?, name_bytes: number()?, digest: number()? })
+    })
+    .collect()
+}
+
+/// The first lines of at most 64 passages. They follow the definitions, so that two terms in one passage are most
+/// likely in one function.
+pub fn passage_starts(definitions: &[Definition], line_count: u32) -> Vec<u32> {
+    /// A comment this long above a definition still belongs to it.
+    const MAX_PREAMBLE: u32 = 30;
+    let shortest = (line_count / 63 + 1).max(5);
+    let longest = (2 * shortest).max(80);
+    let mut starts = vec![1];
+    let mut last = 1;
+    let mut previous_end = 0;
+    let wanted = definitions.iter().filter(|definition| definition.kind != Kind::Value && definition.depth <= 1);
+    let boundaries = wanted.map(|definition| {
+        let follows = previous_end < definition.line && definition.line - previous_end <= MAX_PREAMBLE;
+        let start = if follows && previous_end > 0 { previous_end + 1 } else { definition.line };
+        previous_end = definition.end_line;
+        start
+    });
+    for boundary in boundaries.chain([line_count]) {
+        while boundary > last + longest {
+            last += longest / 2;
+            starts.push(last);
+        }
+        if boundary >= last + shortest && boundary < line_count {
+            last = boundary;
+            starts.push(last);
+        }
+    }
+    starts.truncate(64);
+    starts
+}

@@ -1,0 +1,134 @@
+//! The segments of one repository, which all its work trees share, and the folder that keeps them.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+
+use super::manifest::Manifest;
+use super::segment::Segment;
+
+/// A smaller segment stays in memory until its work tree is saved, so that an edit costs no write.
+const MIN_STORED_BYTES: usize = 256 << 10;
+
+#[derive(Default)]
+pub struct Library {
+    folder: Option<PathBuf>,
+    writable: bool,
+    open: Mutex<Vec<Weak<Segment>>>,
+}
+
+impl Library {
+    pub fn new(folder: PathBuf, writable: bool) -> Self {
+        Self { folder: Some(folder), writable, open: Mutex::default() }
+    }
+
+    pub fn has_manifest(&self, root: &Path) -> bool {
+        self.folder.as_ref().is_some_and(|folder| folder.join(Manifest::file_name(root)).exists())
+    }
+
+    /// Takes in a segment that was just built. If it cannot be written, it serves from memory.
+    pub(super) fn admit(&self, bytes: Vec<u8>) -> Result<Arc<Segment>> {
+        let mut segment = Segment::in_memory(bytes)?;
+        let mut open = self.open.lock();
+        if segment.bytes().len() >= MIN_STORED_BYTES
+            && let Some(path) = self.segment_path(segment.id).filter(|_| self.writable)
+        {
+            match self.write(&path, segment.bytes()).and_then(|()| Segment::map(&path)) {
+                Ok(mapped) => segment = mapped,
+                Err(error) => log::warn!("keeping a segment in memory: {error:#}"),
+            }
+        }
+        Ok(register(&mut open, segment))
+    }
+
+    /// A stored segment, unless it is missing or damaged. Its files are then simply read again.
+    pub(super) fn load(&self, id: u64) -> Option<Arc<Segment>> {
+        let mut open = self.open.lock();
+        if let Some(segment) = open.iter().filter_map(Weak::upgrade).find(|segment| segment.id == id) {
+            return Some(segment);
+        }
+        let path = self.segment_path(id)?;
+        match Segment::map(&path) {
+            Ok(segment) => Some(register(&mut open, segment)),
+            Err(error) => {
+                log::warn!("not using {}: {error:#}", path.display());
+                if self.writable {
+                    let _ = fs::remove_file(&path);
+                }
+                None
+            }
+        }
+    }
+
+    /// The segments that some work tree has in use.
+    pub(super) fn in_use(&self) -> Vec<Arc<Segment>> {
+        self.open.lock().iter().filter_map(Weak::upgrade).collect()
+    }
+
+    /// The saved manifest of the work tree at `root`, or else the newest other one: a moved repository or a new work
+    /// tree has most of its files in common with that.
+    pub(super) fn manifest_for(&self, root: &Path) -> Option<Manifest> {
+        let own = Manifest::read(&self.folder.as_ref()?.join(Manifest::file_name(root)));
+        own.or_else(|| {
+            let newest = self.listed("tree").max_by_key(|path| path.metadata().and_then(|m| m.modified()).ok())?;
+            Manifest::read(&newest)
+        })
+    }
+
+    /// Writes a work tree's manifest and its segments, and deletes what no work tree needs any more.
+    pub(super) fn save(&self, manifest: &Manifest, segments: &[Arc<Segment>]) -> Result<()> {
+        let Some(folder) = self.folder.as_ref().filter(|_| self.writable) else { return Ok(()) };
+        // The lock keeps another work tree's clean-up from deleting a segment before its manifest names it.
+        let open = self.open.lock();
+        for segment in segments {
+            if let Some(path) = self.segment_path(segment.id).filter(|path| !path.exists()) {
+                self.write(&path, segment.bytes())?;
+            }
+        }
+        self.write(&folder.join(Manifest::file_name(&manifest.root())), &manifest.to_bytes()?)?;
+
+        let mut needed: HashSet<u64> = open.iter().filter_map(Weak::upgrade).map(|segment| segment.id).collect();
+        for path in self.listed("tree") {
+            match Manifest::read(&path).filter(|manifest| manifest.root().is_dir()) {
+                Some(manifest) => needed.extend(manifest.parts.iter().map(|part| part.segment)),
+                None => drop(fs::remove_file(path)),
+            }
+        }
+        let needed: HashSet<PathBuf> = needed.into_iter().filter_map(|id| self.segment_path(id)).collect();
+        self.listed("segment").filter(|path| !needed.contains(path)).for_each(|path| drop(fs::remove_file(path)));
+        Ok(())
+    }
+
+    fn segment_path(&self, id: u64) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(format!("{id:016x}.segment")))
+    }
+
+    fn listed(&self, extension: &'static str) -> impl Iterator<Item = PathBuf> {
+        let entries = self.folder.iter().flat_map(fs::read_dir).flatten().flatten();
+        entries.map(|entry| entry.path()).filter(move |path| path.extension().is_some_and(|e| e == extension))
+    }
+
+    /// Writes by rename, under the lock. There is no `fsync`: a torn file fails its checksum and is built again.
+    fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let draft = path.with_file_name("draft");
+        // Only the last folder is made, so that a deleted repository stays deleted.
+        let _ = path.parent().map(fs::create_dir);
+        let written = fs::File::create(&draft).and_then(|mut file| file.write_all(bytes));
+        let placed = written.and_then(|()| fs::rename(&draft, path));
+        placed
+            .inspect_err(|_| drop(fs::remove_file(&draft)))
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+fn register(open: &mut Vec<Weak<Segment>>, segment: Segment) -> Arc<Segment> {
+    open.retain(|known| known.strong_count() > 0);
+    let segment = Arc::new(segment);
+    open.push(Arc::downgrade(&segment));
+    segment
+}

@@ -1,0 +1,210 @@
+//! One work tree's index at one moment: segments, and which of their files are its own. Reads never block a write.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::gram_query::GramQuery;
+use super::layout::{Span, decode_spans};
+use super::name_key;
+use super::posting::Posting;
+use super::segment::{Contents, FileInfo, Segment};
+
+/// A file's number in one snapshot.
+pub type FileId = u32;
+
+#[derive(Clone, Default)]
+pub struct Index {
+    parts: Vec<Part>,
+    files: usize,
+    words: u64,
+    fingerprint: u64,
+    lengths: OnceLock<Arc<[f32]>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Part {
+    pub segment: Arc<Segment>,
+    pub live: Arc<Vec<bool>>,
+    pub live_count: usize,
+    first_id: FileId,
+}
+
+impl Index {
+    pub fn len(&self) -> usize {
+        self.files
+    }
+
+    /// One more than the highest `FileId`.
+    pub fn id_bound(&self) -> usize {
+        self.parts.last().map_or(0, |part| part.first_id as usize + part.live.len())
+    }
+
+    /// Each file's length as a multiple of the mean, by `FileId`.
+    pub fn relative_lengths(&self) -> &[f32] {
+        self.lengths.get_or_init(|| {
+            let mean = (self.words as f32 / self.files.max(1) as f32).max(1.0);
+            self.parts.iter().flat_map(|part| &part.segment.files).map(|file| file.words as f32 / mean).collect()
+        })
+    }
+
+    /// The same for two snapshots exactly when they hold the same files with the same contents.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    pub fn file(&self, id: FileId) -> &FileInfo {
+        let (segment, number) = self.locate(id);
+        &segment.files[number]
+    }
+
+    pub fn id_of(&self, path: &str) -> Option<FileId> {
+        self.parts.iter().find_map(|part| {
+            part.segment.find(path).filter(|&number| part.live[number]).map(|number| part.first_id + number as u32)
+        })
+    }
+
+    /// Every file, in no particular order.
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &FileInfo)> {
+        self.parts.iter().flat_map(|part| part.files(0..part.live.len()))
+    }
+
+    /// The files whose paths begin with `prefix`.
+    pub fn files_under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (FileId, &'a FileInfo)> {
+        self.parts.iter().flat_map(move |part| {
+            let files = &part.segment.files;
+            let start = files.partition_point(|file| file.path.as_str() < prefix);
+            part.files(start..start + files[start..].partition_point(|file| file.path.as_str().starts_with(prefix)))
+        })
+    }
+
+    /// The files with this stem or module name, in any case.
+    pub fn named(&self, name: &str) -> Vec<FileId> {
+        self.postings(&name_key(name)).iter().map(|posting| posting.file).collect()
+    }
+
+    /// A term's postings, by ascending `FileId`.
+    pub fn postings(&self, term: &str) -> Vec<Posting> {
+        let mut all = Vec::new();
+        for part in &self.parts {
+            let Some(postings) = part.segment.postings(term) else { continue };
+            all.reserve(postings.remaining().min(part.live.len()));
+            for mut posting in postings.filter(|posting| part.holds(posting)) {
+                posting.file += part.first_id;
+                all.push(posting);
+            }
+        }
+        all
+    }
+
+    /// How many files hold a term.
+    pub fn frequency(&self, term: &str) -> usize {
+        let count = |part: &Part| {
+            let postings = part.segment.postings(term)?;
+            let all_live = part.live_count == part.live.len();
+            Some(if all_live { postings.remaining() } else { postings.filter(|posting| part.holds(posting)).count() })
+        };
+        self.parts.iter().filter_map(count).sum()
+    }
+
+    /// How rare a term in so many files is: near 0 for one in every file, and 1 for one in a single file or none.
+    pub fn rarity(&self, frequency: usize) -> f32 {
+        // The padding keeps a workspace of a few files from finding all its words common.
+        let idf = |frequency: usize| ((self.files as f32 + 8.0) / (frequency as f32 + 0.5)).ln();
+        (idf(frequency.max(1)) / idf(1)).max(0.01)
+    }
+
+    /// The first `limit` terms that begin with `prefix`.
+    pub fn completions(&self, prefix: &str, limit: usize) -> Vec<String> {
+        let mut terms = BTreeSet::new();
+        for part in &self.parts {
+            let mut taken = 0;
+            part.segment.completions(prefix, |term, mut postings| {
+                if postings.any(|posting| part.holds(&posting)) {
+                    terms.insert(term.to_owned());
+                    taken += 1;
+                }
+                taken < limit
+            });
+        }
+        terms.into_iter().take(limit).collect()
+    }
+
+    pub fn spans(&self, id: FileId) -> Vec<Span> {
+        let (segment, number) = self.locate(id);
+        decode_spans(segment.slice(&segment.files[number].spans))
+    }
+
+    pub fn may_hold(&self, id: FileId, query: &GramQuery) -> bool {
+        let (segment, number) = self.locate(id);
+        passes(segment, &segment.files[number], query)
+    }
+
+    /// Every file that can have a match, which includes those that were never read.
+    pub fn filtered<'a>(&'a self, query: &'a GramQuery) -> impl Iterator<Item = (FileId, &'a FileInfo)> {
+        self.parts.iter().flat_map(move |part| {
+            part.files(0..part.live.len()).filter(move |(_, file)| passes(&part.segment, file, query))
+        })
+    }
+
+    pub(super) fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    pub(super) fn locate(&self, id: FileId) -> (&Arc<Segment>, usize) {
+        let part = &self.parts[self.parts.partition_point(|part| part.first_id <= id) - 1];
+        (&part.segment, (id - part.first_id) as usize)
+    }
+
+    /// Makes a segment's file this tree's own, in place of any other at its path.
+    pub(super) fn insert(&mut self, segment: &Arc<Segment>, number: usize) {
+        self.remove(segment.files[number].path.as_str());
+        let position = self.parts.iter().rposition(|part| part.segment.id == segment.id).unwrap_or_else(|| {
+            let (live, first_id) = (Arc::new(vec![false; segment.files.len()]), self.id_bound() as u32);
+            self.parts.push(Part { segment: segment.clone(), live, live_count: 0, first_id });
+            self.parts.len() - 1
+        });
+        self.set_live(position, number, true);
+    }
+
+    pub(super) fn remove(&mut self, path: &str) {
+        let Some(id) = self.id_of(path) else { return };
+        let position = self.parts.partition_point(|part| part.first_id <= id) - 1;
+        self.set_live(position, (id - self.parts[position].first_id) as usize, false);
+        if self.parts[position].live_count == 0 {
+            let gone = self.parts.remove(position).live.len() as u32;
+            self.parts[position..].iter_mut().for_each(|part| part.first_id -= gone);
+        }
+    }
+
+    fn set_live(&mut self, position: usize, number: usize, live: bool) {
+        self.lengths.take();
+        let part = &mut self.parts[position];
+        Arc::make_mut(&mut part.live)[number] = live;
+        let file = &part.segment.files[number];
+        let sign = if live { 1 } else { -1 };
+        part.live_count = part.live_count.wrapping_add_signed(sign);
+        self.files = self.files.wrapping_add_signed(sign);
+        self.words = self.words.wrapping_add_signed(sign as i64 * i64::from(file.words));
+        self.fingerprint ^= xxh3_64_with_seed(file.path.as_str().as_bytes(), file.digest);
+    }
+}
+
+impl Part {
+    pub fn files(&self, numbers: std::ops::Range<usize>) -> impl Iterator<Item = (FileId, &FileInfo)> {
+        numbers.filter(|&n| self.live[n]).map(|n| (self.first_id + n as u32, &self.segment.files[n]))
+    }
+
+    fn holds(&self, posting: &Posting) -> bool {
+        self.live.get(posting.file as usize) == Some(&true)
+    }
+}
+
+fn passes(segment: &Segment, file: &FileInfo, query: &GramQuery) -> bool {
+    match file.contents {
+        Contents::Text | Contents::LongText => query.may_match(segment.slice(&file.filter)),
+        Contents::Binary => false,
+        Contents::Unread => true,
+    }
+}

@@ -1,0 +1,253 @@
+//! Keeps one work tree's index equal to its files: reads what changed, reuses what any segment already has, and
+//! gathers small or mostly dead segments into fresh ones.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use anyhow::{Result, ensure};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::builder::SegmentBuilder;
+use super::manifest::{Manifest, ManifestPart};
+use super::segment::Segment;
+use super::{Index, Library, MAX_FILE_BYTES, MAX_WORDS_BYTES, Source};
+use crate::rel_path::RelPath;
+use crate::text::secrets;
+use crate::workspace::Stamp;
+
+/// The text that goes into one segment, which bounds what each indexing thread holds in memory.
+const BATCH_BYTES: u64 = 32 << 20;
+/// Less work than this is not worth a second thread, nor the second segment that comes with it.
+const MIN_BATCH_BYTES: u64 = 1 << 20;
+/// What a file costs however small it is.
+const FILE_OVERHEAD_BYTES: u64 = 512;
+/// How many segments of one size class may pile up before they become one.
+const MERGE_FACTOR: usize = 6;
+
+pub struct IndexWriter {
+    library: Arc<Library>,
+    index: Index,
+    stamps: FxHashMap<RelPath, Stamp>,
+    /// Segments of another work tree, held until the first update has taken what it can from them.
+    borrowed: Vec<Arc<Segment>>,
+}
+
+/// An update as other threads see it.
+#[derive(Default)]
+pub struct Work {
+    pub done: AtomicU64,
+    pub total: AtomicU64,
+    pub cancelled: AtomicBool,
+}
+
+/// A file to read, with the stamp that it had before.
+pub type Changed = (RelPath, Stamp);
+
+/// Where a file's current contents are indexed: a segment and a number in it. None if the file has gone.
+type Placement = (Changed, Option<(Arc<Segment>, usize)>);
+
+impl IndexWriter {
+    pub fn new(library: Arc<Library>) -> Self {
+        Self { library, index: Index::default(), stamps: FxHashMap::default(), borrowed: Vec::new() }
+    }
+
+    /// Starts from what was saved for the work tree at `root`. It is stale until `reconcile` has run.
+    pub fn load(library: Arc<Library>, root: &Path) -> Self {
+        let mut writer = Self::new(library);
+        for part in writer.library.manifest_for(root).map_or(Vec::new(), |manifest| manifest.parts) {
+            let Some(segment) = writer.library.load(part.segment) else { continue };
+            for (number, stamp) in part.files {
+                if let Some(file) = segment.files.get(number as usize) {
+                    writer.stamps.insert(file.path.clone(), stamp);
+                    writer.index.insert(&segment, number as usize);
+                }
+            }
+            writer.borrowed.push(segment);
+        }
+        writer
+    }
+
+    pub fn index(&self) -> &Index {
+        &self.index
+    }
+
+    /// Drops what is not in the sorted list of all files. Returns the files to read, and the paths that it dropped.
+    pub fn reconcile(&mut self, files: Vec<Changed>) -> (Vec<Changed>, Vec<RelPath>) {
+        let mut known = 0;
+        let is_stale = |(path, stamp): &&Changed| self.stamps.get(path).inspect(|_| known += 1) != Some(stamp);
+        let stale = files.iter().filter(is_stale).cloned().collect();
+        let is_gone = |path: &&RelPath| files.binary_search_by(|file| file.0.cmp(path)).is_err();
+        let gone: Vec<RelPath> = self.stamps.keys().filter(is_gone).take(self.stamps.len() - known).cloned().collect();
+        self.remove(&gone);
+        (stale, gone)
+    }
+
+    /// About how much work a file is, in bytes of text.
+    pub fn cost(stamp: &Stamp) -> u64 {
+        stamp.size.min(MAX_WORDS_BYTES as u64) + FILE_OVERHEAD_BYTES
+    }
+
+    pub fn remove(&mut self, paths: &[RelPath]) {
+        for path in paths {
+            self.stamps.remove(path);
+            self.index.remove(path.as_str());
+        }
+    }
+
+    /// Reads files on all cores, and indexes those whose contents no segment has at that path.
+    pub fn update(&mut self, source: &dyn Source, changed: Vec<Changed>, work: &Work) -> Result<()> {
+        let placed = place_all(&self.library, source, changed, &self.library.in_use(), work)?;
+        self.apply(placed);
+        self.borrowed.clear();
+        Ok(())
+    }
+
+    /// A merge that is due. It runs without the writer, so that edits and queries need not wait for it.
+    pub fn due_merge(&self) -> Option<Merge> {
+        let mut classes: [Vec<_>; 4] = Default::default();
+        let mut wasteful = Vec::new();
+        for part in self.index.parts() {
+            let live_bytes = part.segment.bytes().len() * part.live_count / part.live.len();
+            match (live_bytes >> 13).checked_ilog(8).unwrap_or(0) as usize {
+                _ if part.live.len() > 64 && part.live_count * 3 < part.live.len() => wasteful.push(part),
+                class if live_bytes < 2 << 20 => classes[class].push(part),
+                _ => {}
+            }
+        }
+        let parts = classes.into_iter().find(|class| class.len() >= MERGE_FACTOR).unwrap_or(wasteful);
+        let files = parts.iter().flat_map(|part| part.files(0..part.live.len()));
+        let files: Vec<Changed> = files.map(|(_, file)| (file.path.clone(), self.stamps[&file.path])).collect();
+        (!files.is_empty()).then(|| Merge { library: self.library.clone(), files })
+    }
+
+    /// Takes from a merge the files that have not changed meanwhile, and says whether there were any.
+    pub fn finish_merge(&mut self, Merged(mut placed): Merged) -> bool {
+        placed.retain(|((path, _), place)| {
+            let current = self.index.id_of(path.as_str()).map(|id| self.index.file(id).digest);
+            place.as_ref().is_some_and(|(segment, number)| Some(segment.files[*number].digest) == current)
+        });
+        placed.iter().flat_map(|(_, place)| place).for_each(|(segment, number)| self.index.insert(segment, *number));
+        !placed.is_empty()
+    }
+
+    /// Takes what a save needs, so that the writing can happen without the writer.
+    pub fn prepare_save(&self, root: &Path) -> impl FnOnce() -> Result<()> + use<> {
+        let parts = self.index.parts().iter().map(|part| {
+            let live = part.segment.files.iter().enumerate().filter(|(number, _)| part.live[*number]);
+            let files = live.map(|(number, file)| (number as u32, self.stamps[&file.path])).collect();
+            ManifestPart { segment: part.segment.id, files }
+        });
+        let segments: Vec<_> = self.index.parts().iter().map(|part| part.segment.clone()).collect();
+        let (library, manifest) = (self.library.clone(), Manifest::new(root, parts.collect()));
+        move || library.save(&manifest, &segments)
+    }
+
+    fn apply(&mut self, placed: Vec<Placement>) {
+        for ((path, stamp), place) in placed {
+            match place {
+                Some((segment, number)) => {
+                    self.index.insert(&segment, number);
+                    self.stamps.insert(segment.files[number].path.clone(), stamp);
+                }
+                None => self.remove(&[path]),
+            }
+        }
+    }
+}
+
+/// Segments are merged by indexing their files again: that is nearly as fast as merging postings, and one code path.
+pub struct Merge {
+    library: Arc<Library>,
+    files: Vec<Changed>,
+}
+
+pub struct Merged(Vec<Placement>);
+
+impl Merge {
+    pub fn run(self, source: &dyn Source, work: &Work) -> Result<Merged> {
+        place_all(&self.library, source, self.files, &[], work).map(Merged)
+    }
+}
+
+fn place_all(
+    library: &Library,
+    source: &dyn Source,
+    mut changed: Vec<Changed>,
+    reusable: &[Arc<Segment>],
+    work: &Work,
+) -> Result<Vec<Placement>> {
+    changed.sort_by(|a, b| a.0.cmp(&b.0));
+    changed.dedup_by(|a, b| a.0 == b.0);
+    work.done.store(0, Relaxed);
+    work.total.store(changed.len() as u64, Relaxed);
+    let cost = |(_, stamp): &Changed| IndexWriter::cost(stamp);
+    let total: u64 = changed.iter().map(cost).sum();
+    if total <= MIN_BATCH_BYTES {
+        return place(library, source, &changed, reusable, work);
+    }
+    // Each thread holds a batch, so more than this would trade too much memory for time.
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(6);
+    let batch_bytes = (total / threads as u64 + 1).clamp(MIN_BATCH_BYTES, BATCH_BYTES);
+    let mut filled = 0;
+    let is_full = |file: &Changed| {
+        filled = filled % batch_bytes + cost(file);
+        filled >= batch_bytes
+    };
+    let batches: Vec<&[Changed]> = changed.split_inclusive(is_full).collect();
+    let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    std::thread::scope(|scope| {
+        for _ in 0..threads.min(batches.len()) {
+            std::thread::Builder::new().name("indexer".into()).spawn_scoped(scope, || {
+                crate::workspace::yield_to_other_work();
+                while let Some(batch) = batches.get(next.fetch_add(1, Relaxed)) {
+                    let placed = place(library, source, batch, reusable, work);
+                    results.lock().push(placed);
+                }
+            })?;
+        }
+        std::io::Result::Ok(())
+    })?;
+    Ok(results.into_inner().into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+fn place(
+    library: &Library,
+    source: &dyn Source,
+    batch: &[Changed],
+    reusable: &[Arc<Segment>],
+    work: &Work,
+) -> Result<Vec<Placement>> {
+    let mut builder = SegmentBuilder::default();
+    let (mut placed, mut built) = (Vec::new(), Vec::new());
+    for file @ (path, stamp) in batch {
+        ensure!(!work.cancelled.load(Relaxed), "indexing was stopped");
+        work.done.fetch_add(1, Relaxed);
+        let is_read = stamp.size <= MAX_FILE_BYTES && !secrets::is_secret_file(path);
+        let bytes = match is_read.then(|| source.read(path, MAX_FILE_BYTES + 1)) {
+            Some(Err(error)) if error.kind() == std::io::ErrorKind::NotFound => {
+                placed.push((file.clone(), None));
+                continue;
+            }
+            read => read.and_then(Result::ok).filter(|bytes| bytes.len() as u64 <= MAX_FILE_BYTES),
+        };
+        let digest = bytes.as_deref().map_or(0, xxh3_64);
+        let same = reusable.iter().find_map(|segment| {
+            let number = segment.find(path.as_str()).filter(|&number| segment.files[number].digest == digest)?;
+            Some((segment.clone(), number))
+        });
+        if same.is_some() {
+            placed.push((file.clone(), same));
+        } else {
+            builder.add(path.clone(), digest, bytes.as_deref());
+            built.push(file.clone());
+        }
+    }
+    if !builder.is_empty() {
+        let segment = library.admit(builder.finish()?)?;
+        placed.extend(built.into_iter().enumerate().map(|(number, file)| (file, Some((segment.clone(), number)))));
+    }
+    Ok(placed)
+}

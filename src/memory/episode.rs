@@ -1,0 +1,90 @@
+//! One task: its query and the files used for it, in order, and the credit that each of them earns.
+
+use serde::{Deserialize, Serialize};
+
+use super::event::{Cue, Place};
+use super::files::FileKey;
+use super::plasticity::Day;
+use super::rates::{AMBIGUOUS_GAIN, LATER_CREDIT, READ_CREDIT, READ_ONLY_CREDIT, UNAMBIGUOUS_GAIN};
+use super::signature::{Signature, TermHash, term_hash};
+
+/// Files past this many say little about the query that the task began with.
+const MAX_FILES: usize = 48;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Episode {
+    pub query: Option<Query>,
+    pub uses: Vec<Use>,
+    pub day: Day,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Query {
+    pub cue: Cue,
+    pub signature: Signature,
+}
+
+impl Query {
+    pub fn of(cue: &Cue) -> Option<Self> {
+        (!cue.terms.is_empty()).then(|| Self { cue: cue.clone(), signature: Signature::of(cue) })
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Use {
+    pub file: FileKey,
+    pub edited: bool,
+    pub symbol: Option<Symbol>,
+    /// Small talk has reopened the episode, and this use was learned when it first ended.
+    pub learned: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Symbol {
+    pub name: String,
+    pub terms: Vec<TermHash>,
+}
+
+impl Episode {
+    pub fn about(cue: &Cue, day: Day) -> Self {
+        Self { query: Query::of(cue), uses: Vec::new(), day }
+    }
+
+    /// Notes a use, and says whether it is the file's first in this episode.
+    pub fn note(&mut self, file: FileKey, place: &Place, edited: bool, day: Day) -> bool {
+        self.day = day;
+        let terms = || place.symbol_terms.iter().map(|term| term_hash(term)).collect();
+        let symbol = place.symbol.clone().filter(|_| edited).map(|name| Symbol { name, terms: terms() });
+        let position = self.uses.iter().position(|known| known.file == file);
+        match position {
+            Some(position) if self.uses[position].edited || !edited => {
+                let known = &mut self.uses[position];
+                known.symbol = known.symbol.take().or(symbol);
+                return false;
+            }
+            // Edits are ranked by when they were made, not by when the file was first read.
+            Some(position) => drop(self.uses.remove(position)),
+            None if self.uses.len() >= MAX_FILES => return false,
+            None => {}
+        }
+        self.uses.push(Use { file, edited, symbol, learned: false });
+        position.is_none()
+    }
+
+    /// Each use that is still to be learned, with its gain: edits more than reads, early more than late.
+    pub fn credits(&self) -> impl Iterator<Item = (&Use, f32)> {
+        let edits = self.uses.iter().filter(|used| used.edited).count();
+        let mut edit_gain = if edits == 1 { UNAMBIGUOUS_GAIN } else { AMBIGUOUS_GAIN };
+        let mut read_gain = AMBIGUOUS_GAIN * if edits == 0 { READ_ONLY_CREDIT } else { READ_CREDIT };
+        let credits = self.uses.iter().map(move |used| {
+            let gain = if used.edited { &mut edit_gain } else { &mut read_gain };
+            (used, std::mem::replace(gain, *gain * LATER_CREDIT))
+        });
+        credits.filter(|(used, _)| !used.learned)
+    }
+
+    /// Its query, if it has one and something to teach about it.
+    pub fn lesson(&self) -> Option<&Query> {
+        self.query.as_ref().filter(|_| self.uses.iter().any(|used| !used.learned))
+    }
+}

@@ -1,0 +1,151 @@
+//! The log's records. Their JSON is both the stored and the exported form, so a field may be added but never changed.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::rel_path::RelPath;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub id: EventId,
+    /// Unix milliseconds.
+    #[serde(with = "rfc3339")]
+    pub time: i64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    #[serde(flatten)]
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Action {
+    /// A request. One with no terms is small talk, and continues the task in hand.
+    Prompt {
+        #[serde(flatten)]
+        cue: Cue,
+        /// The files that the whole text pointed to, in thousandths, since only the start of it is kept.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        likely: BTreeMap<RelPath, u16>,
+    },
+    Search(Cue),
+    Grep(Cue),
+    Error(Cue),
+    Open {
+        path: RelPath,
+    },
+    Read(Place),
+    Edit(Place),
+    /// An edit that only the watcher saw.
+    Write(Place),
+    Choice {
+        #[serde(flatten)]
+        cue: Cue,
+        #[serde(flatten)]
+        place: Place,
+    },
+    /// `find` gave these results.
+    Answer {
+        #[serde(flatten)]
+        cue: Cue,
+        results: Vec<RelPath>,
+        confidence: f32,
+        tier: String,
+        /// The index's fingerprint, if the answer came from the index alone and asking again would give the same.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        index: Option<String>,
+    },
+    /// `next` predicted these files.
+    Prediction {
+        results: Vec<RelPath>,
+    },
+    /// A hint named these files.
+    Hint {
+        results: Vec<RelPath>,
+    },
+    Rename {
+        from: RelPath,
+        to: RelPath,
+    },
+    End,
+}
+
+/// What is kept of a query: its start, and its most telling terms with their weights.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cue {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub terms: BTreeMap<String, u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    pub path: RelPath,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end_line: Option<u32>,
+    /// The definition that holds the lines.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<String>,
+    /// That definition's rarest terms.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub symbol_terms: Vec<String>,
+}
+
+impl Place {
+    pub fn lines(path: RelPath, lines: Option<(u32, u32)>) -> Self {
+        let (line, end_line) = lines.unzip();
+        Self { path, line, end_line, symbol: None, symbol_terms: Vec::new() }
+    }
+}
+
+/// Unique across machines, and ordered as the events were recorded: 48 bits of milliseconds, a 16-bit counter, and 64
+/// bits that the recording process drew at random.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EventId(pub u128);
+
+impl EventId {
+    /// The next id, which is greater even if the clock has gone back.
+    pub fn successor(self, now: i64, origin: u64) -> Self {
+        let order = ((now.max(0) as u64) << 16).max(((self.0 >> 64) as u64).saturating_add(1));
+        Self(u128::from(order) << 64 | u128::from(origin))
+    }
+}
+
+impl fmt::Display for EventId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+impl Serialize for EventId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for EventId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        u128::from_str_radix(&text, 16).map(Self).map_err(|_| de::Error::custom(format!("{text:?} is not an event id")))
+    }
+}
+
+mod rfc3339 {
+    use jiff::Timestamp;
+    use serde::{Deserialize, Deserializer, Serializer, de, ser};
+
+    pub fn serialize<S: Serializer>(millis: &i64, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&Timestamp::from_millisecond(*millis).map_err(ser::Error::custom)?)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i64, D::Error> {
+        let time: Timestamp = String::deserialize(deserializer)?.parse().map_err(de::Error::custom)?;
+        Ok(time.as_millisecond())
+    }
+}

@@ -1,0 +1,115 @@
+//! The fast, private half of the memory: what one agent or editor is doing right now.
+
+use serde::{Deserialize, Serialize};
+
+use super::episode::Episode;
+use super::event::{Cue, Place};
+use super::files::FileKey;
+use super::rates::{PRIMING, SESSION_FADE, SESSION_HALF_LIFE_MILLIS};
+use crate::rel_path::RelPath;
+
+const MAX_VISITS: usize = 1024;
+const MAX_SEARCHES: usize = 8;
+const MAX_HINTED: usize = 256;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Session {
+    pub last_time: i64,
+    pub task: Episode,
+    /// The task has ended. It is kept, since small talk may yet continue it.
+    pub ended: bool,
+    /// The files that the task's prompt pointed to, with their probabilities.
+    pub likely: Vec<(RelPath, f32)>,
+    /// The task's searches and errors, newest last.
+    pub searches: Vec<Cue>,
+    /// Each file that the session has used, most recent last.
+    pub visits: Vec<Visit>,
+    /// The number of the task in hand.
+    pub task_number: u32,
+    /// The files that the task before this one worked on.
+    pub previous_files: Vec<FileKey>,
+    pub hinted: Vec<RelPath>,
+    /// The latest predictions of `next`, and when it made them.
+    primed: (Vec<RelPath>, i64),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Visit {
+    pub file: FileKey,
+    pub time: i64,
+    pub task_number: u32,
+    pub edited: bool,
+    pub count: u32,
+    /// The lines last used, if they are known.
+    pub lines: Option<(u32, u32)>,
+}
+
+impl Session {
+    /// The files that are still active, from 0 to 1, most recent first.
+    pub fn activations(&self, now: i64) -> impl Iterator<Item = (FileKey, f32)> {
+        let active =
+            self.visits.iter().rev().zip(0..).map(move |(visit, files_since)| {
+                (visit.file, SESSION_FADE.powi(files_since) * faded(now - visit.time))
+            });
+        active.take_while(|(_, activation)| *activation > 0.02)
+    }
+
+    /// The files that `next` has pre-activated, best first.
+    pub fn primings(&self, now: i64) -> impl Iterator<Item = (&RelPath, f32)> {
+        let (paths, time) = &self.primed;
+        paths.iter().zip(0..).map(move |(path, rank)| (path, PRIMING * SESSION_FADE.powi(rank) * faded(now - time)))
+    }
+
+    /// The visits of the task in hand, or of the one that has just ended, most recent first.
+    pub fn task_visits(&self) -> impl Iterator<Item = &Visit> {
+        self.visits.iter().rev().take_while(|visit| visit.task_number == self.task_number)
+    }
+
+    pub(super) fn begin_task(&mut self, task: Episode) {
+        let edits = self.task.uses.iter().any(|used| used.edited);
+        let worked_on = self.task.uses.iter().filter(|used| used.edited == edits).map(|used| used.file);
+        if !self.task.uses.is_empty() {
+            self.previous_files = worked_on.take(3).collect();
+        }
+        self.task = task;
+        self.task_number += 1;
+        self.ended = false;
+        self.likely.clear();
+        self.searches.clear();
+    }
+
+    pub(super) fn visit(&mut self, file: FileKey, place: &Place, edited: bool, time: i64) {
+        let earlier = self.visits.iter().rposition(|visit| visit.file == file).map(|at| self.visits.remove(at));
+        let earlier = earlier.filter(|visit| visit.task_number == self.task_number);
+        let (edited, count) = earlier.map_or((edited, 1), |visit| (edited || visit.edited, visit.count + 1));
+        let lines = place.line.map(|line| (line, place.end_line.unwrap_or(line)));
+        push_bounded(
+            &mut self.visits,
+            Visit { file, time, task_number: self.task_number, edited, count, lines },
+            MAX_VISITS,
+        );
+    }
+
+    pub(super) fn search(&mut self, cue: &Cue) {
+        push_bounded(&mut self.searches, cue.clone(), MAX_SEARCHES);
+    }
+
+    pub(super) fn hint(&mut self, paths: &[RelPath]) {
+        paths.iter().for_each(|path| push_bounded(&mut self.hinted, path.clone(), MAX_HINTED));
+    }
+
+    pub(super) fn prime(&mut self, paths: &[RelPath], time: i64) {
+        self.primed = (paths.to_vec(), time);
+    }
+}
+
+fn faded(millis: i64) -> f32 {
+    0.5f32.powf(millis.max(0) as f32 / SESSION_HALF_LIFE_MILLIS as f32)
+}
+
+pub(super) fn push_bounded<T>(list: &mut Vec<T>, item: T, max: usize) {
+    if list.len() >= max {
+        list.remove(0);
+    }
+    list.push(item);
+}

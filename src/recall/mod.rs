@@ -1,0 +1,106 @@
+//! Answers "where is it?" and "what comes next?" from one snapshot of the index and the memory.
+//!
+//! It changes nothing and opens nothing: the few files that it reads come through `Source`. `docs/ranking.md` walks
+//! through an answer.
+
+mod content;
+mod cue;
+mod favour;
+pub mod features;
+mod filter;
+mod find;
+mod lessons;
+mod locate;
+mod lookup;
+mod matches;
+mod mentions;
+pub mod model;
+mod neighbours;
+mod next;
+mod nudges;
+mod past;
+mod query;
+mod ranking;
+mod search;
+
+pub use cue::{cue_of, place_of};
+pub use favour::favourites_first;
+pub use find::{find, index_stamp};
+pub use matches::plain_bm25;
+pub use next::{next, next_candidates};
+pub use search::find_candidates;
+
+use crate::index::{FileId, Index, MAX_WORDS_BYTES, Source};
+use crate::memory::{Chronicle, FileKey, Network, Session};
+use crate::rel_path::RelPath;
+use crate::text;
+use model::Models;
+
+/// Everything that an answer may draw on.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub index: &'a Index,
+    pub source: &'a dyn Source,
+    pub network: &'a Network,
+    pub chronicle: &'a Chronicle,
+    pub models: &'a Models,
+    /// Unix milliseconds.
+    pub now: i64,
+    pub without: Without,
+}
+
+/// Mechanisms that `eval` has turned off, to measure their worth.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Without {
+    pub spreading: bool,
+    pub myelination: bool,
+    pub priming: bool,
+}
+
+impl<'a> Scope<'a> {
+    /// The file that a neuron stands for in this work tree, if it exists now under any of its names.
+    pub fn resolve(&self, key: FileKey) -> Option<FileId> {
+        let moved_in_git = |name: &RelPath| self.index.id_of(self.chronicle.file(name.as_str())?.path.as_str());
+        let mut names = self.network.names(key);
+        names
+            .find_map(|name| self.index.id_of(name.as_str()))
+            .or_else(|| self.network.names(key).find_map(moved_in_git))
+    }
+
+    fn path(&self, file: FileId) -> &'a RelPath {
+        &self.index.file(file).path
+    }
+
+    fn session(&self, name: Option<&str>) -> Option<&'a Session> {
+        self.network.session(name?)
+    }
+
+    /// The indexed part of a file's text. A secret, binary or huge file has none.
+    fn text(&self, file: FileId) -> Option<String> {
+        let info = self.index.file(file);
+        let bytes = info.contents.is_text().then(|| self.source.read(&info.path, MAX_WORDS_BYTES as u64).ok())??;
+        text::decode(&bytes).map(std::borrow::Cow::into_owned)
+    }
+
+    /// The best `count` of some scored files. Ties go by path, so that no answer depends on how the index was built.
+    fn best(&self, scored: impl IntoIterator<Item = (FileId, f32)>, count: usize) -> Vec<(FileId, f32)> {
+        let mut scored: Vec<_> = scored.into_iter().filter(|&(_, score)| score > 0.0).collect();
+        let order =
+            |a: &(FileId, f32), b: &(FileId, f32)| b.1.total_cmp(&a.1).then_with(|| self.path(a.0).cmp(self.path(b.0)));
+        if scored.len() > count {
+            scored.select_nth_unstable_by(count, order);
+            scored.truncate(count);
+        }
+        scored.sort_unstable_by(order);
+        scored
+    }
+}
+
+/// Maps 0 to infinity onto 0 to 1, reaching a half at `half`.
+fn saturate(value: f32, half: f32) -> f32 {
+    value / (value + half)
+}
+
+fn flag(holds: bool) -> f32 {
+    f32::from(u8::from(holds))
+}

@@ -1,0 +1,364 @@
+//! "What comes next?": the same machine as `find`, with a session's task, searches and files as the query.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::features::{Next, Table};
+use super::matches::Matches;
+use super::neighbours::{self, shared_folders};
+use super::past::{self, Recollection};
+use super::query::{Form, Query};
+use super::ranking::{Lead, Member, Ranking};
+use super::{Scope, flag, locate, nudges, saturate};
+use crate::index::{FileId, Marks, Role};
+use crate::memory::Session;
+use crate::memory::event::Cue;
+use crate::outline;
+use crate::protocol::{Answer, NextRequest};
+use crate::text::{self, LineTable};
+
+/// How many of the task's files count, most recent first, and for how many of those the text is read.
+const MAX_ANCHORS: usize = 8;
+const MAX_READ_ANCHORS: usize = 3;
+const MAX_NAMES: usize = 60;
+/// A name that more files than this define or use ties none of them to the last file.
+const MAX_DEFINERS: usize = 4;
+const MAX_USERS: usize = 60;
+
+type Scores = FxHashMap<FileId, f32>;
+
+/// What the prediction starts from.
+struct Situation<'a> {
+    session: Option<&'a Session>,
+    /// The task's files, most recent first.
+    anchors: Vec<FileId>,
+    used: FxHashSet<FileId>,
+    task: Option<&'a Cue>,
+}
+
+pub fn next(scope: &Scope, request: &NextRequest) -> Answer {
+    let situation = Situation::of(scope, request);
+    let table = candidates(scope, &situation, request.limit);
+    let mut ranking = Ranking::scored(&table, &scope.models.next, None, request.explain);
+    for entry in &mut ranking.entries {
+        let holds =
+            |&&(feature, least, _): &&(Next, f32, &str)| entry.row.is_some_and(|row| table[(row, feature)] > least);
+        entry.why = REASONS.iter().filter(holds).take(3).map(|(_, _, reason)| (*reason).to_owned()).collect();
+    }
+    for lead in [habitual(scope, &situation), sequels(scope, &situation)].into_iter().flatten() {
+        ranking.blend(scope, lead);
+    }
+    let terms = situation.task.map_or(Vec::new(), |cue| Query::recalled(cue, scope.index).terms);
+    let candidates = ranking.entries.len();
+    let top = ranking.top(scope, request.limit).into_iter();
+    let hits: Vec<_> = top.map(|entry| locate::hit(scope, entry, &terms, request.explain)).collect();
+    let confidence = hits.first().map_or(0.0, |hit| hit.confidence);
+    Answer { tier: None, confidence, more: candidates - hits.len(), hits, note: None }
+}
+
+/// The table that `next` would score, for the trainer.
+pub fn next_candidates(scope: &Scope, request: &NextRequest) -> Table<Next> {
+    candidates(scope, &Situation::of(scope, request), 0)
+}
+
+const REASONS: [(Next, f32, &str); 9] = [
+    (Next::WiredToAny, 0.15, "used with these files before"),
+    (Next::ChangesWithAny, 0.3, "changes with these files"),
+    (Next::CounterpartOfAny, 0.0, "the test or source of one of these files"),
+    (Next::Likely, 0.3, "fits the task"),
+    (Next::Task, 0.6, "has the task's words"),
+    (Next::Searches, 0.6, "matches a search"),
+    (Next::ImportedByAny, 0.0, "imported by these files"),
+    (Next::ImportsLast, 0.0, "imports the last file"),
+    (Next::SameFolderAsAny, 0.0, "in the same folder"),
+];
+
+impl<'a> Situation<'a> {
+    fn of(scope: &Scope<'a>, request: &NextRequest) -> Self {
+        let session = match &request.asker.session {
+            None if request.paths.is_empty() => scope.network.latest_session(),
+            name => scope.session(name.as_deref()),
+        };
+        let named = request.paths.iter().filter_map(|path| scope.index.id_of(path.as_str()));
+        let visited = session.into_iter().flat_map(Session::task_visits).filter_map(|visit| scope.resolve(visit.file));
+        let mut used = FxHashSet::default();
+        let anchors = named.chain(visited).filter(|&file| used.insert(file)).collect();
+        used.extend(session.iter().flat_map(|session| &session.visits).filter_map(|visit| scope.resolve(visit.file)));
+        Self { session, anchors, used, task: session.and_then(|session| Some(&session.task.query.as_ref()?.cue)) }
+    }
+}
+
+/// The last file's strong partners. The fit has seen few synapses that strong, so it cannot be left to value them.
+fn habitual(scope: &Scope, situation: &Situation) -> Option<Lead> {
+    let last =
+        scope.network.key(scope.path(*situation.anchors.first()?).as_str()).filter(|_| !scope.without.spreading)?;
+    let strong = scope.network.partners(last).filter(|&(_, weight)| weight > crate::memory::rates::STRONG_SYNAPSE);
+    synapse_lead(scope, situation, strong, 0.4, "used with these files before")
+}
+
+/// Once a task has ended: the files that the next one has begun with before.
+fn sequels(scope: &Scope, situation: &Situation) -> Option<Lead> {
+    let session = situation.session.filter(|session| session.ended)?;
+    let sequels = session.task_visits().flat_map(|visit| scope.network.sequels(visit.file));
+    synapse_lead(scope, situation, sequels, 0.9, "usually follows this task").map(Lead::in_own_order)
+}
+
+fn synapse_lead(
+    scope: &Scope,
+    situation: &Situation,
+    synapses: impl Iterator<Item = (crate::memory::FileKey, f32)>,
+    most: f32,
+    why: &str,
+) -> Option<Lead> {
+    let mut weights = Scores::default();
+    for (file, weight) in synapses.filter_map(|(key, weight)| Some((scope.resolve(key)?, weight))) {
+        raise(&mut weights, file, weight * flag(!situation.used.contains(&file)));
+    }
+    let best = scope.best(weights, 8);
+    let member = |&(file, weight): &(FileId, f32)| {
+        let route = Some(format!("session -> synapse {weight:.2} -> {}", scope.path(file)));
+        Member { route, ..Member::new(file, weight * weight, why) }
+    };
+    Lead::new(most * best.first()?.1.sqrt(), best.iter().map(member).collect())
+}
+
+/// Each kind of evidence as scores, with how many of its best files it may put forward.
+#[derive(Default)]
+struct Evidence(Vec<(Next, usize, Scores)>);
+
+fn candidates(scope: &Scope, situation: &Situation, limit: usize) -> Table<Next> {
+    let mut evidence = Evidence::default();
+    let searches = situation.session.map_or(&[][..], |session| &session.searches);
+    let all_searches = searches.iter().rev().map(|cue| cue.text.as_str()).collect::<Vec<_>>().join("\n");
+    let texts = [searches.last().map_or("", |cue| &cue.text), &all_searches];
+    let [last_search, all_searches] = texts.map(|text| Query::parse(text, scope.index));
+    let task = situation.task.map_or_else(|| Query::parse("", scope.index), |cue| Query::recalled(cue, scope.index));
+    let [of_task, of_last_search, of_searches] =
+        [&task, &last_search, &all_searches].map(|q| Matches::new(q, scope.index, false));
+    let recollection = Recollection::of(&task, scope.chronicle);
+
+    let likely = situation.session.iter().flat_map(|session| &session.likely);
+    let likely: Scores = likely.filter_map(|(path, p)| Some((scope.index.id_of(path.as_str())?, *p))).collect();
+    evidence.0.push((Next::Likely, 20, likely.iter().map(|(&file, p)| (file, p.sqrt())).collect()));
+    evidence.0.push((Next::DefinesSearched, 5, definers(&of_searches)));
+    evidence.0.push((Next::DefinesTask, 5, definers(&of_task)));
+    let activations = situation.task.map_or(Vec::new(), |cue| scope.network.activate(cue));
+    let own_lesson = |file: &FileId| situation.used.contains(file);
+    let remembered = nudges::remembered(scope, &activations).into_iter().filter(|(file, _)| !own_lesson(file));
+    evidence.0.push((Next::Remembered, 5, remembered.map(|(file, score)| (file, saturate(score, 0.2))).collect()));
+    if !scope.without.spreading {
+        evidence.add_links(scope, &situation.anchors);
+    }
+    evidence.add_structure(scope, situation);
+
+    let is_new = |&(file, _): &(FileId, f32)| !situation.used.contains(&file);
+    let mut files: Vec<FileId> = Vec::new();
+    for (_, count, scores) in &evidence.0 {
+        // Where the evidence cannot tell files apart, the task's words do.
+        let scored = scores.iter().map(|(&file, &score)| (file, score * (1.0 + of_task.relative(file)))).filter(is_new);
+        files.extend(scope.best(scored, *count).iter().map(|&(file, _)| file));
+    }
+    for (matches, count) in [(&of_task, limit.max(20)), (&of_last_search, 8), (&of_searches, 10)] {
+        files.extend(matches.leaders(scope, &matches.scored().filter(is_new).collect::<Vec<_>>(), count));
+    }
+    files.extend(recollection.leaders(scope).filter(|file| !situation.used.contains(file)).take(6));
+    for &anchor in situation.anchors.iter().take(2) {
+        let folder = scope.path(anchor).folder();
+        let siblings = scope.index.files_under(folder).filter(|(_, info)| info.path.folder() == folder);
+        let appeal =
+            siblings.map(|(file, info)| (file, 0.1 + of_task.relative(file) + 0.02 * (info.words as f32).ln_1p()));
+        files.extend(scope.best(appeal.filter(is_new), 6).iter().map(|&(file, _)| file));
+    }
+    files.sort_by_key(|&file| scope.path(file));
+    files.dedup();
+
+    let mut table = Table::new(files);
+    for (feature, _, scores) in &evidence.0 {
+        table.fill(*feature, |file| scores.get(&file).copied().unwrap_or(0.0));
+    }
+    for (feature, matches) in
+        [(Next::Task, &of_task), (Next::LastSearch, &of_last_search), (Next::Searches, &of_searches)]
+    {
+        table.fill(feature, |file| matches.relative(file));
+    }
+    table.fill(Next::LogLikely, |file| likely.get(&file).map_or(0.0, |p| (1.0 + (p + 0.0005).ln() / 8.0).max(0.0)));
+    table.fill(Next::SimilarCommits, |file| recollection.similarity(scope, file));
+    table.scale(Next::SimilarCommits, 0.05);
+    table.fill(Next::TaskInName, |file| {
+        let in_name = of_task.of(file).filter(|(_, _, posting)| posting.marks.has(Marks::IN_FILE_NAME));
+        saturate(in_name.map(|(_, term, _)| term.weight).sum(), 0.5)
+    });
+    let left: f32 = table.files.iter().filter_map(|file| likely.get(file)).sum();
+    table.fill(Next::LikelyLeft, |_| left.min(1.0));
+    describe_files(scope, situation, &mut table);
+    table
+}
+
+impl Evidence {
+    /// One hop from the task's files, through commits and through synapses.
+    fn add_links(&mut self, scope: &Scope, anchors: &[FileId]) {
+        let [mut last, mut any, mut first, mut only, mut wired_last, mut wired_any] = <[Scores; 6]>::default();
+        for (rank, &anchor) in
+            anchors.iter().enumerate().filter(|&(rank, _)| rank < MAX_ANCHORS || rank == anchors.len() - 1)
+        {
+            let own_commits = scope.chronicle.file(scope.path(anchor).as_str()).map_or(0.0, |history| history.ever);
+            for (number, share) in past::co_changes(scope, anchor).into_iter().filter(|&(_, share)| share > 0.003) {
+                let Some(file) = scope.id_in_history(number) else { continue };
+                raise(&mut any, file, share.sqrt());
+                raise(&mut last, file, share.sqrt() * flag(rank == 0));
+                raise(&mut first, file, share.sqrt() * flag(rank == anchors.len() - 1));
+                raise(
+                    &mut only,
+                    file,
+                    (share * own_commits / (scope.chronicle.files[number as usize].ever + 1.0)).min(1.0).sqrt(),
+                );
+            }
+            let partners =
+                scope.network.key(scope.path(anchor).as_str()).into_iter().flat_map(|key| scope.network.partners(key));
+            for (file, weight) in
+                partners.filter_map(|(key, weight)| Some((scope.resolve(key)?, saturate(weight, 0.3))))
+            {
+                raise(&mut wired_any, file, weight);
+                raise(&mut wired_last, file, weight * flag(rank == 0));
+            }
+        }
+        self.0.extend([
+            (Next::ChangesWithLast, 12, last),
+            (Next::ChangesWithAny, 12, any),
+            (Next::ChangesWithFirst, 0, first),
+            (Next::ChangesOnlyWith, 3, only),
+            (Next::WiredToLast, 8, wired_last),
+            (Next::WiredToAny, 8, wired_any),
+        ]);
+    }
+
+    /// Tests, imports and shared names.
+    fn add_structure(&mut self, scope: &Scope, situation: &Situation) {
+        let ones = |files: Vec<FileId>| files.into_iter().map(|file| (file, 1.0));
+        let (mut counterparts, mut imports) = (Scores::default(), Scores::default());
+        for (rank, &anchor) in situation.anchors.iter().enumerate().take(MAX_ANCHORS) {
+            counterparts.extend(ones(neighbours::counterparts(scope, anchor)));
+            let text = (rank < MAX_READ_ANCHORS).then(|| scope.text(anchor)).flatten().unwrap_or_default();
+            let outline = outline::scan(scope.path(anchor), &text);
+            imports.extend(ones(neighbours::imports(scope, anchor, &text, &outline.imports)));
+            if rank > 0 {
+                continue;
+            }
+            let importers = neighbours::importers(scope, anchor);
+            let exclusiveness = 1.0 / (importers.len() as f32).ln_1p().max(1.0);
+            let visit = situation.session.and_then(|session| session.task_visits().next());
+            let lines = visit.filter(|visit| scope.resolve(visit.file) == Some(anchor)).and_then(|visit| visit.lines);
+            let (first, last) = lines.unwrap_or((1, u32::MAX));
+            let defined = outline.definitions.iter().filter(|d| d.end_line >= first && d.line <= last).map(|d| d.name);
+            let used = text::words(LineTable::new(&text).range(first, last)).map(|(_, word)| word);
+            self.0.extend([
+                (Next::CounterpartOfLast, 0, counterparts.clone()),
+                (Next::ImportedByLast, 10, imports.clone()),
+                (Next::ImportsLast, 6, importers.into_iter().map(|file| (file, exclusiveness)).collect()),
+                (Next::DefinesWhatLastUses, 8, sharing(scope, anchor, used, true)),
+                (Next::UsesWhatLastDefines, 8, sharing(scope, anchor, defined, false)),
+            ]);
+        }
+        self.0.extend([(Next::CounterpartOfAny, 10, counterparts), (Next::ImportedByAny, 5, imports)]);
+    }
+}
+
+/// The other files that define, or else that use, the commonest of some names.
+fn sharing<'a>(scope: &Scope, own: FileId, names: impl Iterator<Item = &'a str>, defining: bool) -> Scores {
+    let mut counts: FxHashMap<&str, u32> = FxHashMap::default();
+    let is_distinctive = |name: &&str| name.len() >= 5 && name.contains(|c: char| c == '_' || c.is_uppercase());
+    names.filter(is_distinctive).for_each(|name| *counts.entry(name).or_default() += 1);
+    let mut names: Vec<(&str, u32)> = counts.into_iter().collect();
+    names.sort_by_key(|&(name, count)| (std::cmp::Reverse(count), name));
+    let mut scores = Scores::default();
+    for (name, count) in names.into_iter().take(MAX_NAMES) {
+        let mut postings = text::terms(name).last().map_or(Vec::new(), |term| scope.index.postings(term));
+        postings.retain(|posting| !defining || posting.marks.has(Marks::DEFINED));
+        if postings.len() <= if defining { MAX_DEFINERS } else { MAX_USERS } {
+            let worth = (count as f32).ln_1p() / postings.len() as f32;
+            postings.iter().filter(|p| p.file != own).for_each(|p| *scores.entry(p.file).or_default() += worth);
+        }
+    }
+    scores.values_mut().for_each(|score| *score = saturate(*score, 2.0));
+    scores
+}
+
+/// The files that define a query's words, each word shared among its definers.
+fn definers(matches: &Matches) -> Scores {
+    let mut scores = Scores::default();
+    for (term, postings) in matches.terms.iter().filter(|(term, _)| term.form != Form::Part) {
+        let defining: Vec<_> = postings.iter().filter(|posting| posting.marks.has(Marks::DEFINED)).collect();
+        for posting in defining.iter().filter(|_| defining.len() <= MAX_USERS) {
+            *scores.entry(posting.file).or_default() += term.weight / defining.len() as f32;
+        }
+    }
+    scores.values_mut().for_each(|score| *score = saturate(*score, 0.5));
+    scores
+}
+
+fn describe_files(scope: &Scope, situation: &Situation, table: &mut Table<Next>) {
+    let info = |file: FileId| scope.index.file(file);
+    let roles = [
+        (Next::IsCode, Role::CODE),
+        (Next::IsTest, Role::TEST),
+        (Next::IsDoc, Role::DOC),
+        (Next::IsLedger, Role::LEDGER),
+        (Next::IsFolderEntry, Role::FOLDER_ENTRY),
+    ];
+    for (feature, role) in roles {
+        table.fill(feature, |file| flag(info(file).role.is(role)));
+    }
+    let history = |file: FileId| scope.chronicle.file(info(file).path.as_str());
+    table.fill(Next::Length, |file| scope.index.relative_lengths()[file as usize].ln_1p() / 3.0);
+    table.fill(Next::ChangedThisYear, |file| history(file).map_or(0.0, past::changed_this_year));
+    table.fill(Next::ChangedThisWeek, |file| history(file).map_or(0.0, past::changed_this_week));
+    let use_weight =
+        |file| scope.network.key(info(file).path.as_str()).map_or(0.0, |key| scope.network.file_weight(key));
+    table.fill(Next::UseWeight, |file| saturate(use_weight(file), 2.0));
+
+    let anchors: Vec<_> = situation.anchors.iter().take(MAX_ANCHORS).map(|&anchor| &info(anchor).path).collect();
+    let parts_of = |text: &str| {
+        text::parts(text).into_iter().filter(|part| !matches!(&**part, "test" | "tests")).collect::<FxHashSet<_>>()
+    };
+    let likeness = |a: &FxHashSet<String>, b: &FxHashSet<String>| {
+        a.intersection(b).count() as f32 / a.union(b).count().max(1) as f32
+    };
+    if let Some(last) = anchors.first() {
+        let (last_name, paths) =
+            (parts_of(last.stem()), anchors.iter().map(|path| parts_of(path.as_str())).collect::<Vec<_>>());
+        let depth = |path: &crate::rel_path::RelPath| path.folder().split('/').count();
+        table.fill(Next::SameFolderAsLast, |file| flag(info(file).path.folder() == last.folder()));
+        table.fill(Next::SameFolderAsAny, |file| {
+            flag(anchors.iter().any(|path| path.folder() == info(file).path.folder()))
+        });
+        table.fill(Next::SameExtension, |file| flag(info(file).path.extension() == last.extension()));
+        table.fill(Next::FolderNearness, |file| {
+            shared_folders(last, &info(file).path) as f32 / depth(last).max(depth(&info(file).path)) as f32
+        });
+        table.fill(Next::SharedNameWithLast, |file| likeness(&last_name, &parts_of(info(file).path.stem())));
+        table.fill(Next::SharedPathWithAny, |file| {
+            let own = parts_of(info(file).path.as_str());
+            paths.iter().map(|path| likeness(path, &own)).fold(0.0, f32::max)
+        });
+    }
+
+    let is_test = |file: &FileId| info(*file).role.is(Role::TEST);
+    let facts = [
+        (Next::FilesSoFar, (situation.anchors.len() as f32).ln_1p() / 2.5),
+        (Next::HasTask, flag(situation.task.is_some())),
+        (
+            Next::HasEdited,
+            flag(situation.session.is_some_and(|session| session.task_visits().any(|visit| visit.edited))),
+        ),
+        (Next::LastIsTest, flag(situation.anchors.first().is_some_and(is_test))),
+        (Next::HasSeenTest, flag(situation.anchors.iter().any(is_test))),
+        (Next::HistoryDepth, past::history_depth(scope.chronicle)),
+    ];
+    for (feature, value) in facts {
+        table.fill(feature, |_| value);
+    }
+}
+
+fn raise(scores: &mut Scores, file: FileId, score: f32) {
+    let known = scores.entry(file).or_default();
+    *known = known.max(score);
+}

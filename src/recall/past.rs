@@ -1,0 +1,194 @@
+//! The features that come from the git history: which files commits like this query changed, and with what.
+
+use rustc_hash::FxHashMap;
+
+use super::features::{Find, Table};
+use super::matches::Matches;
+use super::query::Query;
+use super::{Scope, saturate};
+use crate::index::FileId;
+use crate::memory::{Chronicle, FileHistory, term_hash};
+
+const MAX_SIMILAR_COMMITS: usize = 60;
+/// How many of the best matches activation spreads from.
+const SPREAD_SOURCES: usize = 5;
+
+/// What a query brings back from the history, for each of the chronicle's files.
+pub struct Recollection {
+    files: Vec<Recalled>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Recalled {
+    similar: f32,
+    similar_recent: f32,
+    closest: f32,
+    association: f32,
+    title_association: f32,
+    leading_association: f32,
+    lift: f32,
+}
+
+impl Recollection {
+    pub fn of(query: &Query, chronicle: &Chronicle) -> Self {
+        let mut files = vec![Recalled::default(); chronicle.files.len()];
+        let mut similarity = vec![0.0f32; chronicle.commits.len()];
+        let mut together = vec![0.0f32; chronicle.files.len()];
+        let (mut norm, mut total, mut title_total) = (0.0f32, 1e-6f32, 1e-6f32);
+        for term in &query.terms {
+            let (commits, rarity) = chronicle.mentions(term_hash(&term.text));
+            let weight = rarity * (term.weight / term.rarity) * if term.in_title { 1.0 } else { 0.35 };
+            if commits.is_empty() && term.form == super::query::Form::Joined {
+                continue;
+            }
+            norm += weight * weight;
+            total += weight;
+            title_total += weight * super::flag(term.in_title);
+            let (mut mentions, mut touched) = (0.0, Vec::new());
+            for &(number, presence) in commits {
+                let commit = &chronicle.commits[number as usize];
+                similarity[number as usize] += weight * rarity * presence / commit.norm;
+                let worth = presence * (0.3 + 0.7 * commit.freshness);
+                mentions += worth;
+                for &file in &commit.files {
+                    if together[file as usize] == 0.0 {
+                        touched.push(file as usize);
+                    }
+                    together[file as usize] += worth * commit.share;
+                }
+            }
+            for file in touched {
+                let together = std::mem::take(&mut together[file]);
+                let likelihood = together / (mentions + 1.0);
+                let by_chance = mentions * chronicle.files[file].ever / chronicle.commits.len() as f32;
+                let recalled = &mut files[file];
+                recalled.association += weight * likelihood;
+                recalled.title_association += weight * likelihood * super::flag(term.in_title);
+                recalled.leading_association += likelihood * super::flag(term.order == 0);
+                recalled.lift += weight * ((together + 0.5) / (by_chance + 0.5)).ln().max(0.0);
+            }
+        }
+        for recalled in &mut files {
+            recalled.association /= total;
+            recalled.title_association /= title_total;
+            recalled.lift /= total;
+        }
+
+        let mut similar: Vec<(usize, f32)> =
+            similarity.into_iter().enumerate().filter(|&(_, score)| score > 0.0).collect();
+        if similar.len() > MAX_SIMILAR_COMMITS {
+            similar.select_nth_unstable_by(MAX_SIMILAR_COMMITS, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+            similar.truncate(MAX_SIMILAR_COMMITS);
+        }
+        for (number, score) in similar {
+            let (commit, cosine) = (&chronicle.commits[number], score / norm.sqrt());
+            for &file in &commit.files {
+                let recalled = &mut files[file as usize];
+                recalled.similar += cosine * cosine * commit.share;
+                recalled.similar_recent += cosine * cosine * commit.share * commit.freshness.powi(6);
+                recalled.closest = recalled.closest.max(cosine * commit.share.sqrt());
+            }
+        }
+        Self { files }
+    }
+
+    /// The files that it speaks for most, best first.
+    pub fn leaders(&self, scope: &Scope) -> impl Iterator<Item = FileId> {
+        let scored = (0..).zip(&self.files).map(|(file, recalled)| (file, recalled.similar + recalled.association));
+        let mut scored: Vec<(u32, f32)> = scored.filter(|&(_, score)| score > 0.0).collect();
+        scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+        scored.into_iter().take(200).filter_map(|(file, _)| scope.id_in_history(file))
+    }
+
+    pub fn similarity(&self, scope: &Scope, file: FileId) -> f32 {
+        scope.chronicle.number(scope.path(file).as_str()).map_or(0.0, |number| self.files[number as usize].similar)
+    }
+
+    pub fn describe(&self, scope: &Scope, matches: &Matches, table: &mut Table<Find>) {
+        let chronicle = scope.chronicle;
+        if chronicle.commits.is_empty() {
+            return;
+        }
+        let mut spread: FxHashMap<u32, f32> = FxHashMap::default();
+        if !scope.without.spreading {
+            for (file, score) in
+                scope.best(table.files.iter().map(|&file| (file, matches.relative(file))), SPREAD_SOURCES)
+            {
+                co_changes(scope, file)
+                    .into_iter()
+                    .for_each(|(other, share)| *spread.entry(other).or_default() += score * share);
+            }
+        }
+        for row in 0..table.files.len() {
+            let path = scope.path(table.files[row]);
+            let mut set = |feature: Find, value: f32| table[(row, feature)] = value;
+            set(Find::HistoryDepth, history_depth(chronicle));
+            set(Find::FolderChanged, chronicle.folder_work(path.folder()).ln_1p() / 6.0);
+            set(Find::Staleness, history_depth(chronicle));
+            let Some(number) = chronicle.number(path.as_str()) else { continue };
+            let (recalled, history) = (&self.files[number as usize], &chronicle.files[number as usize]);
+            set(Find::SimilarCommits, recalled.similar);
+            set(Find::SimilarRecentCommits, saturate(recalled.similar_recent, 0.1));
+            set(Find::ClosestCommit, recalled.closest);
+            set(Find::Association, recalled.association);
+            set(Find::TitleAssociation, recalled.title_association.sqrt());
+            set(Find::LeadingAssociation, recalled.leading_association.sqrt());
+            set(Find::Lift, recalled.lift);
+            set(Find::ChangedEver, history.ever.ln_1p() / 5.0);
+            set(Find::ChangedThisYear, changed_this_year(history));
+            set(Find::ChangedThisWeek, changed_this_week(history));
+            set(Find::Newborn, history.born.map_or(0.0, |age| 1.0 - saturate(age, 30.0)) * history_depth(chronicle));
+            set(Find::Spread, saturate(spread.get(&number).copied().unwrap_or(0.0), 0.5));
+            if let Some(&latest) = history.commits.first() {
+                set(Find::ChangedJustNow, 1.0 - saturate(latest as f32, 3.0));
+                set(
+                    Find::Staleness,
+                    saturate(chronicle.commits[latest as usize].age, 180.0) * history_depth(chronicle),
+                );
+            }
+        }
+        table.scale(Find::SimilarCommits, 0.05);
+        table.scale(Find::Association, 0.02);
+        table.scale(Find::Lift, 0.1);
+    }
+}
+
+/// For each of the chronicle's files: how likely it is to change when this one does. Large commits count for little.
+pub fn co_changes(scope: &Scope, file: FileId) -> FxHashMap<u32, f32> {
+    const MAX_COMMITS: usize = 200;
+    let mut shares: FxHashMap<u32, f32> = FxHashMap::default();
+    let Some(own) = scope.chronicle.number(scope.path(file).as_str()) else { return shares };
+    let mut total = 1.0;
+    for &commit in scope.chronicle.files[own as usize].commits.iter().take(MAX_COMMITS) {
+        let commit = &scope.chronicle.commits[commit as usize];
+        let worth = commit.share * (0.3 + 0.7 * commit.freshness);
+        total += worth;
+        commit
+            .files
+            .iter()
+            .filter(|&&other| other != own)
+            .for_each(|&other| *shares.entry(other).or_default() += worth);
+    }
+    shares.values_mut().for_each(|share| *share /= total);
+    shares
+}
+
+/// From 0 with no history to 1 with thousands of commits.
+pub fn history_depth(chronicle: &Chronicle) -> f32 {
+    saturate(chronicle.commits.len() as f32, 50.0)
+}
+
+pub fn changed_this_year(history: &FileHistory) -> f32 {
+    history.year.ln_1p() / 4.0
+}
+
+pub fn changed_this_week(history: &FileHistory) -> f32 {
+    saturate(history.week, 1.0)
+}
+
+impl Scope<'_> {
+    /// The file that the chronicle knows by this number, if it exists now.
+    pub(super) fn id_in_history(&self, number: u32) -> Option<FileId> {
+        self.index.id_of(self.chronicle.files[number as usize].path.as_str())
+    }
+}

@@ -1,0 +1,181 @@
+//! A query as weighted terms. There is no query syntax: whatever is typed or pasted is text.
+
+use rustc_hash::FxHashMap;
+
+use crate::index::Index;
+use crate::memory::event::Cue;
+use crate::text;
+
+/// A long text keeps its most telling terms.
+const MAX_TERMS: usize = 96;
+/// Distinct terms past this many are not even looked up.
+const MAX_CANDIDATE_TERMS: usize = 1500;
+const MAX_TITLE_BYTES: usize = 240;
+/// The position, in words, at which a term counts two thirds as much as the first: reports open with what matters
+/// and close with versions and logs.
+const FADING_WORDS: f32 = 300.0;
+/// A cue's weights are bytes.
+pub const CUE_SCALE: f32 = 40.0;
+
+pub struct Query<'a> {
+    pub text: &'a str,
+    /// The first line.
+    pub title: &'a str,
+    pub terms: Vec<Term>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Term {
+    pub text: String,
+    /// As the query has it.
+    pub spelling: String,
+    /// What to look for in a file's lower-cased text.
+    pub needle: String,
+    pub form: Form,
+    pub in_title: bool,
+    /// It was written as code: with humps or underscores, in backticks, or before a parenthesis.
+    pub as_code: bool,
+    /// How many files hold it.
+    pub frequency: usize,
+    pub rarity: f32,
+    /// Rarity, raised by repetition and lowered by lateness.
+    pub weight: f32,
+    /// Its number among the query's terms, in the order of their first use.
+    pub order: usize,
+    count: u32,
+    position: usize,
+}
+
+/// Ordered by how surely the writer meant this very term.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Form {
+    /// Two neighbouring words run together, in case the code calls it `sessionCookie`.
+    Joined,
+    Part,
+    Word,
+    /// A whole identifier of several parts.
+    Compound,
+}
+
+impl<'a> Query<'a> {
+    pub fn parse(text: &'a str, index: &Index) -> Self {
+        let text = text.trim();
+        let title = text.lines().next().unwrap_or("");
+        let title = &title[..title.floor_char_boundary(MAX_TITLE_BYTES)];
+        let mut terms = collect(text, title.len(), true);
+        if terms.is_empty() {
+            terms = collect(text, title.len(), false);
+        }
+        for term in &mut terms {
+            term.frequency = index.frequency(&term.text);
+            term.rarity = index.rarity(term.frequency);
+            let repetition = 3.0 * term.count as f32 / (term.count as f32 + 2.0);
+            term.weight =
+                term.rarity * repetition * (1.0 - term.position as f32 / (term.position as f32 + FADING_WORDS) / 1.5);
+        }
+        terms.retain(|term| term.form != Form::Joined || term.frequency > 0);
+        if terms.len() > MAX_TERMS {
+            let priority =
+                |term: &Term| if term.in_title { 9.0 } else { term.weight * super::flag(term.frequency > 0) };
+            terms.sort_by(|a, b| priority(b).total_cmp(&priority(a)));
+            terms.truncate(MAX_TERMS);
+            terms.sort_by_key(|term| term.order);
+        }
+        Self { text, title, terms }
+    }
+
+    /// What is left of a query in memory.
+    pub fn recalled(cue: &'a Cue, index: &Index) -> Self {
+        let mut query = Self::parse(&cue.text, index);
+        for (text, &weight) in &cue.terms {
+            let weight = f32::from(weight) / CUE_SCALE;
+            if !query.terms.iter().any(|term| term.text == *text) {
+                let frequency = index.frequency(text);
+                let term = Term::new(text.clone(), text, Form::Word, query.terms.len());
+                query.terms.push(Term { frequency, rarity: index.rarity(frequency), weight, ..term });
+            }
+        }
+        query
+    }
+
+    pub fn is_one_line(&self) -> bool {
+        self.title.len() == self.text.len()
+    }
+}
+
+impl Term {
+    fn new(text: String, spelling: &str, form: Form, order: usize) -> Self {
+        // A stem is not always a prefix of its word: `query` has the stem `queri`.
+        let shared = text.chars().zip(spelling.chars()).take_while(|(a, b)| a == b);
+        let needle = shared.map(|(c, _)| c).collect();
+        let (in_title, as_code) = (false, false);
+        Self {
+            text,
+            spelling: spelling.to_owned(),
+            needle,
+            form,
+            in_title,
+            as_code,
+            frequency: 0,
+            rarity: 0.0,
+            weight: 0.0,
+            order,
+            count: 0,
+            position: 0,
+        }
+    }
+}
+
+fn collect(text: &str, title_bytes: usize, drop_filler: bool) -> Vec<Term> {
+    let mut terms: Vec<Term> = Vec::new();
+    let mut by_spelling: FxHashMap<String, usize> = FxHashMap::default();
+    let mut previous: Option<String> = None;
+    for (position, (at, word)) in text::words(text).enumerate() {
+        let (before, after) = (text[..at].chars().next_back(), text[at + word.len()..].chars().next());
+        let mut spellings: Vec<(String, Form)> = Vec::new();
+        text::spellings(word, |spelling, whole| {
+            let form = if !whole {
+                Form::Part
+            } else if spellings.is_empty() {
+                Form::Word
+            } else {
+                Form::Compound
+            };
+            spellings.push((spelling.to_owned(), form));
+        });
+        let is_compound = spellings.last().is_some_and(|(_, form)| *form == Form::Compound);
+        let as_code =
+            is_compound || word.contains('_') || matches!(before, Some('`' | '.')) || matches!(after, Some('`' | '('));
+        spellings.retain(|(spelling, _)| !drop_filler || !text::is_filler(spelling));
+        let whole = spellings.last().map(|(spelling, _)| spelling.clone()).filter(|_| at < title_bytes);
+        if let (Some(first), Some(second)) = (&previous, &whole) {
+            spellings.push((format!("{first}{second}"), Form::Joined));
+        }
+        previous = whole;
+        for (spelling, form) in spellings {
+            let number = match by_spelling.get(&spelling) {
+                Some(&number) => number,
+                None if terms.len() >= MAX_CANDIDATE_TERMS => continue,
+                None => {
+                    let stem = text::stem(&spelling).into_owned();
+                    let number = terms.iter().position(|term| term.text == stem).unwrap_or_else(|| {
+                        terms.push(Term { position, ..Term::new(stem, &spelling, form, terms.len()) });
+                        terms.len() - 1
+                    });
+                    by_spelling.insert(spelling, number);
+                    number
+                }
+            };
+            let term = &mut terms[number];
+            if form == Form::Compound {
+                term.needle = word.to_lowercase();
+                word.clone_into(&mut term.spelling);
+            }
+            term.count += 1;
+            term.form = term.form.max(form);
+            term.in_title |= at < title_bytes;
+            term.as_code |= as_code && form >= Form::Word;
+        }
+    }
+    terms
+}

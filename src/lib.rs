@@ -12,10 +12,14 @@ mod history;
 mod index;
 mod location;
 mod lsp;
+mod memory;
 mod outline;
 mod path_filter;
 mod protocol;
+mod recall;
 mod rel_path;
+mod render;
+mod store;
 mod text;
 mod workspace;
 

@@ -1,11 +1,17 @@
 //! The command line: parses the arguments, runs one command, and turns its outcome into an exit status.
 
+mod answer;
 mod completions;
 mod daemon;
+mod event_line;
+mod export;
+mod find;
 mod grep;
 mod index;
 mod lsp;
 mod man;
+mod next;
+mod record;
 mod status;
 mod stop;
 
@@ -32,6 +38,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find the files, and the lines in them, that answer a question
+    Find(find::Args),
+    /// Predict the files that will be needed next
+    Next(next::Args),
+    /// Tell the memory what happened
+    Record(record::Args),
+    /// Print the memory's log, one JSON object a line
+    Export(export::Args),
     /// Print the lines that match, as ripgrep does, with the best-known files first
     Grep(Box<grep::Args>),
     /// Wait until the files and the git history are fully absorbed
@@ -88,6 +102,10 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
     let location = || Location::discover(cli.root.as_deref());
     match cli.command {
         Command::Grep(args) => grep::run(*args, &location()?),
+        Command::Find(args) => find::run(args, &location()?),
+        Command::Next(args) => next::run(args, &location()?),
+        Command::Record(args) => record::run(args, &location()?),
+        Command::Export(args) => export::run(args, &location()?),
         Command::Index(args) => index::run(args, &location()?),
         Command::Status(args) => status::run(args, &location()?),
         Command::Stop(args) => stop::run(args, &location()?),

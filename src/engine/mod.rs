@@ -1,10 +1,31 @@
 //! Answers requests for one repository: joins its work trees' indexes with the memory that they share.
 
-use std::path::Path;
+mod history;
+pub mod intake;
+mod keeper;
+mod observer;
+mod queries;
+mod scout;
+mod tree;
 
-use anyhow::{Result, bail};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
 
+use anyhow::{Result, anyhow};
+use parking_lot::Mutex;
+
+use crate::index::Library;
+use crate::memory::Memory;
 use crate::protocol::{Reply, Request, Status};
+use crate::store::FORMAT_VERSION;
+use history::Archive;
+use tree::WorkTree;
+
+/// A work tree that nobody has asked about for this long is saved and let go.
+const TREE_IDLE: Duration = Duration::from_secs(30 * 60);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Whether this process owns the repository's state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,25 +36,105 @@ pub enum Access {
     ReadOnly,
 }
 
-pub struct Engine;
+pub struct Engine {
+    shared: Arc<Shared>,
+    trees: Mutex<HashMap<PathBuf, Arc<WorkTree>>>,
+}
+
+/// What a repository's work trees have in common.
+struct Shared {
+    state_dir: PathBuf,
+    access: Access,
+    library: Arc<Library>,
+    archive: Arc<Archive>,
+    /// Or why it is out of reach. Search works without it.
+    memory: Result<Memory, String>,
+    warnings: Vec<String>,
+}
 
 impl Engine {
-    /// Opens the state. Returns at once: a work tree is loaded in the background on its first request.
-    pub fn open(_state_dir: &Path, _access: Access) -> Result<Self> {
-        Ok(Self)
+    /// Opens the state. A work tree is loaded in the background on its first request.
+    pub fn open(state_dir: &Path, access: Access) -> Result<Self> {
+        let (store, is_owner) = (state_dir.join("memory.redb"), access == Access::Owner);
+        let opened = if is_owner { Memory::open(&store) } else { Memory::open_read_only(&store).map(|m| (m, None)) };
+        let (memory, warning) = match opened {
+            Ok((memory, warning)) => (Ok(memory), warning),
+            Err(error) => {
+                let reason = format!("the memory is out of reach: {error:#}");
+                (Err(reason.clone()), Some(reason))
+            }
+        };
+        warning.iter().for_each(|warning| log::warn!("{warning}"));
+        let shared = Shared {
+            state_dir: state_dir.to_owned(),
+            access,
+            library: Arc::new(Library::new(state_dir.join("index"), is_owner)),
+            archive: Arc::new(Archive::new(state_dir.join("history.bin"), is_owner)),
+            memory,
+            warnings: warning.into_iter().collect(),
+        };
+        Ok(Self { shared: Arc::new(shared), trees: Mutex::default() })
     }
 
     /// Answers one request about the work tree at `root`, blocking the calling thread. Any number may run at once.
     /// Interim replies go to `send`, which fails once the client has gone.
-    pub fn handle(&self, _root: &Path, request: Request, _send: &mut dyn FnMut(Reply) -> Result<()>) -> Result<Reply> {
+    pub fn handle(&self, root: &Path, request: Request, send: &mut dyn FnMut(Reply) -> Result<()>) -> Result<Reply> {
+        let tree = self.tree(root)?;
         match request {
-            Request::Status => Ok(Reply::Status(Status::default())),
-            _ => bail!("the engine cannot answer this request"),
+            Request::Find(request) => tree.find(&request).map(Reply::Answer),
+            Request::Next(request) => tree.next(&request).map(Reply::Answer),
+            Request::GrepFiles(request) => tree.grep_files(&request).map(Reply::Files),
+            Request::Record { reports, durable } => tree.record(reports, durable).map(|()| Reply::Done),
+            Request::Index => {
+                while tree.view(PROGRESS_INTERVAL, true)?.is_behind() {
+                    send(Reply::Progress(tree.progress()))?;
+                }
+                tree.save_if_new()?;
+                Ok(Reply::Done)
+            }
+            Request::Status => {
+                let events = self.shared.memory.as_ref().map_or(Ok(0), Memory::event_count)?;
+                Ok(Reply::Status(Status { events, warnings: self.shared.warnings.clone(), ..tree.status() }))
+            }
+            Request::Export => {
+                let memory = self.shared.memory()?;
+                tree.view(queries::PATIENCE, false)?;
+                send(Reply::Text(format!("{{\"format\":\"brainbox\",\"version\":{FORMAT_VERSION}}}\n")))?;
+                memory.export(|lines| send(Reply::Text(lines))).map(|()| Reply::Done)
+            }
         }
     }
 
     /// Makes all that was recorded durable, saves the indexes and stops every thread.
     pub fn close(&self) -> Result<()> {
-        Ok(())
+        let trees = std::mem::take(&mut *self.trees.lock());
+        trees.values().for_each(|tree| tree.close());
+        self.shared.archive.save();
+        self.shared.memory.as_ref().map_or(Ok(()), Memory::close)
     }
+
+    fn tree(&self, root: &Path) -> Result<Arc<WorkTree>> {
+        let mut trees = self.trees.lock();
+        let tree = match trees.get(root) {
+            Some(tree) => tree.clone(),
+            None => trees.entry(root.to_owned()).insert_entry(WorkTree::open(root, self.shared.clone())?).get().clone(),
+        };
+        tree.touch();
+        let is_spent = |other: &WorkTree| other.root != root && (other.idle_for() > TREE_IDLE || !other.root.is_dir());
+        let spent: Vec<_> = trees.extract_if(|_, other| is_spent(other)).collect();
+        drop(trees);
+        spent.iter().for_each(|(_, tree)| tree.close());
+        Ok(tree)
+    }
+}
+
+impl Shared {
+    fn memory(&self) -> Result<&Memory> {
+        self.memory.as_ref().map_err(|reason| anyhow!("{reason}"))
+    }
+}
+
+/// Unix milliseconds.
+fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
 }

@@ -26,6 +26,16 @@ pub enum Tier {
     Search,
 }
 
+impl Tier {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Wormhole => "wormhole",
+            Self::Hybrid => "hybrid",
+            Self::Search => "search",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hit {
     pub path: RelPath,

@@ -11,6 +11,8 @@ pub use report::{Act, Lines, Report};
 
 use crate::rel_path::RelPath;
 
+pub const MAX_QUERY_BYTES: usize = 256 << 10;
+
 /// A question or an order about one work tree.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {

@@ -1,0 +1,85 @@
+//! The JSON line in which a script describes one event.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::protocol::{Act, Lines, Report};
+use crate::rel_path::RelPath;
+
+/// Unix seconds stay below this until the year 5138, so a greater number is in another unit.
+const MAX_SECONDS: f64 = 1e11;
+
+/// Fields that it does not know are passed over, so that a line of an export is a line here too.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct EventLine {
+    pub kind: String,
+    pub session: Option<Value>,
+    pub agent: Option<String>,
+    pub time: Option<Value>,
+    pub text: Option<String>,
+    pub path: Option<String>,
+    pub line: Option<u32>,
+    pub end_line: Option<u32>,
+    pub from: Option<String>,
+    pub to: Option<String>,
+}
+
+impl EventLine {
+    /// `resolve` gives the workspace's name for a path.
+    pub fn into_report(self, resolve: impl Fn(&Path) -> Option<RelPath>) -> Result<Report> {
+        let kind = self.kind.as_str();
+        let text = || self.text.clone().with_context(|| format!("a {kind} needs a \"text\""));
+        let path = |field: &str, path: &Option<String>| {
+            let path = path.as_ref().with_context(|| format!("a {kind} needs a \"{field}\""))?;
+            resolve(Path::new(path)).with_context(|| format!("{path:?} is not inside the workspace"))
+        };
+        let act = match kind {
+            "prompt" => Act::Prompt { text: text()? },
+            "search" => Act::Search { text: text()? },
+            "grep" => Act::Grep { text: text()? },
+            "error" => Act::Error { text: text()? },
+            "open" => Act::Open { path: path("path", &self.path)? },
+            "read" => Act::Read { path: path("path", &self.path)?, lines: self.lines()? },
+            "edit" => Act::Edit { path: path("path", &self.path)?, lines: self.lines()? },
+            "choice" => Act::Choice { query: text()?, path: path("path", &self.path)?, lines: self.lines()? },
+            "rename" => Act::Rename { from: path("from", &self.from)?, to: path("to", &self.to)? },
+            "end" => Act::End,
+            _ => bail!(
+                "the kind {kind:?} is not one of prompt, search, grep, error, open, read, edit, choice, rename, end"
+            ),
+        };
+        let session = match self.session {
+            None => None,
+            Some(Value::String(name)) => Some(name),
+            Some(Value::Number(number)) => Some(number.to_string()),
+            Some(other) => bail!("the session {other} is not a string"),
+        };
+        Ok(Report { session, agent: self.agent, time: self.time.as_ref().map(millis).transpose()?, act })
+    }
+
+    fn lines(&self) -> Result<Option<Lines>> {
+        let Some(last) = self.end_line.or(self.line) else { return Ok(None) };
+        let first = self.line.unwrap_or(1);
+        ensure!(first > 0, "lines are counted from 1");
+        ensure!(first <= last, "\"end_line\" {last} comes before \"line\" {first}");
+        Ok(Some(Lines { first, last }))
+    }
+}
+
+fn millis(time: &Value) -> Result<i64> {
+    let text = time.as_str().map(str::trim);
+    if let Some(seconds) = time.as_f64().or_else(|| text?.parse().ok()) {
+        ensure!((0.0..MAX_SECONDS).contains(&seconds), "the time {time} is not in Unix seconds");
+        return Ok((seconds * 1000.0).round() as i64);
+    }
+    let parsed = text.and_then(|text| {
+        text.parse::<Timestamp>().ok().or_else(|| jiff::fmt::rfc2822::parse(text).ok().map(Timestamp::from))
+    });
+    let advice =
+        || anyhow!("the time {time} is neither Unix seconds nor RFC 3339 with an offset, such as 2026-01-31T09:30:00Z");
+    Ok(parsed.ok_or_else(advice)?.as_millisecond())
+}

@@ -1,0 +1,56 @@
+//! `brainbox find`: where is it?
+
+use std::io::Read;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Outcome;
+use super::answer::AnswerArgs;
+use crate::client::Client;
+use crate::location::Location;
+use crate::protocol::{FindRequest, MAX_QUERY_BYTES};
+use crate::text;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Prose, a symbol, a path, a line of code, a stack trace or a bug report; `-` reads it from stdin
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// Only files that match GLOB, or with `!GLOB` do not; as in .gitignore at the workspace's root
+    #[arg(short, long)]
+    glob: Vec<String>,
+    /// Only files of this type, such as `rust` or `py`
+    #[arg(short, long = "type", value_name = "TYPE")]
+    types: Vec<String>,
+    #[command(flatten)]
+    answer: AnswerArgs,
+    /// Rank by content alone, with neither past use nor git history
+    #[arg(long)]
+    no_memory: bool,
+    /// The query is being typed: its last word is a prefix, and it teaches nothing
+    #[arg(long)]
+    typing: bool,
+}
+
+pub fn run(args: Args, location: &Location) -> Result<Outcome> {
+    let query = if args.query == ["-"] { read_stdin()? } else { args.query.join(" ") };
+    ensure!(args.typing || !query.trim().is_empty(), "the query is empty");
+    let answer = Client::new(location).find(FindRequest {
+        query,
+        limit: args.answer.limit(),
+        globs: args.glob,
+        types: args.types,
+        asker: args.answer.asker(),
+        no_memory: args.no_memory,
+        explain: args.answer.explain,
+        typing: args.typing,
+    })?;
+    args.answer.print(answer, location)
+}
+
+fn read_stdin() -> Result<String> {
+    let mut bytes = Vec::new();
+    // Enough to see that it is too long, even in UTF-16.
+    std::io::stdin().take(2 * MAX_QUERY_BYTES as u64 + 4).read_to_end(&mut bytes).context("cannot read the query")?;
+    Ok(text::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes)).into_owned())
+}

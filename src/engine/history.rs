@@ -1,0 +1,101 @@
+//! Keeps each work tree's chronicle in step with its HEAD.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use parking_lot::{Condvar, Mutex};
+
+use crate::history::{CommitCache, HeadStamp};
+use crate::location::GitDirs;
+use crate::memory::{Chronicle, CommitTerms, MAX_COMMITS};
+
+/// The commits that have been read, for all work trees.
+pub struct Archive {
+    file: PathBuf,
+    writable: bool,
+    /// Loaded on first use.
+    cache: Mutex<Option<(CommitCache, CommitTerms)>>,
+}
+
+impl Archive {
+    pub fn new(file: PathBuf, writable: bool) -> Self {
+        Self { file, writable, cache: Mutex::default() }
+    }
+
+    /// Saves the cache, unless it is being read into: that can take seconds, and nothing is lost by not waiting.
+    pub fn save(&self) {
+        if let Some(Some((cache, _))) = self.cache.try_lock().as_deref_mut().filter(|_| self.writable)
+            && let Err(error) = cache.save()
+        {
+            log::warn!("cannot save the history: {error:#}");
+        }
+    }
+
+    /// With no git, no commit or no repository, the chronicle is simply empty.
+    fn chronicle(&self, root: &Path) -> Chronicle {
+        if GitDirs::of(root).is_none() {
+            return Chronicle::default();
+        }
+        let mut cache = self.cache.lock();
+        let (commits, terms) =
+            cache.get_or_insert_with(|| (CommitCache::load(Some(self.file.clone())), CommitTerms::default()));
+        let reachable =
+            commits.reachable(root, "HEAD", MAX_COMMITS).inspect_err(|error| log::info!("no history: {error:#}"));
+        Chronicle::new(&reachable.unwrap_or_default(), terms)
+    }
+}
+
+pub struct TreeHistory {
+    root: PathBuf,
+    archive: Arc<Archive>,
+    state: Mutex<State>,
+    finished: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    head: Option<HeadStamp>,
+    chronicle: Arc<Chronicle>,
+    is_reading: bool,
+}
+
+impl TreeHistory {
+    pub fn new(root: &Path, archive: Arc<Archive>) -> Arc<Self> {
+        Arc::new(Self { root: root.to_owned(), archive, state: Mutex::default(), finished: Condvar::new() })
+    }
+
+    /// The chronicle of HEAD as it is now, if that can be had by the deadline. An older one is never given: it could
+    /// hold commits that HEAD no longer reaches.
+    pub fn current(self: &Arc<Self>, deadline: Instant) -> Option<Arc<Chronicle>> {
+        loop {
+            let head = HeadStamp::read(&self.root);
+            let mut state = self.state.lock();
+            if state.head.as_ref() == Some(&head) {
+                return Some(state.chronicle.clone());
+            }
+            if !state.is_reading {
+                let history = self.clone();
+                state.is_reading =
+                    std::thread::Builder::new().name("historian".into()).spawn(move || history.read(head)).is_ok();
+            }
+            if self.finished.wait_until(&mut state, deadline).timed_out() {
+                return None;
+            }
+        }
+    }
+
+    pub fn commit_count(&self) -> usize {
+        self.state.lock().chronicle.commits.len()
+    }
+
+    fn read(&self, head: HeadStamp) {
+        let chronicle = Arc::new(self.archive.chronicle(&self.root));
+        let previous =
+            std::mem::replace(&mut *self.state.lock(), State { head: Some(head), chronicle, is_reading: false });
+        self.finished.notify_all();
+        if previous.head.is_none() {
+            self.archive.save();
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Turns a client's report into an event: secrets out, text cut short, and what the index knows of it added.
+
+use std::collections::BTreeMap;
+
+use crate::memory::event::{Action, Cue, Event, EventId, Place};
+use crate::protocol::{Act, Asker, FindRequest, Report};
+use crate::recall::{self, Scope};
+use crate::text::{self, secrets};
+
+/// The start of a longer text says enough, and the rest is a pasted log.
+const MAX_TEXT_BYTES: usize = 64 << 10;
+const MAX_NAME_BYTES: usize = 128;
+/// How many of a prompt's likely files are kept for `next`.
+const LIKELY_FILES: usize = 16;
+
+/// None if the report cannot be cleaned.
+pub fn event_of(scope: &Scope, report: Report) -> Option<Event> {
+    let cue = |text: &str| recall::cue_of(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)], scope.index);
+    let place = |path, lines| recall::place_of(path, lines, scope.index, scope.source);
+    let action = match report.act {
+        Act::Prompt { text } if text::is_small_talk(&text) => {
+            Action::Prompt { cue: Cue { terms: BTreeMap::new(), ..cue(&text)? }, likely: BTreeMap::new() }
+        }
+        Act::Prompt { mut text } => {
+            text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
+            // The task before it is over even if this one's words cannot be kept.
+            cue(&text).map_or(Action::End, |cue| Action::Prompt { cue, likely: likely(scope, text) })
+        }
+        Act::Search { text } => Action::Search(cue(&text)?),
+        Act::Grep { text } => Action::Grep(cue(&text)?),
+        Act::Error { text } => Action::Error(cue(&text)?),
+        Act::Open { path } => Action::Open { path },
+        Act::Read { path, lines } => Action::Read(Place::lines(path, lines.map(|l| (l.first, l.last)))),
+        Act::Edit { path, lines } => Action::Edit(place(path, lines)),
+        Act::Choice { query, path, lines } => Action::Choice { cue: cue(&query)?, place: place(path, lines) },
+        Act::Rename { from, to } => Action::Rename { from, to },
+        Act::End => Action::End,
+    };
+    let asker = Asker { session: report.session, agent: report.agent, learn: true };
+    Some(event(&asker, report.time.unwrap_or(scope.now), action))
+}
+
+/// An event that still lacks its id.
+pub fn event(asker: &Asker, time: i64, action: Action) -> Event {
+    Event { id: EventId::default(), time, session: clean_name(&asker.session), agent: clean_name(&asker.agent), action }
+}
+
+/// A session's or an agent's name as it is stored. One that is long, unprintable or like a secret becomes its hash.
+pub fn clean_name(name: &Option<String>) -> Option<String> {
+    let name = name.as_deref().filter(|name| !name.is_empty())?;
+    let is_plain = name.len() <= MAX_NAME_BYTES
+        && !name.contains(char::is_control)
+        && secrets::scrub(name).as_deref() == Some(name);
+    Some(if is_plain { name.to_owned() } else { format!("{:016x}", xxhash_rust::xxh3::xxh3_64(name.as_bytes())) })
+}
+
+fn likely(scope: &Scope, query: String) -> BTreeMap<crate::rel_path::RelPath, u16> {
+    let found = recall::find(scope, &FindRequest { query, limit: LIKELY_FILES, ..FindRequest::default() });
+    let hits = found.into_iter().flat_map(|found| found.answer.hits);
+    hits.map(|hit| (hit.path, (hit.confidence * 1000.0).round() as u16)).filter(|(_, share)| *share > 0).collect()
+}

@@ -1,4 +1,6 @@
 //! Tests that run the real binary, with a module for each subject. They are one crate so that they link once.
 
 mod daemon;
+mod faults;
+mod grep;
 mod support;

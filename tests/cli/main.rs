@@ -2,5 +2,6 @@
 
 mod daemon;
 mod faults;
+mod files;
 mod grep;
 mod support;

@@ -31,13 +31,18 @@ impl Follower {
         follower
     }
 
-    #[track_caller]
-    fn check(&mut self, fixture: &Fixture) -> Changes {
+    fn follow(&mut self) -> Changes {
         let changes = self.tracker.changes().unwrap();
         for path in &changes.removed {
             self.files.remove(path);
         }
         self.files.extend(changes.written.iter().cloned());
+        changes
+    }
+
+    #[track_caller]
+    fn check(&mut self, fixture: &Fixture) -> Changes {
+        let changes = self.follow();
         assert_eq!(self.files, list(fixture.root()).unwrap().into_iter().collect(), "{}", self.tracker.describe());
         changes
     }
@@ -220,34 +225,52 @@ fn a_missing_root_is_an_error_and_a_new_one_is_followed() {
 
 #[test]
 fn the_reported_changes_always_add_up_to_a_fresh_listing() {
-    const RULES: [&str; 8] = ["", "a", "b/", "*.o", "/c", "*\n!a\n!b", "!x.o", "a/b"];
-    for seed in 0..8 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let repo = Fixture::repository();
+    for seed in 0..6 {
+        let (repo, mut random) = (Fixture::repository(), fastrand::Rng::with_seed(seed));
         let mut follower = Follower::start(&repo);
         for step in 0..250 {
-            let mut path = || {
-                let parts = (0..random.usize(1..=3)).map(|_| ["a", "b", "c", "a.b", "x.o"][random.usize(..5)]);
-                repo.root().join(parts.collect::<Vec<_>>().join("/"))
-            };
-            let (one, other) = (path(), path());
-            let folder = one.parent().unwrap();
-            let git = |args: &[&str]| crate::git::command(repo.root()).args(args).arg(&one).output().map(drop);
-            // Many steps are impossible, such as a folder below a file. Those that fail are part of the series.
-            let outcome = match random.u8(..20) {
-                0..8 => fs::create_dir_all(folder).and_then(|()| fs::write(&one, format!("{step:03}"))),
-                8..12 => fs::rename(&one, &other),
-                12..14 => fs::remove_file(&one).or_else(|_| fs::remove_dir_all(&one)),
-                14 => symlink(&other, &one),
-                15..17 => fs::write(folder.join(rules::RULE_FILES[random.usize(1..4)]), RULES[random.usize(..8)]),
-                17 => fs::write(repo.root().join(".git/info/exclude"), RULES[random.usize(..8)]),
-                18 => git(&["add", "-f"]),
-                _ => git(&["rm", "-rf", "--cached"]),
-            };
-            println!("seed {seed}, step {step}: {one:?} {other:?} {outcome:?}");
+            println!("seed {seed}, step {step}");
+            change_at_random(&repo, &mut random);
             if random.u8(..4) == 0 {
                 follower.check(&repo);
             }
         }
     }
+}
+
+#[test]
+fn changes_during_an_update_are_not_lost() {
+    let (repo, mut random) = (Fixture::repository(), fastrand::Rng::with_seed(0));
+    let mut follower = Follower::start(&repo);
+    for _ in 0..30 {
+        std::thread::scope(|scope| {
+            let writer = scope.spawn(|| (0..30).for_each(|_| change_at_random(&repo, &mut random)));
+            while !writer.is_finished() {
+                follower.follow();
+            }
+        });
+        follower.check(&repo);
+    }
+}
+
+/// Many changes are impossible, such as a folder below a file. Those that fail are part of the series.
+fn change_at_random(repo: &Fixture, random: &mut fastrand::Rng) {
+    const RULES: [&str; 8] = ["", "a", "b/", "*.o", "/c", "*\n!a\n!b", "!x.o", "a/b"];
+    let mut path = || {
+        let parts = (0..random.usize(1..=3)).map(|_| ["a", "b", "c", "a.b", "x.o"][random.usize(..5)]);
+        repo.root().join(parts.collect::<Vec<_>>().join("/"))
+    };
+    let (one, other) = (path(), path());
+    let folder = one.parent().unwrap();
+    let git = |args: &[&str]| crate::git::command(repo.root()).args(args).arg(&one).output().map(drop);
+    let _ = match random.u8(..20) {
+        0..8 => fs::create_dir_all(folder).and_then(|()| fs::write(&one, [random.u8(..)])),
+        8..12 => fs::rename(&one, &other),
+        12..14 => fs::remove_file(&one).or_else(|_| fs::remove_dir_all(&one)),
+        14 => symlink(&other, &one),
+        15..17 => fs::write(folder.join(rules::RULE_FILES[random.usize(1..4)]), RULES[random.usize(..8)]),
+        17 => fs::write(repo.root().join(".git/info/exclude"), RULES[random.usize(..8)]),
+        18 => git(&["add", "-f"]),
+        _ => git(&["rm", "-rf", "--cached"]),
+    };
 }

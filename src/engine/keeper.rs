@@ -24,10 +24,7 @@ pub struct Keeper {
 impl Keeper {
     /// Loads the saved index while it walks the tree, and notes what differs.
     pub fn load(root: &Path, shared: &Shared, wake: Box<dyn Fn() + Send + Sync>) -> Result<Self> {
-        let markers = shared
-            .state_dir
-            .join("markers")
-            .join(format!("{:016x}", xxhash_rust::xxh3::xxh3_64(root.as_os_str().as_encoded_bytes())));
+        let markers = shared.state_dir.join("markers");
         let mut tracker = (shared.access == Access::Owner).then(|| Tracker::new(root, &markers, wake));
         let (files, writer) = std::thread::scope(|scope| {
             let loading = scope.spawn(|| IndexWriter::load(shared.library.clone(), root));

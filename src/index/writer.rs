@@ -231,6 +231,7 @@ fn place(
                 placed.push((file.clone(), None));
                 continue;
             }
+            Some(Err(error)) if crate::workspace::is_exhaustion(&error) => return Err(error.into()),
             read => read.and_then(Result::ok).filter(|bytes| bytes.len() as u64 <= MAX_FILE_BYTES),
         };
         let digest = bytes.as_deref().map_or(0, xxh3_64);

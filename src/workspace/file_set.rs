@@ -118,8 +118,10 @@ impl FileSet {
     pub fn update(&mut self, suspects: Suspects, touched: &Touched, before_listing: BeforeListing) -> Result<()> {
         let started = now_ns();
         self.revisit(suspects, before_listing)?;
-        let written = touched.iter().filter(|(path, written)| **written && self.files.contains_key(*path));
-        self.unreported.extend(written.map(|(path, _)| path.clone()));
+        // That includes the files of a folder that was moved away and back: a reader may have missed them meanwhile.
+        let written = touched.iter().filter(|(_, written)| **written);
+        let files = written.flat_map(|(path, _)| within(&self.files, path.as_str()));
+        self.unreported.extend(files.map(|(path, _)| path.clone()));
         self.looked_at_ns = started;
         Ok(())
     }

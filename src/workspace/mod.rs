@@ -23,7 +23,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 pub use self::platform::yield_to_other_work;
-pub use self::read::read;
+pub use self::read::{is_exhaustion, read};
 pub use self::tracker::{Changes, Tracker};
 use crate::rel_path::RelPath;
 

@@ -6,24 +6,36 @@ use std::path::Path;
 
 use rustix::buffer::spare_capacity;
 use rustix::fs::{FileType, Mode, OFlags};
+use rustix::io::Errno;
 
 use super::platform;
 use crate::rel_path::RelPath;
+use crate::text::secrets::is_secret_file;
 
 /// `NONBLOCK` keeps the opening of a pipe from waiting for a writer. It changes nothing for a regular file.
 const READ_ONLY: OFlags = OFlags::RDONLY.union(OFlags::NONBLOCK).union(OFlags::NOCTTY).union(OFlags::CLOEXEC);
 
-/// The first `max_bytes` of a regular file. A link is followed only if it stays in the workspace.
+/// The first `max_bytes` of a regular file. A link is followed only if it stays in the workspace, and does
+/// not give a secret file a harmless name.
 pub fn read(root: &Path, path: &RelPath, max_bytes: u64) -> io::Result<Vec<u8>> {
     let file = match platform::open_without_links(&path.to_path(root), READ_ONLY) {
         Ok(file) => file,
         Err(_) => {
             let root = root.canonicalize()?;
-            let target = resolve(&root, path)?.to_path(&root);
-            rustix::fs::open(target, READ_ONLY | OFlags::NOFOLLOW, Mode::empty())?
+            let target = resolve(&root, path)?;
+            if is_secret_file(&target) && !is_secret_file(path) {
+                return Err(io::Error::new(io::ErrorKind::PermissionDenied, "a link leads to a secret file"));
+            }
+            rustix::fs::open(target.to_path(&root), READ_ONLY | OFlags::NOFOLLOW, Mode::empty())?
         }
     };
     read_regular(&file, max_bytes)
+}
+
+/// Running out of descriptors or memory says nothing about the file, and must not pass for its being gone or locked.
+pub fn is_exhaustion(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::OutOfMemory
+        || matches!(Errno::from_io_error(error), Some(Errno::MFILE | Errno::NFILE))
 }
 
 /// Like [`read`], for git's own files, which may lie anywhere.

@@ -165,6 +165,18 @@ fn an_edit_is_reported_alone_and_wakes_the_owner() {
 }
 
 #[test]
+fn a_folder_that_was_away_is_reported_again() {
+    let folder = Fixture::folder();
+    folder.touch(&["src/a.rs", "b.rs"]);
+    // Files from the tick of the first look are reported again in any case.
+    std::thread::sleep(Duration::from_millis(50));
+    let mut follower = Follower::start(&folder);
+    folder.rename("src", "away");
+    folder.rename("away", "src");
+    assert_eq!(written(&follower.check(&folder)), ["src/a.rs"]);
+}
+
+#[test]
 fn a_checkout_is_told_from_an_edit_and_costs_no_walk() {
     let repo = Fixture::repository();
     repo.touch(&["a", "old/b"]);

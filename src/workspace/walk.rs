@@ -9,10 +9,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use anyhow::{Context, Result};
-use rustix::io::Errno;
 
 use super::Stamp;
-use super::read::resolve;
+use super::read::{is_exhaustion, resolve};
 use super::repositories::Repositories;
 use super::rules::{RULE_FILES, Rules, Verdict};
 use crate::rel_path::RelPath;
@@ -173,13 +172,10 @@ pub fn bytes_prefix(folder: &str) -> Vec<u8> {
     RelPath::new(folder).map_or_else(Vec::new, |folder| [&folder.to_bytes()[..], b"/"].concat())
 }
 
-/// A path that has vanished or cannot be read costs that path. Running out of descriptors or memory says nothing
-/// about the path, and must not pass for its deletion.
+/// A path that has vanished or cannot be read costs that path only.
 fn tolerate<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
-        Err(error) if matches!(Errno::from_io_error(&error), Some(Errno::MFILE | Errno::NFILE | Errno::NOMEM)) => {
-            Err(error)
-        }
+        Err(error) if is_exhaustion(&error) => Err(error),
         result => Ok(result.ok()),
     }
 }

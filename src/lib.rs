@@ -6,6 +6,7 @@ mod cli;
 mod client;
 mod daemon;
 mod engine;
+mod eval;
 mod git;
 mod grep;
 mod history;

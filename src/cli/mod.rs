@@ -1,8 +1,10 @@
 //! The command line: parses the arguments, runs one command, and turns its outcome into an exit status.
 
 mod answer;
+mod cases;
 mod completions;
 mod daemon;
+mod eval;
 mod event_line;
 mod export;
 mod find;
@@ -14,6 +16,7 @@ mod next;
 mod record;
 mod status;
 mod stop;
+mod train;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -50,6 +53,11 @@ enum Command {
     Grep(Box<grep::Args>),
     /// Wait until the files and the git history are fully absorbed
     Index(index::Args),
+    /// Measure the ranking on this repository's own history, or on labelled cases
+    Eval(eval::Args),
+    /// Fit the ranking's weights
+    #[command(subcommand)]
+    Train(train::Command),
     /// Show what the daemon is doing
     Status(status::Args),
     /// Stop the daemon
@@ -106,6 +114,8 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Next(args) => next::run(args, &location()?),
         Command::Record(args) => record::run(args, &location()?),
         Command::Export(args) => export::run(args, &location()?),
+        Command::Eval(args) => eval::run(args, &location()?),
+        Command::Train(command) => train::run(command, location),
         Command::Index(args) => index::run(args, &location()?),
         Command::Status(args) => status::run(args, &location()?),
         Command::Stop(args) => stop::run(args, &location()?),

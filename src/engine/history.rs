@@ -42,7 +42,7 @@ impl Archive {
             cache.get_or_insert_with(|| (CommitCache::load(Some(self.file.clone())), CommitTerms::default()));
         let reachable =
             commits.reachable(root, "HEAD", MAX_COMMITS).inspect_err(|error| log::info!("no history: {error:#}"));
-        Chronicle::new(&reachable.unwrap_or_default(), terms)
+        Chronicle::new(&reachable.unwrap_or_default(), terms, true)
     }
 }
 

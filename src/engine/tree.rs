@@ -293,7 +293,9 @@ impl WorkTree {
         let is_new = !self.shared.library.has_manifest(&self.root);
         let is_due = |keeper: &mut Keeper| (std::mem::take(&mut keeper.unsaved) || is_new) && self.root.is_dir();
         let saved = self.with_keeper(|keeper| is_due(keeper).then(|| keeper.writer.prepare_save(&self.root))).flatten();
-        saved.map_or(Ok(()), |save| save()).inspect_err(|_| drop(self.with_keeper(|keeper| keeper.unsaved = true)))
+        saved.map_or(Ok(()), |save| save()).inspect_err(|_| {
+            self.with_keeper(|keeper| keeper.unsaved = true);
+        })
     }
 
     fn with_keeper<T>(&self, action: impl FnOnce(&mut Keeper) -> T) -> Option<T> {

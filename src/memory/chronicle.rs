@@ -62,7 +62,8 @@ pub struct FileHistory {
 pub struct CommitTerms(FxHashMap<String, Vec<(TermHash, f32)>>);
 
 impl Chronicle {
-    pub fn new(commits: &[Arc<Commit>], known: &mut CommitTerms) -> Self {
+    /// Unless it `decays`, every commit is as fresh as HEAD.
+    pub fn new(commits: &[Arc<Commit>], known: &mut CommitTerms, decays: bool) -> Self {
         let mut chronicle = Self::default();
         let head_time = commits.iter().map(|commit| commit.time).max().unwrap_or(0);
         if known.0.len() > 4 * commits.len().max(1000) {
@@ -72,7 +73,8 @@ impl Chronicle {
             if !known.0.contains_key(&commit.id) {
                 known.0.insert(commit.id.clone(), terms_of(commit));
             }
-            chronicle.add(commit, (head_time - commit.time) as f32 / SECONDS_PER_DAY, &known.0[&commit.id]);
+            let age = if decays { head_time.saturating_sub(commit.time) as f32 / SECONDS_PER_DAY } else { 0.0 };
+            chronicle.add(commit, age, &known.0[&commit.id]);
         }
         for postings in chronicle.by_term.values() {
             let rarity = rarity(chronicle.commits.len(), postings.len());

@@ -1,8 +1,10 @@
 //! A query's postings, and a rough score for every file that has any: enough to choose the candidates.
 
+use super::filter::Filter;
 use super::query::{Form, Query, Term};
 use super::{Scope, flag, saturate};
 use crate::index::{FileId, Index, Marks, Posting, Role};
+use crate::rel_path::RelPath;
 
 /// BM25's usual constants.
 const K1: f32 = 1.2;
@@ -84,7 +86,8 @@ pub fn bm25(count: f32, length: f32) -> f32 {
 }
 
 /// The best files by BM25 over their bodies and nothing else: the baseline that `eval` compares with.
-pub fn plain_bm25(scope: &Scope, text: &str, count: usize) -> Vec<FileId> {
+pub fn plain_bm25(scope: &Scope, text: &str, globs: &[String], count: usize) -> anyhow::Result<Vec<RelPath>> {
+    let filter = Filter::new(globs, &[])?;
     let mut scores = vec![0.0; scope.index.id_bound()];
     for term in Query::parse(text, scope.index).terms.iter().filter(|term| term.form != Form::Joined) {
         for posting in scope.index.postings(&term.text) {
@@ -92,7 +95,8 @@ pub fn plain_bm25(scope: &Scope, text: &str, count: usize) -> Vec<FileId> {
             scores[posting.file as usize] += term.weight * bm25(posting.count(), length);
         }
     }
-    scope.best((0..).zip(scores), count).into_iter().map(|(file, _)| file).collect()
+    let allowed = (0..).zip(scores).filter(|&(file, score)| score > 0.0 && filter.allows(scope.path(file)));
+    Ok(scope.best(allowed, count).into_iter().map(|(file, _)| scope.path(file).clone()).collect())
 }
 
 fn completed(term: &Term, prefix: &str, index: &Index) -> Vec<Posting> {

@@ -1,0 +1,102 @@
+//! What `eval` and `train` share: where their cases come from, and how their figures are printed.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressFinish};
+use serde::Deserialize;
+
+use super::event_line::EventLine;
+use crate::eval::{self, Case, Figures, Row};
+use crate::location::Location;
+use crate::protocol::Act;
+use crate::rel_path::RelPath;
+use crate::text::{self, printable};
+
+#[derive(clap::Args)]
+pub struct CaseArgs {
+    /// Take labelled cases from FILE: JSON lines with "commit", "query", "files", and optionally "glob" and "steps"
+    #[arg(long, value_name = "FILE")]
+    pub cases: Option<PathBuf>,
+    /// Of those, only the ones whose "repo" is NAME
+    #[arg(long, value_name = "NAME", requires = "cases")]
+    pub repo: Option<String>,
+    /// Or make cases of the newest N ordinary commits
+    #[arg(long, value_name = "N", default_value_t = 200, conflicts_with = "cases")]
+    commits: usize,
+}
+
+#[derive(Deserialize)]
+struct CaseLine {
+    repo: Option<String>,
+    commit: String,
+    query: String,
+    files: Vec<RelPath>,
+    glob: Option<String>,
+    #[serde(default)]
+    steps: Vec<EventLine>,
+}
+
+impl CaseArgs {
+    /// The cases, and a progress bar as long as they are many.
+    pub fn read(&self, location: &Location) -> Result<(Vec<Case>, ProgressBar)> {
+        ensure!(location.git.is_some(), "{} is not a git repository, so it has no past", location.root.display());
+        let cases = match &self.cases {
+            Some(file) => self.read_file(file).with_context(|| file.display().to_string())?,
+            None => eval::from_history(&location.root, self.commits)?,
+        };
+        ensure!(
+            !cases.is_empty() || self.cases.is_some(),
+            "no commit changes 1 to 12 files and has a subject of 4 words"
+        );
+        ensure!(!cases.is_empty(), "there are no cases");
+        let bar = ProgressBar::new(cases.len() as u64).with_finish(ProgressFinish::AndClear);
+        Ok((cases, bar))
+    }
+
+    fn read_file(&self, file: &Path) -> Result<Vec<Case>> {
+        let bytes = std::fs::read(file)?;
+        let mut cases = Vec::new();
+        for (number, line) in (1..).zip(text::decode(&bytes).context("it is not text")?.lines()) {
+            if !line.trim().is_empty() {
+                cases.extend(self.parse(line).with_context(|| format!("line {number}"))?);
+            }
+        }
+        Ok(cases)
+    }
+
+    fn parse(&self, line: &str) -> Result<Option<Case>> {
+        let CaseLine { repo, commit, query, files, glob, steps } = serde_json::from_str(line)?;
+        ensure!(!files.is_empty(), "\"files\" is empty");
+        let resolve = |path: &Path| RelPath::new(path.to_str()?);
+        let prompt = (!steps.is_empty()).then(|| Ok(Act::Prompt { text: query.clone() }));
+        let steps = prompt.into_iter().chain(steps.into_iter().map(|step| Ok(step.into_report(resolve)?.act)));
+        let case =
+            Case { commit, files, globs: glob.into_iter().collect(), steps: steps.collect::<Result<_>>()?, query };
+        Ok((self.repo.is_none() || repo == self.repo).then_some(case))
+    }
+}
+
+pub fn print_rows(rows: &[Row], json: bool) -> Result<()> {
+    let mut out = io::stdout().lock();
+    if json {
+        return Ok(writeln!(out, "{}", serde_json::json!({ "rows": rows }))?);
+    }
+    let width = rows.iter().map(|row| row.name.len()).max().unwrap_or(0);
+    writeln!(out, "{:width$}  cases  top-1  top-3  top-5 top-10 NDCG@10   sure  right  calibration error", "")?;
+    for Row { name, figures } in rows {
+        let Figures { cases, top1, top3, top5, top10, ndcg10, sure_share, sure_right, calibration_error } = figures;
+        let optional =
+            |value: &Option<f64>, digits: usize| value.map_or("-".to_owned(), |value| format!("{value:.digits$}"));
+        let honesty = format!(
+            "{:>6} {:>6}  {}",
+            optional(sure_share, 1),
+            optional(sure_right, 1),
+            optional(calibration_error, 3)
+        );
+        let name = printable(name.as_bytes());
+        writeln!(out, "{name:width$} {cases:6} {top1:6.1} {top3:6.1} {top5:6.1} {top10:6.1} {ndcg10:7.3} {honesty}")?;
+    }
+    Ok(())
+}

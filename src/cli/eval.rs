@@ -1,0 +1,47 @@
+//! `brainbox eval`: what the ranking is worth on this repository.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::Outcome;
+use super::cases::{CaseArgs, print_rows};
+use crate::eval::{self, Mechanism, Replay, Target};
+use crate::location::Location;
+use crate::recall::model::{Model, Models};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    cases: CaseArgs,
+    /// Turn a mechanism off, to see what it is worth; may be repeated
+    #[arg(long, value_name = "MECHANISM")]
+    without: Vec<Mechanism>,
+    /// Use the find.json and next.json in DIR, as `train` writes them
+    #[arg(long, value_name = "DIR")]
+    weights: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, location: &Location) -> Result<Outcome> {
+    let (cases, bar) = args.cases.read(location)?;
+    let load = |folder: &PathBuf| {
+        anyhow::Ok(Models {
+            find: read(&folder.join("find.json"), Target::Find)?,
+            next: read(&folder.join("next.json"), Target::Next)?,
+        })
+    };
+    let models = args.weights.as_ref().map(load).transpose()?;
+    let mut replay = Replay::new(&location.root, models.as_ref().unwrap_or(Models::shipped()), &args.without)?;
+    let rows = eval::measure(&mut replay, &cases, || bar.inc(1))?;
+    drop(bar);
+    print_rows(&rows, args.json).map(|()| Outcome::Done)
+}
+
+fn read(path: &Path, target: Target) -> Result<Model> {
+    let parse =
+        || Model::from_json(&crate::text::decode(&std::fs::read(path)?).context("it is not text")?, target.features());
+    parse().with_context(|| path.display().to_string())
+}

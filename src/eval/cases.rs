@@ -1,0 +1,52 @@
+//! A question with its right answer, and how a repository's own commits become such cases.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::history::{ChangeKind, Commit, CommitCache};
+use crate::index::Role;
+use crate::protocol::Act;
+use crate::rel_path::RelPath;
+use crate::text;
+
+/// A commit with more files, or a subject with fewer words, does not ask one clear question.
+const MAX_FILES: usize = 12;
+const MIN_WORDS: usize = 4;
+/// Subjects about the repository's upkeep, which nobody would search for.
+const CHORES: [&str; 6] = ["bump", "deps", "release", "changelog", "revert", "merge"];
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// The commit at which the question is asked: the one before its answer existed.
+    pub commit: String,
+    pub query: String,
+    pub files: Vec<RelPath>,
+    pub globs: Vec<String>,
+    /// What was then done about it. The memory learns from these after the question, and `next` predicts them.
+    pub steps: Vec<Act>,
+}
+
+/// The newest `count` ordinary commits, oldest first: the subject asks, at the parent, for the files that it changed.
+pub fn from_history(root: &Path, count: usize) -> Result<Vec<Case>> {
+    let commits = CommitCache::load(None).reachable(root, "HEAD", count.saturating_mul(4))?;
+    let mut cases: Vec<Case> = commits.iter().filter_map(|commit| case_of(commit)).take(count).collect();
+    cases.reverse();
+    Ok(cases)
+}
+
+fn case_of(commit: &Commit) -> Option<Case> {
+    let is_asked_for = |path: &RelPath| !Role::of(path).is(Role::LEDGER) && !Role::of(path).is(Role::FOREIGN);
+    let modified = commit.changes.iter().filter(|change| change.kind == ChangeKind::Modified);
+    let files: Vec<RelPath> = modified.map(|change| change.path.clone()).filter(is_asked_for).collect();
+    let is_chore =
+        text::words(&commit.subject).any(|(_, word)| CHORES.iter().any(|chore| word.eq_ignore_ascii_case(chore)));
+    if is_chore || !(1..=MAX_FILES).contains(&files.len()) || commit.subject.split_whitespace().count() < MIN_WORDS {
+        return None;
+    }
+    // The work as a session would have shown it. Git's order is the alphabet's, so the commit's id picks the first file.
+    let mut steps: Vec<Act> = files.iter().map(|path| Act::Edit { path: path.clone(), lines: None }).collect();
+    steps.rotate_left(commit.id.bytes().map(usize::from).sum::<usize>() % files.len());
+    steps.insert(1, Act::Grep { text: commit.subject.clone() });
+    Some(Case { commit: format!("{}^", commit.id), query: commit.subject.clone(), files, globs: Vec::new(), steps })
+}

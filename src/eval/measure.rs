@@ -1,0 +1,49 @@
+//! Asks each case's question in every way, before the memory has seen its answer.
+
+use anyhow::Result;
+
+use super::tally::{Row, Tally};
+use super::{Case, Replay};
+use crate::protocol::{Answer, Asker, FindRequest, NextRequest};
+use crate::recall::{self, Scope};
+use crate::rel_path::RelPath;
+
+const RESULTS: usize = 10;
+
+pub fn measure(replay: &mut Replay, cases: &[Case], mut on_done: impl FnMut()) -> Result<Vec<Row>> {
+    let [mut plain, mut content, mut memory, mut in_session, mut next] = <[Tally; 5]>::default();
+    for case in cases {
+        replay.move_to(&case.commit)?;
+        let find = |scope: &Scope, query: &str, asker: &Asker| {
+            let (query, globs, asker) = (query.to_owned(), case.globs.clone(), asker.clone());
+            recall::find(scope, &FindRequest { query, limit: RESULTS, globs, asker, ..FindRequest::default() })
+                .map(|found| found.answer)
+        };
+        let by_bm25 = recall::plain_bm25(&replay.content_scope(), &case.query, &case.globs, RESULTS)?;
+        plain.add(by_bm25.iter().map(|path| case.files.contains(path)), case.files.len(), None);
+        count(&mut content, &find(&replay.content_scope(), &case.query, &Asker::default())?, &case.files);
+        count(&mut memory, &find(&replay.scope(), &case.query, &Asker::default())?, &case.files);
+        replay.play(case, |scope, moment| {
+            let wanted = std::slice::from_ref(moment.wanted);
+            let request = NextRequest { limit: RESULTS, asker: moment.asker.clone(), ..NextRequest::default() };
+            match moment.search {
+                Some(text) => count(&mut in_session, &find(scope, text, moment.asker)?, wanted),
+                None => count(&mut next, &recall::next(scope, &request), wanted),
+            }
+            Ok(())
+        })?;
+        on_done();
+    }
+    let rows = [
+        plain.row("plain BM25"),
+        content.row("content alone"),
+        memory.row("with memory"),
+        in_session.row("find in mid-task"),
+        next.row("next"),
+    ];
+    Ok(rows.into_iter().flatten().collect())
+}
+
+fn count(tally: &mut Tally, answer: &Answer, wanted: &[RelPath]) {
+    tally.add(answer.hits.iter().map(|hit| wanted.contains(&hit.path)), wanted.len(), Some(answer.confidence));
+}

@@ -1,0 +1,197 @@
+//! A repository as it was at some commit, with a memory that has seen only the cases before.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Case;
+use crate::engine::intake;
+use crate::history::{BlobId, CommitCache, TreeReader};
+use crate::index::{IndexWriter, Library, Source, Work};
+use crate::memory::event::Action;
+use crate::memory::{Chronicle, CommitTerms, MAX_COMMITS, Network};
+use crate::protocol::{Act, Asker, NextRequest, Report};
+use crate::recall::model::Models;
+use crate::recall::{self, Scope, Without};
+use crate::rel_path::RelPath;
+use crate::workspace::Stamp;
+
+/// A blob's size is not known before it is read. This only decides how the reading is shared among threads.
+const ASSUMED_FILE_BYTES: u64 = 16 << 10;
+/// The time between two steps of a session.
+const STEP_MILLIS: i64 = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Mechanism {
+    /// One hop along co-change and synapses
+    Spreading,
+    /// The prior for files that are used again and again
+    Myelination,
+    /// Older commits and uses counting for less
+    Decay,
+    /// Commits as episodes
+    History,
+    /// Predictions lifting later queries
+    Priming,
+}
+
+pub struct Replay<'a> {
+    root: PathBuf,
+    models: &'a Models,
+    without: Vec<Mechanism>,
+    tree: PastTree,
+    commit: String,
+    writer: IndexWriter,
+    commits: (CommitCache, CommitTerms),
+    chronicle: Chronicle,
+    network: Network,
+    blank: (Network, Chronicle),
+    now: i64,
+    sessions: usize,
+}
+
+/// A moment in a session at which the next new file is known.
+pub struct Moment<'a> {
+    pub asker: &'a Asker,
+    /// The search that has just been made, or none right after a file was opened.
+    pub search: Option<&'a str>,
+    pub wanted: &'a RelPath,
+}
+
+struct PastTree {
+    reader: TreeReader,
+    blobs: FxHashMap<RelPath, BlobId>,
+}
+
+impl Source for PastTree {
+    fn read(&self, path: &RelPath, max_bytes: u64) -> io::Result<Vec<u8>> {
+        let mut bytes =
+            self.reader.read(*self.blobs.get(path).ok_or(io::ErrorKind::NotFound)?).map_err(io::Error::other)?;
+        bytes.truncate(max_bytes as usize);
+        Ok(bytes)
+    }
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(root: &Path, models: &'a Models, without: &[Mechanism]) -> Result<Self> {
+        Ok(Self {
+            root: root.to_owned(),
+            models,
+            without: without.to_vec(),
+            tree: PastTree { reader: TreeReader::open(root)?, blobs: FxHashMap::default() },
+            commit: String::new(),
+            writer: IndexWriter::new(Arc::new(Library::default())),
+            commits: (CommitCache::load(None), CommitTerms::default()),
+            chronicle: Chronicle::default(),
+            network: Network::default(),
+            blank: Default::default(),
+            now: 0,
+            sessions: 0,
+        })
+    }
+
+    pub fn move_to(&mut self, commit: &str) -> Result<()> {
+        if commit != self.commit {
+            self.read_tree(commit).with_context(|| format!("cannot read commit {commit}"))?;
+            self.read_history(commit)?;
+            commit.clone_into(&mut self.commit);
+        }
+        Ok(())
+    }
+
+    pub fn scope(&self) -> Scope<'_> {
+        let lacks = |mechanism| self.without.contains(&mechanism);
+        let (spreading, myelination, priming) =
+            (lacks(Mechanism::Spreading), lacks(Mechanism::Myelination), lacks(Mechanism::Priming));
+        Scope {
+            index: self.writer.index(),
+            source: &self.tree,
+            network: &self.network,
+            chronicle: if lacks(Mechanism::History) { &self.blank.1 } else { &self.chronicle },
+            models: self.models,
+            now: self.now,
+            without: Without { spreading, myelination, priming },
+        }
+    }
+
+    pub fn content_scope(&self) -> Scope<'_> {
+        Scope { network: &self.blank.0, chronicle: &self.blank.1, ..self.scope() }
+    }
+
+    /// Plays a case's steps as one session, and stops at each moment from which the next new file could be guessed.
+    pub fn play(&mut self, case: &Case, mut at: impl FnMut(&Scope, Moment) -> Result<()>) -> Result<()> {
+        self.sessions += 1;
+        let asker = Asker { session: Some(self.sessions.to_string()), agent: None, learn: true };
+        let mut seen: FxHashSet<&RelPath> = FxHashSet::default();
+        for (number, step) in case.steps.iter().enumerate() {
+            let opens_file = path_of(step).is_some_and(|path| seen.insert(path));
+            let wanted = case.steps[number + 1..].iter().filter_map(path_of).find(|path| !seen.contains(path));
+            let leads_there = case.steps.get(number + 1).and_then(path_of) == wanted;
+            if let (Act::Search { text } | Act::Grep { text }, Some(wanted)) =
+                (step, wanted.filter(|_| leads_there && !seen.is_empty()))
+            {
+                at(&self.scope(), Moment { asker: &asker, search: Some(text), wanted })?;
+            }
+            self.report(&asker, step.clone());
+            if let Some(wanted) = wanted.filter(|_| opens_file) {
+                at(&self.scope(), Moment { asker: &asker, search: None, wanted })?;
+            }
+            // Only a search can profit from what was primed.
+            if matches!(case.steps.get(number + 1), Some(Act::Search { .. } | Act::Grep { .. }))
+                && wanted.is_some()
+                && !seen.is_empty()
+            {
+                let request = NextRequest { limit: 10, asker: asker.clone(), ..NextRequest::default() };
+                let results = recall::next(&self.scope(), &request).hits.into_iter().map(|hit| hit.path).collect();
+                self.network.learn(&intake::event(&asker, self.now, Action::Prediction { results }));
+            }
+        }
+        self.report(&asker, Act::End);
+        Ok(())
+    }
+
+    fn report(&mut self, asker: &Asker, act: Act) {
+        if !self.without.contains(&Mechanism::Decay) {
+            self.now += STEP_MILLIS;
+        }
+        let report = Report { session: asker.session.clone(), agent: None, time: None, act };
+        if let Some(event) = intake::event_of(&self.scope(), report) {
+            self.network.learn(&event);
+        }
+    }
+
+    fn read_tree(&mut self, commit: &str) -> Result<()> {
+        let blobs: FxHashMap<RelPath, BlobId> = self.tree.reader.files(commit)?.into_iter().collect();
+        let gone: Vec<RelPath> = self.tree.blobs.keys().filter(|path| !blobs.contains_key(*path)).cloned().collect();
+        let changed = blobs.iter().filter(|(path, blob)| self.tree.blobs.get(*path) != Some(blob));
+        let changed =
+            changed.map(|(path, _)| (path.clone(), Stamp { size: ASSUMED_FILE_BYTES, ..Stamp::default() })).collect();
+        self.tree.blobs = blobs;
+        self.writer.remove(&gone);
+        self.writer.update(&self.tree, changed, &Work::default())?;
+        while let Some(merge) = self.writer.due_merge()
+            && self.writer.finish_merge(merge.run(&self.tree, &Work::default())?)
+        {}
+        Ok(())
+    }
+
+    fn read_history(&mut self, commit: &str) -> Result<()> {
+        let commits = self.commits.0.reachable(&self.root, commit, MAX_COMMITS)?;
+        let decays = !self.without.contains(&Mechanism::Decay);
+        self.chronicle = Chronicle::new(&commits, &mut self.commits.1, decays);
+        if decays {
+            self.now = self.now.max(commits.first().map_or(0, |head| head.time.saturating_mul(1000)));
+        }
+        Ok(())
+    }
+}
+
+fn path_of(act: &Act) -> Option<&RelPath> {
+    match act {
+        Act::Read { path, .. } | Act::Edit { path, .. } => Some(path),
+        _ => None,
+    }
+}

@@ -2,6 +2,7 @@
 //!
 //! The product is the `brainbox` binary. This library only holds its code: see `docs/architecture.md` for the map.
 
+mod agents;
 mod cli;
 mod client;
 mod daemon;
@@ -13,6 +14,7 @@ mod history;
 mod index;
 mod location;
 mod lsp;
+mod mcp;
 mod memory;
 mod outline;
 mod path_filter;

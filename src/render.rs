@@ -9,7 +9,7 @@ use crate::rel_path::RelPath;
 use crate::text::printable;
 
 /// Paths and code take more tokens than prose, so this errs on the safe side.
-const BYTES_PER_TOKEN: usize = 3;
+pub const BYTES_PER_TOKEN: usize = 3;
 
 pub fn tokens(text: &str) -> usize {
     text.len().div_ceil(BYTES_PER_TOKEN)

@@ -4,16 +4,22 @@ mod answer;
 mod cases;
 mod completions;
 mod daemon;
+mod doctor;
 mod eval;
 mod event_line;
 mod export;
 mod find;
 mod grep;
+mod hook;
+mod import;
 mod index;
 mod lsp;
 mod man;
+mod map;
+mod mcp;
 mod next;
 mod record;
+mod setup;
 mod status;
 mod stop;
 mod train;
@@ -62,6 +68,18 @@ enum Command {
     Status(status::Args),
     /// Stop the daemon
     Stop(stop::Args),
+    /// Print a short overview of the repository
+    Map(map::Args),
+    /// Connect the installed coding agents
+    Setup(setup::Args),
+    /// Check the agents' connections, and say how to mend them
+    Doctor(doctor::Args),
+    /// Learn from an agent's past sessions
+    Import(import::Args),
+    /// Take an agent's event on stdin, and reply with any hint
+    Hook(hook::Args),
+    /// Serve an agent over the Model Context Protocol, on stdin and stdout
+    Mcp(mcp::Args),
     /// Serve an editor over the Language Server Protocol, on stdin and stdout
     Lsp(lsp::Args),
     /// Print the completion script for a shell
@@ -98,11 +116,13 @@ pub fn run() -> ExitCode {
 /// Exits, as clap does, after printing help or most kinds of misuse.
 fn parse() -> Result<Cli> {
     Cli::try_parse().map_err(|error| {
-        let is_grep = |_: &_| {
-            let understood = Cli::command().ignore_errors(true).try_get_matches();
-            understood.is_ok_and(|matches| matches.subcommand_name() == Some("grep"))
-        };
-        grep::unsupported_flag(&error).filter(is_grep).unwrap_or_else(|| error.exit())
+        let cli = Cli::command();
+        let named = std::env::args_os().skip(1).find_map(|word| cli.find_subcommand(word));
+        match named.map(clap::Command::get_name) {
+            Some("grep") => grep::unsupported_flag(&error).unwrap_or_else(|| error.exit()),
+            Some("hook") if error.use_stderr() => hook::excuse(&error),
+            _ => error.exit(),
+        }
     })
 }
 
@@ -119,6 +139,12 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Index(args) => index::run(args, &location()?),
         Command::Status(args) => status::run(args, &location()?),
         Command::Stop(args) => stop::run(args, &location()?),
+        Command::Map(args) => map::run(args, &location()?),
+        Command::Setup(args) => setup::run(args, cli.root.as_deref()),
+        Command::Doctor(args) => doctor::run(args, &location()?),
+        Command::Import(args) => import::run(args, &location()?),
+        Command::Hook(args) => Ok(hook::run(args, cli.root.as_deref())),
+        Command::Mcp(args) => mcp::run(args, cli.root),
         Command::Lsp(args) => lsp::run(args, cli.root),
         Command::Completions(args) => completions::run(args),
         Command::Man(args) => man::run(args),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::memory::event::{Action, Cue, Event, EventId, Place};
-use crate::protocol::{Act, Asker, FindRequest, Report};
+use crate::protocol::{Act, Asker, FindRequest, Hit, Report};
 use crate::recall::{self, Scope};
 use crate::text::{self, secrets};
 
@@ -15,6 +15,11 @@ const LIKELY_FILES: usize = 16;
 
 /// None if the report cannot be cleaned.
 pub fn event_of(scope: &Scope, report: Report) -> Option<Event> {
+    event_and_hits(scope, report, &mut Vec::new())
+}
+
+/// As `event_of`. A prompt is searched for on the way, and leaves what was found in `hits`.
+pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Option<Event> {
     let cue = |text: &str| recall::cue_of(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)], scope.index);
     let place = |path, lines| recall::place_of(path, lines, scope.index, scope.source);
     let action = match report.act {
@@ -24,7 +29,12 @@ pub fn event_of(scope: &Scope, report: Report) -> Option<Event> {
         Act::Prompt { mut text } => {
             text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
             // The task before it is over even if this one's words cannot be kept.
-            cue(&text).map_or(Action::End, |cue| Action::Prompt { cue, likely: likely(scope, text) })
+            cue(&text).map_or(Action::End, |cue| {
+                let found =
+                    recall::find(scope, &FindRequest { query: text, limit: LIKELY_FILES, ..FindRequest::default() });
+                *hits = found.map(|found| found.answer.hits).unwrap_or_default();
+                Action::Prompt { cue, likely: likely(hits) }
+            })
         }
         Act::Search { text } => Action::Search(cue(&text)?),
         Act::Grep { text } => Action::Grep(cue(&text)?),
@@ -54,8 +64,9 @@ pub fn clean_name(name: &Option<String>) -> Option<String> {
     Some(if is_plain { name.to_owned() } else { format!("{:016x}", xxhash_rust::xxh3::xxh3_64(name.as_bytes())) })
 }
 
-fn likely(scope: &Scope, query: String) -> BTreeMap<crate::rel_path::RelPath, u16> {
-    let found = recall::find(scope, &FindRequest { query, limit: LIKELY_FILES, ..FindRequest::default() });
-    let hits = found.into_iter().flat_map(|found| found.answer.hits);
-    hits.map(|hit| (hit.path, (hit.confidence * 1000.0).round() as u16)).filter(|(_, share)| *share > 0).collect()
+fn likely(hits: &[Hit]) -> BTreeMap<crate::rel_path::RelPath, u16> {
+    hits.iter()
+        .map(|hit| (hit.path.clone(), (hit.confidence * 1000.0).round() as u16))
+        .filter(|(_, share)| *share > 0)
+        .collect()
 }

@@ -1,9 +1,12 @@
 //! Answers requests for one repository: joins its work trees' indexes with the memory that they share.
 
+mod hints;
 mod history;
 pub mod intake;
 mod keeper;
+mod map;
 mod observer;
+mod presence;
 mod queries;
 mod scout;
 mod tree;
@@ -18,9 +21,10 @@ use parking_lot::Mutex;
 
 use crate::index::Library;
 use crate::memory::Memory;
-use crate::protocol::{Reply, Request, Status};
+use crate::protocol::{Hint, Reply, Request, Status};
 use crate::store::FORMAT_VERSION;
 use history::Archive;
+use presence::Presence;
 use tree::WorkTree;
 
 /// A work tree that nobody has asked about for this long is saved and let go.
@@ -49,6 +53,7 @@ struct Shared {
     archive: Arc<Archive>,
     /// Or why it is out of reach. Search works without it.
     memory: Result<Memory, String>,
+    presence: Mutex<Presence>,
     warnings: Vec<String>,
 }
 
@@ -71,6 +76,7 @@ impl Engine {
             library: Arc::new(Library::new(state_dir.join("index"), is_owner)),
             archive: Arc::new(Archive::new(state_dir.join("history.bin"), is_owner)),
             memory,
+            presence: Mutex::default(),
             warnings: warning.into_iter().collect(),
         };
         Ok(Self { shared: Arc::new(shared), trees: Mutex::default() })
@@ -85,6 +91,14 @@ impl Engine {
             Request::Next(request) => tree.next(&request).map(Reply::Answer),
             Request::GrepFiles(request) => tree.grep_files(&request).map(Reply::Files),
             Request::Record { reports, durable } => tree.record(reports, durable).map(|()| Reply::Done),
+            Request::Hook(request) => tree.hook(request).map(|hint| hint.map_or(Reply::Done, Reply::Hint)),
+            Request::Caller { agent, call } => Ok(Reply::Asker(self.shared.presence.lock().caller(agent, call))),
+            Request::Map { session } => tree.map(&session).map(|map| Reply::Hint(Hint::Map(map))),
+            Request::LastHeard(sessions) => {
+                let times = self.shared.memory()?.last_times()?;
+                let time = |session| times.get(&intake::clean_name(&Some(session))?).copied();
+                Ok(Reply::Times(sessions.into_iter().map(time).collect()))
+            }
             Request::Index => {
                 while tree.view(PROGRESS_INTERVAL, true)?.is_behind() {
                     send(Reply::Progress(tree.progress()))?;

@@ -11,7 +11,7 @@ use crate::index::Checkout;
 use crate::index::gram_query::GramQuery;
 use crate::memory::Network;
 use crate::memory::event::Action;
-use crate::protocol::{Act, Answer, Asker, FindRequest, GrepRequest, MAX_QUERY_BYTES, NextRequest, Report};
+use crate::protocol::{Act, Answer, Asker, FindRequest, GrepRequest, Hit, MAX_QUERY_BYTES, NextRequest, Report};
 use crate::recall::model::Models;
 use crate::recall::{self, Scope, Without};
 use crate::rel_path::RelPath;
@@ -87,20 +87,32 @@ impl WorkTree {
     }
 
     pub fn record(&self, reports: Vec<Report>, durable: bool) -> Result<()> {
-        let memory = self.shared.memory()?;
-        for report in &reports {
+        // Before the view, which would hand the same writes to the memory as the watcher's.
+        self.claim_edits(&reports);
+        // The index only weighs the words, so a client in a hurry does not wait for it.
+        let view = if durable { self.view(PATIENCE, true)? } else { self.glance() };
+        self.take_in(&view, reports)?;
+        if durable { self.shared.memory()?.flush() } else { Ok(()) }
+    }
+
+    /// Tells the watcher that these reports account for their edits.
+    pub(super) fn claim_edits(&self, reports: &[Report]) {
+        for report in reports {
             if let Act::Edit { path, .. } = &report.act {
                 self.observer.lock().reported(path);
             }
         }
-        // The index only weighs the words, so a hook does not wait for it.
-        let view = if durable { self.view(PATIENCE, true)? } else { self.glance() };
+    }
+
+    /// Learns from the reports. Returns the files that the last prompt among them points to.
+    pub(super) fn take_in(&self, view: &View, reports: Vec<Report>) -> Result<Vec<Hit>> {
+        let (memory, mut hits) = (self.shared.memory()?, Vec::new());
         for report in reports {
             // One at a time, since a prompt is judged in the light of the events before it.
-            let event = self.recall(&view, true, |scope| intake::event_of(scope, report));
+            let event = self.recall(view, true, |scope| intake::event_and_hits(scope, report, &mut hits));
             memory.record(event.into_iter().collect(), now())?;
         }
-        if durable { memory.flush() } else { Ok(()) }
+        Ok(hits)
     }
 
     /// Runs recall on a view. The memory is locked against changes meanwhile, so `ask` must not record.
@@ -146,7 +158,7 @@ impl WorkTree {
     }
 
     /// What an answer from this view has to do without.
-    fn note(&self, view: &View, with_memory: bool) -> Option<String> {
+    pub(super) fn note(&self, view: &View, with_memory: bool) -> Option<String> {
         let progress = self.progress();
         let lacks_index = self.shared.access == Access::ReadOnly && !self.shared.library.has_manifest(&self.root);
         let notes = [

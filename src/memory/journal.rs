@@ -2,6 +2,7 @@
 //!
 //! An event is learned at once and written soon after. Whoever flushes first writes everyone's events in one commit.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
@@ -127,6 +128,20 @@ impl Memory {
             }
             page(lines)?;
         }
+    }
+
+    /// The time of each session's latest event. This reads the log, since the network forgets idle sessions.
+    pub fn last_times(&self) -> Result<HashMap<String, i64>> {
+        let mut times = HashMap::new();
+        self.export(|page| {
+            for event in page.lines().filter_map(|line| serde_json::from_str::<Event>(line).ok()) {
+                if let Some(session) = event.session {
+                    times.entry(session).and_modify(|time| *time = event.time.max(*time)).or_insert(event.time);
+                }
+            }
+            Ok(())
+        })?;
+        Ok(times)
     }
 
     pub fn close(&self) -> Result<()> {

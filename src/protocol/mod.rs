@@ -1,12 +1,14 @@
 //! The one request API. Every client translates to these types, and the engine answers them.
 
 mod answer;
+mod hook;
 mod report;
 pub mod wire;
 
 use serde::{Deserialize, Serialize};
 
 pub use answer::{Answer, Explanation, Hit, Share, Tier};
+pub use hook::{Area, CallId, Hint, HookRequest, Map, Occasion, Stage, Used};
 pub use report::{Act, Lines, Report};
 
 use crate::rel_path::RelPath;
@@ -30,6 +32,14 @@ pub enum Request {
     Status,
     /// Sends the log as `Text` pieces, then `Done`.
     Export,
+    /// Queues an agent's event. Replies with `Hint`, or with `Done` if there is none.
+    Hook(HookRequest),
+    /// Replies with `Asker`: the session that an MCP call belongs to, as far as the hooks have told.
+    Caller { agent: Option<String>, call: CallId },
+    /// Replies with `Hint::Map`.
+    Map { session: Option<String> },
+    /// Replies with `Times`: that of the latest event of each of these sessions.
+    LastHeard(Vec<String>),
 }
 
 /// A request gets any number of `Progress` and `Text` replies, and then one of the others.
@@ -41,6 +51,9 @@ pub enum Reply {
     /// The files that a `grep` has to search, best-known first.
     Files(Vec<RelPath>),
     Status(Status),
+    Hint(Hint),
+    Asker(Asker),
+    Times(Vec<Option<i64>>),
     Done,
 }
 

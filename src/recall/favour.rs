@@ -22,13 +22,16 @@ pub fn favourites_first(
         *special.entry(scope.path(file)).or_default() += level;
     }
     // Each kind of knowledge outweighs the next: this task, then past use, then commits.
-    let favour = |path: &RelPath| {
-        let used = scope.network.key(path.as_str()).map_or(0.0, |key| scope.network.file_weight(key));
-        let changed = scope.chronicle.file(path.as_str()).map_or(0.0, |history| history.year + 4.0 * history.week);
-        4.0 * special.get(path).unwrap_or(&0.0) + saturate(used, 1.0) + 0.2 * saturate(changed, 5.0)
-    };
+    let favour = |path: &RelPath| 4.0 * special.get(path).unwrap_or(&0.0) + standing(scope, path);
     paths.sort();
     let mut favoured: Vec<(f32, RelPath)> = paths.into_iter().map(|path| (favour(&path), path)).collect();
     favoured.sort_by(|a, b| b.0.total_cmp(&a.0));
     favoured.into_iter().map(|(_, path)| path).collect()
+}
+
+/// How much a file is used and changed, whatever the task.
+pub fn standing(scope: &Scope, path: &RelPath) -> f32 {
+    let used = scope.network.key(path.as_str()).map_or(0.0, |key| scope.network.file_weight(key));
+    let changed = scope.chronicle.file(path.as_str()).map_or(0.0, |history| history.year + 4.0 * history.week);
+    saturate(used, 1.0) + 0.2 * saturate(changed, 5.0)
 }

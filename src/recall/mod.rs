@@ -24,7 +24,7 @@ mod ranking;
 mod search;
 
 pub use cue::{cue_of, place_of};
-pub use favour::favourites_first;
+pub use favour::{favourites_first, standing};
 pub use find::{find, index_stamp};
 pub use matches::plain_bm25;
 pub use next::{next, next_candidates};

@@ -1,5 +1,6 @@
 //! What the tests of the binary share.
 
+mod agent;
 mod daemon;
 mod output;
 mod sandbox;

@@ -1,0 +1,129 @@
+//! The hook that agents run on each event: one round trip to the daemon, which records it and may give a hint.
+//!
+//! A hook that fails can block the user's prompt, and a slow one holds up every tool call. So the work runs on a
+//! thread that is abandoned when time is up, and whatever goes wrong is only noted in the journal.
+
+pub mod journal;
+mod payload;
+pub mod wording;
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock, mpsc};
+use std::time::{Duration, Instant};
+use std::{env, panic, thread};
+
+use anyhow::{Result, anyhow, ensure};
+use clap::ValueEnum;
+
+use self::payload::Payload;
+use super::Agent;
+use crate::client::Client;
+use crate::location::Location;
+use crate::protocol::{HookRequest, Occasion, Reply, Request};
+
+/// Leaves the rest of 300 ms for the process to start, write its note and exit.
+const TIME_LIMIT: Duration = Duration::from_millis(250);
+/// The daemon is given up on this much sooner, so that the journal can tell a slow daemon from slow input.
+const DAEMON_MARGIN: Duration = Duration::from_millis(15);
+const LARGEST_EVENT: u64 = 64 << 20;
+/// A command or patch that touches more is a sweep, which says little about any file.
+const MOST_DEEDS: usize = 64;
+
+/// Which hints an agent is given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Hints {
+    /// None: brainbox only learns
+    Off,
+    /// The map at the start, and likely files on a prompt
+    #[default]
+    Prompt,
+    /// Those, and a partner file after a read or an edit
+    All,
+}
+
+/// Handles the event on stdin. `root` overrides the folder that the event names.
+pub fn run(agent: Agent, hints: Hints, root: Option<&Path>) {
+    let chosen = env::var("BRAINBOX_HOOK_TIMEOUT_MS").ok().and_then(|millis| millis.parse().ok());
+    let time_limit = chosen.map_or(TIME_LIMIT, Duration::from_millis);
+    let hook = Arc::new(Hook { agent, hints, time_limit, root: root.map(Path::to_owned), location: OnceLock::new() });
+    let (sender, outcome) = mpsc::channel();
+    let on_panic = sender.clone();
+    panic::set_hook(Box::new(move |panic| {
+        // The message may quote the event, and so a file's content.
+        let _ =
+            on_panic.send(Err(anyhow!("panicked at {}", panic.location().map_or(String::new(), ToString::to_string))));
+    }));
+    let worker = hook.clone();
+    let started = thread::Builder::new().name("hook".into()).spawn(move || sender.send(worker.handle()));
+    let outcome = started.map_err(Into::into).and_then(|_| {
+        outcome.recv_timeout(time_limit).unwrap_or_else(|_| Err(anyhow!("gave up after {time_limit:?}")))
+    });
+    match outcome {
+        Ok(None) => {}
+        Ok(Some(reply)) => drop(writeln!(io::stdout(), "{reply}")),
+        Err(error) => {
+            let location = hook.location.get().cloned().or_else(|| Location::discover(root).ok());
+            note_problem(location, &format!("{agent}: {error:#}"));
+        }
+    }
+}
+
+/// Leaves `message` for `doctor`, unless brainbox is not wanted there.
+pub fn note_problem(location: Option<Location>, message: &str) {
+    if let Some(location) = location.filter(Location::is_enabled) {
+        let _ = journal::note(&location.state_dir, message);
+    }
+}
+
+struct Hook {
+    agent: Agent,
+    hints: Hints,
+    time_limit: Duration,
+    root: Option<PathBuf>,
+    /// The event's workspace, once it is known.
+    location: OnceLock<Location>,
+}
+
+impl Hook {
+    fn handle(&self) -> Result<Option<serde_json::Value>> {
+        let (began, mut bytes) = (Instant::now(), Vec::new());
+        io::stdin().lock().take(LARGEST_EVENT + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() as u64 <= LARGEST_EVENT, "the event is larger than {} MB", LARGEST_EVENT >> 20);
+        let payload = Payload::parse(self.agent, &bytes)?;
+
+        let dir = payload.dir();
+        let found = Location::discover(self.root.as_deref().or(dir.as_deref()));
+        let Some(location) = found.ok().filter(Location::is_enabled) else { return Ok(None) };
+        let location = self.location.get_or_init(|| location);
+        let Some(news) = payload.news(dir.as_deref().unwrap_or(&location.cwd)) else { return Ok(None) };
+        let deeds = if news.deeds.len() <= MOST_DEEDS { news.deeds } else { Vec::new() };
+        let request = HookRequest {
+            session: payload.session()?,
+            agent: payload.agent.name().into(),
+            fingerprint: xxhash_rust::xxh3::xxh3_64(&bytes),
+            acts: deeds.into_iter().filter_map(|deed| deed.into_act(location)).collect(),
+            occasion: news.occasion.filter(|&occasion| self.allows(occasion)),
+            call: news.call,
+            patience: self.time_limit.saturating_sub(began.elapsed() + DAEMON_MARGIN),
+        };
+        // The start of a session starts the daemon, hints or not, so that it is ready for the first prompt.
+        if request.acts.is_empty() && request.call.is_none() && news.occasion != Some(Occasion::Start) {
+            return Ok(None);
+        }
+        let client = Client::new(location).with_deadline(request.patience);
+        match client.request(Request::Hook(request))? {
+            Reply::Hint(hint) => Ok(Some(payload.reply(&wording::hint(&hint, location)))),
+            _ => Ok(None),
+        }
+    }
+
+    fn allows(&self, occasion: Occasion) -> bool {
+        let chosen = env::var("BRAINBOX_HINTS").ok().map(|level| Hints::from_str(&level, true).unwrap_or(Hints::Off));
+        match chosen.unwrap_or(self.hints) {
+            Hints::Off => false,
+            Hints::Prompt => occasion != Occasion::Use,
+            Hints::All => true,
+        }
+    }
+}

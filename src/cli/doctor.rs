@@ -1,0 +1,34 @@
+//! `brainbox doctor`: checks the connections.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+
+use super::Outcome;
+use crate::agents::doctor::{self, Finding, Verdict};
+use crate::location::Location;
+use crate::text::printable;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args, location: &Location) -> Result<Outcome> {
+    let mut outcome = Outcome::Done;
+    let mut out = io::stdout().lock();
+    for Finding { subject, verdict, detail } in doctor::examine(location)? {
+        let (mark, advice) = match verdict {
+            Verdict::Fine => ("ok", None),
+            Verdict::Doubtful(advice) => ("warning", Some(advice)),
+            Verdict::Broken(remedy) => {
+                outcome = Outcome::PartlyFailed;
+                ("broken", Some(remedy))
+            }
+        };
+        let one_line = detail.split_whitespace().collect::<Vec<_>>().join(" ");
+        writeln!(out, "{mark:7}  {subject:11}  {}", printable(one_line.as_bytes()))?;
+        if let Some(advice) = advice {
+            writeln!(out, "{:22}-> {advice}", "")?;
+        }
+    }
+    Ok(outcome)
+}

@@ -1,0 +1,125 @@
+//! Who is at work right now, as the hooks tell it. None of this outlives the daemon.
+//!
+//! An MCP call names no session, while the hooks around it do. The hook before it announces it, and the call is then
+//! counted in that session. A call that comes unannounced from an agent with hooks leaves the counting to the hook
+//! after it. Either way it counts once.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use crate::protocol::{Act, Asker, CallId, HookRequest, Stage};
+
+/// Long enough for a user to allow a call that has been announced.
+const PRESENT_FOR: Duration = Duration::from_secs(10 * 60);
+/// Hooks that are registered twice, for the user and for the project, bring each event twice within this time.
+const ECHO: Duration = Duration::from_secs(1);
+/// A call whose other half never came is forgotten after so many more.
+const MOST_OPEN_CALLS: usize = 64;
+
+#[derive(Default)]
+pub struct Presence {
+    sessions: HashMap<String, Attendee>,
+    announced: Vec<(CallId, String)>,
+    counted: Vec<CallId>,
+}
+
+struct Attendee {
+    agent: String,
+    last_heard: Instant,
+    last_event: u64,
+    /// How many partner files it has been told of in the task in hand.
+    partners: usize,
+}
+
+impl Presence {
+    /// The acts that have yet to be recorded, or none if the whole event is an echo.
+    pub fn admit(&mut self, request: &HookRequest) -> Option<Vec<Act>> {
+        let HookRequest { session, agent, acts, fingerprint, .. } = request;
+        self.sessions.retain(|_, attendee| attendee.last_heard.elapsed() < PRESENT_FOR);
+        let known = self.sessions.get(session);
+        if known.is_some_and(|known| known.last_event == *fingerprint && known.last_heard.elapsed() < ECHO) {
+            return None;
+        }
+        let starts_task =
+            acts.iter().any(|act| matches!(act, Act::Prompt { text } if !crate::text::is_small_talk(text)));
+        let partners = known.filter(|_| !starts_task).map_or(0, |known| known.partners);
+        let attendee =
+            Attendee { agent: agent.clone(), last_heard: Instant::now(), last_event: *fingerprint, partners };
+        self.sessions.insert(session.clone(), attendee);
+
+        match request.call {
+            Some((Stage::Before, call)) => push(&mut self.announced, (call, session.clone())),
+            Some((Stage::After, call)) if take(&mut self.counted, |counted| *counted == call).is_some() => {
+                return Some(Vec::new());
+            }
+            _ => {}
+        }
+        Some(acts.clone())
+    }
+
+    /// Who is making this MCP call. `agent` is none for a client that brainbox does not know by name.
+    pub fn caller(&mut self, agent: Option<String>, call: CallId) -> Asker {
+        let asker = |(session, attendee): (&String, &Attendee), learn| Asker {
+            session: Some(session.clone()),
+            agent: Some(attendee.agent.clone()),
+            learn,
+        };
+        let may_be = |attendee: &Attendee| {
+            attendee.last_heard.elapsed() < PRESENT_FOR && agent.as_ref().is_none_or(|agent| *agent == attendee.agent)
+        };
+        let is_this = |(id, session): &(CallId, String)| *id == call && self.sessions.get(session).is_some_and(may_be);
+        let announcer =
+            take(&mut self.announced, is_this).and_then(|(_, session)| self.sessions.get_key_value(&session));
+        let latest = self.sessions.iter().filter(|(_, one)| may_be(one)).max_by_key(|(_, one)| one.last_heard);
+        let asker = match (announcer, latest) {
+            (Some(announcer), _) => asker(announcer, true),
+            (None, Some(guess)) => asker(guess, false),
+            (None, None) => Asker { session: None, agent, learn: true },
+        };
+        self.counted.retain(|counted| asker.learn || *counted != call);
+        if asker.learn {
+            push(&mut self.counted, call);
+        }
+        asker
+    }
+
+    pub fn partners_named(&self, session: &str) -> usize {
+        self.sessions.get(session).map_or(0, |attendee| attendee.partners)
+    }
+
+    pub fn name_partner(&mut self, session: &str) {
+        self.sessions.get_mut(session).into_iter().for_each(|attendee| attendee.partners += 1);
+    }
+}
+
+fn push<T>(calls: &mut Vec<T>, call: T) {
+    calls.drain(..calls.len().saturating_sub(MOST_OPEN_CALLS));
+    calls.push(call);
+}
+
+/// Takes the latest, since an earlier one like it may have been refused by the user.
+fn take<T>(calls: &mut Vec<T>, is_wanted: impl Fn(&T) -> bool) -> Option<T> {
+    calls.iter().rposition(is_wanted).map(|at| calls.remove(at))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_event_that_comes_twice_counts_once() {
+        let event = |session: &str, fingerprint| HookRequest {
+            session: session.into(),
+            agent: "codex".into(),
+            fingerprint,
+            acts: vec![Act::End],
+            occasion: None,
+            call: None,
+            patience: Duration::ZERO,
+        };
+        let mut presence = Presence::default();
+        let admitted =
+            [event("a", 1), event("a", 1), event("b", 1), event("a", 2)].map(|event| presence.admit(&event).is_some());
+        assert_eq!(admitted, [true, false, true, true]);
+    }
+}

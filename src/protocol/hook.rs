@@ -1,0 +1,86 @@
+//! What an agent's hook tells the engine, and the hints that it gets back.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Act, Hit, Lines};
+use crate::rel_path::RelPath;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HookRequest {
+    pub session: String,
+    pub agent: String,
+    /// The same for two copies of one event.
+    pub fingerprint: u64,
+    pub acts: Vec<Act>,
+    /// The kind of hint that the agent can be given now.
+    pub occasion: Option<Occasion>,
+    /// Set when the event is about one of brainbox's own MCP tools.
+    pub call: Option<(Stage, CallId)>,
+    /// How long the hook will wait for the reply.
+    pub patience: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Occasion {
+    /// The conversation is new, or has been compacted.
+    Start,
+    Prompt,
+    /// A file was read or edited.
+    Use,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stage {
+    Before,
+    After,
+}
+
+/// Names an MCP call by its content, which is all that a hook and the server both see in every client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CallId(u64);
+
+impl CallId {
+    /// `subject` is the query or the pattern.
+    pub fn new(tool: &str, subject: &str) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64(format!("{tool} {subject}").as_bytes()))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Hint {
+    Map(Map),
+    /// Where a prompt's work probably is.
+    Likely(Vec<Hit>),
+    /// A file that goes with those just used.
+    Partner(Hit),
+}
+
+/// An overview of a work tree.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Map {
+    pub files: usize,
+    /// The busiest first.
+    pub areas: Vec<Area>,
+    /// What the session's task has used, edited files first.
+    pub working_set: Vec<Used>,
+    /// Why something was left out.
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Area {
+    /// Empty for the root.
+    pub folder: String,
+    /// How many files are in it and in no area further down.
+    pub files: usize,
+    pub most_used: Vec<RelPath>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Used {
+    pub path: RelPath,
+    pub lines: Option<Lines>,
+    pub is_edited: bool,
+}

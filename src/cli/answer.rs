@@ -52,9 +52,7 @@ impl AnswerArgs {
 
     pub fn print(&self, mut answer: Answer, location: &Location) -> Result<Outcome> {
         let is_terminal = io::stdout().is_terminal();
-        let has_colour = is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        let page =
-            Page { location, has_colour: has_colour && std::env::var_os("TERM").is_none_or(|term| term != "dumb") };
+        let page = Page { location, has_colour: is_terminal && super::terminal_wants_color() };
         let text = |answer: &Answer| match self {
             Self { json: true, .. } => format!("{}\n", render::json(answer)),
             Self { paths_only: true, .. } => answer.hits.iter().map(|hit| page.name(&hit.path) + "\n").collect(),

@@ -301,7 +301,9 @@ impl LayoutArgs {
             color: match self.color {
                 Some(When::Always) => true,
                 Some(When::Never) => false,
-                Some(When::Auto) | None => self.pretty || (on_terminal && !self.vimgrep && terminal_wants_color()),
+                Some(When::Auto) | None => {
+                    self.pretty || (on_terminal && !self.vimgrep && super::terminal_wants_color())
+                }
             },
             column: self.column || self.vimgrep,
             byte_offset: self.byte_offset,
@@ -313,9 +315,4 @@ impl LayoutArgs {
             escape_controls: on_terminal,
         }
     }
-}
-
-fn terminal_wants_color() -> bool {
-    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-        && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
 }

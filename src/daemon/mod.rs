@@ -2,6 +2,7 @@
 
 mod connection;
 mod detach;
+mod heap;
 pub mod lock;
 mod log_file;
 mod socket;
@@ -115,6 +116,7 @@ impl Daemon {
 
         let mut connections = JoinSet::new();
         let mut leaving = self.leaving.subscribe();
+        let mut heap = heap::Trimmer::default();
         let mut last_client = Instant::now();
         while !self.is_leaving() {
             tokio::select! {
@@ -134,6 +136,8 @@ impl Daemon {
                         self.leave("its socket was deleted");
                     } else if connections.is_empty() && last_client.elapsed() >= idle_limit {
                         self.leave("it is idle");
+                    } else if connections.is_empty() {
+                        heap.trim_if_grown();
                     }
                 }
             }

@@ -110,3 +110,23 @@ fn json_summary(stats: &Stats, elapsed: Duration) -> serde_json::Value {
     let elapsed = json!({"secs": elapsed.as_secs(), "nanos": elapsed.subsec_nanos(), "human": human});
     json!({"type": "summary", "data": {"elapsed_total": elapsed, "stats": stats}})
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_limit_keeps_whole_lines_and_says_when_more_was_left() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().to_owned();
+        std::fs::write(root.join("a"), "one\ntwo\n").unwrap();
+        let location = Location { cwd: root.clone(), state_dir: root.join("state"), root, git: None };
+        for (limit, expected) in [(7, ""), (15, "a:1:one\n"), (16, "a:1:one\na:2:two\n")] {
+            let (patterns, paths) = (vec!["o".into()], vec!["a".into()]);
+            let options = Options { patterns, paths, byte_limit: Some(limit), ..Options::default() };
+            let mut out = Vec::new();
+            let tally = search(&location, &options, &mut out).unwrap();
+            assert_eq!((&out[..], tally.matched, tally.is_cut_short), (expected.as_bytes(), true, limit < 16));
+        }
+    }
+}

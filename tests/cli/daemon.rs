@@ -163,3 +163,47 @@ fn a_client_that_speaks_nonsense_or_an_old_protocol_costs_only_itself() {
     assert!(String::from_utf8_lossy(&refusal).contains("over the limit"));
     assert_eq!(Daemon::serving(&repo).pid, daemon.pid);
 }
+
+/// A count that Linux keeps in a file of `/proc`.
+#[cfg(target_os = "linux")]
+fn count_in(file: impl AsRef<std::path::Path>, name: &str) -> Option<u64> {
+    fs::read_to_string(file).ok()?.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok())
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_restart_reads_only_the_files_that_changed() {
+    let repo = Sandbox::with_files(FILES);
+    let text = format!("{:999}\n", "word").repeat(100);
+    for file in 0..20 {
+        repo.write(format!("{file}.txt"), &text);
+    }
+    let files_read = || {
+        let bytes = count_in(format!("/proc/{}/io", Daemon::serving(&repo).pid), "rchar:").unwrap();
+        bytes / text.len() as u64
+    };
+    // A file written in the same clock tick as it was read cannot be trusted to be unchanged.
+    std::thread::sleep(Duration::from_millis(2100));
+    assert!(files_read() >= 20);
+    repo.stop();
+    repo.write("7.txt", format!("{text}fresh"));
+    assert!((1..5).contains(&files_read()));
+    assert_eq!(repo.find("fresh").first(), "7.txt");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_idle_daemon_does_not_poll() {
+    let repo = Sandbox::with_files(FILES);
+    let daemon = Daemon::serving(&repo);
+    let wake_ups = || -> u64 {
+        let threads = fs::read_dir(format!("/proc/{}/task", daemon.pid)).unwrap();
+        threads.filter_map(|thread| count_in(thread.ok()?.path().join("status"), "voluntary_ctxt_switches:")).sum()
+    };
+    eventually("a second passes in which no thread wakes", || {
+        let before = wake_ups();
+        std::thread::sleep(Duration::from_secs(1));
+        before > 0 && wake_ups() == before
+    });
+    assert!(daemon.is_alive());
+}

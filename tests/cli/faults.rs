@@ -67,6 +67,23 @@ fn a_stopped_daemon_is_woken() {
     assert!(!daemon.is_alive());
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_daemon_that_cannot_be_woken_is_killed_and_replaced() {
+    let (repo, _) = taught();
+    repo.stop();
+    let mut frozen = repo.command(&["daemon"]).stderr(std::process::Stdio::null()).spawn().unwrap();
+    eventually("the daemon serves", || repo.status()["pid"] == frozen.id());
+    let pid = frozen.id() as libc::pid_t;
+    // SAFETY: Plain calls on this test's own child. Held as by a debugger, it ignores the signal to continue.
+    unsafe {
+        assert_eq!(libc::ptrace(libc::PTRACE_ATTACH, pid, 0usize, 0usize), 0);
+        assert_eq!(libc::waitpid(pid, std::ptr::null_mut(), 0), pid);
+    }
+    assert!(remembers(&repo, LESSON));
+    assert_eq!(std::os::unix::process::ExitStatusExt::signal(&frozen.wait().unwrap()), Some(libc::SIGKILL));
+}
+
 #[test]
 fn a_deleted_socket_brings_a_new_daemon() {
     let (repo, daemon) = taught();

@@ -34,11 +34,6 @@ impl GramQuery {
         Self::from_hir(&Hir::literal(bytes))
     }
 
-    /// Whether it turns no file away.
-    pub fn is_match_all(&self) -> bool {
-        self.0 == Demand::NOTHING
-    }
-
     /// False only if the file with this filter has no match. What is not a filter, such as no bytes, may match.
     pub fn may_match(&self, filter: &[u8]) -> bool {
         !filter.len().is_power_of_two() || self.0.is_met_by(filter)
@@ -228,7 +223,7 @@ mod tests {
     #[test]
     fn a_regex_without_a_sure_gram_matches_all() {
         for pattern in ["", "abc", r"\w{9}", "long_name|x", "(long_name)?", "unclosed(", "[0-9]{8}", "ab.cd"] {
-            assert!(GramQuery::from_regex(pattern).is_match_all(), "{pattern}");
+            assert_eq!(GramQuery::from_regex(pattern).0, Demand::NOTHING, "{pattern}");
         }
         assert!(GramQuery::literal(b"abcd").may_match(&[]) && !GramQuery::literal(b"abcd").may_match(&[0; 8]));
     }

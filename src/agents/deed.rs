@@ -77,7 +77,7 @@ impl Deed {
             Self::Prompt(text) => Act::Prompt { text: said(text)? },
             Self::Search(text) => Act::Search { text: said(text)? },
             Self::Grep(text) => Act::Grep { text: said(text)? },
-            Self::Error(text) => Act::Error { text: said(text)? },
+            Self::Error(text) => Act::Error { text: said(text.replace(&format!("{}/", location.root.display()), ""))? },
             Self::Read(path, span) => Act::Read { path: file(&path)?, lines: span.lines_in(&path) },
             Self::Edit(path, span) => Act::Edit { path: file(&path)?, lines: span.lines_in(&path) },
             Self::PossibleEdit(path) => {

@@ -13,6 +13,7 @@ use super::tree::{View, WorkTree};
 use crate::memory::event::Action;
 use crate::protocol::{Act, Asker, Hint, Hit, HookRequest, Map, NextRequest, Occasion, Report};
 use crate::recall::{self, Scope};
+use crate::rel_path::RelPath;
 
 /// How probable it must be that one of the files hinted for a prompt is right.
 const SURE_OF_PROMPT: f32 = 0.6;
@@ -31,7 +32,7 @@ impl WorkTree {
         let is_prompt = acts.iter().any(|act| matches!(act, Act::Prompt { .. }));
         let is_use = acts.iter().any(|act| matches!(act, Act::Read { .. } | Act::Edit { .. }));
         let report = |act| Report { session: asker.session.clone(), agent: asker.agent.clone(), time: None, act };
-        let reports: Vec<Report> = acts.into_iter().map(report).collect();
+        let reports: Vec<Report> = acts.into_iter().map(|act| report(self.as_meant(act))).collect();
         self.claim_edits(&reports);
 
         // A tool's event waits for nothing. The others leave half of the hook's time for the answer.
@@ -58,6 +59,17 @@ impl WorkTree {
         let view = self.view(PATIENCE, true)?;
         let map = self.recall(&view, true, |scope| super::map::of(scope, clean_name(session).as_deref()));
         Ok(Map { note: self.note(&view, true), ..map })
+    }
+
+    /// Agents write a draft and move it over the real file. That edits the file, which keeps its own memory.
+    fn as_meant(&self, act: Act) -> Act {
+        let key = |path: &RelPath| self.shared.memory.as_ref().ok()?.network().key(path.as_str());
+        match act {
+            Act::Rename { from, to } if key(&to).is_some_and(|own| key(&from) != Some(own)) => {
+                Act::Edit { path: to, lines: None }
+            }
+            other => other,
+        }
     }
 
     fn partner(&self, view: &View, session: &str, asker: &Asker) -> Option<Hint> {

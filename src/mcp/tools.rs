@@ -226,7 +226,11 @@ fn listing(mut answer: Answer, location: &Location, budget: usize) -> String {
         if answer.hits.is_empty() {
             text.push_str("Nothing found.\n");
         }
-        text.extend(answer.note.as_ref().map(|note| format!("(incomplete: {note})")));
+        let more = (answer.more > 0 && answer.tier.is_some()).then(|| format!("{} more files match", answer.more));
+        let left_out: Vec<String> = more.into_iter().chain(answer.note.clone()).collect();
+        if !left_out.is_empty() {
+            let _ = write!(text, "({})", left_out.join("; "));
+        }
         text.trim_end().to_owned()
     };
     // A budget is better spent on more files than on previews, and the best file is named whatever it costs.

@@ -65,12 +65,14 @@ fn codex() {
                  +    scale = 2\n*** End Patch\n";
     send(tool("apply_patch", json!({"command": patch}), json!("Success.")));
     send(shell("mv README.md never.md", ""));
+    send(shell("mv draft.py src/socket.py", ""));
 
     let story = [
         "read src/socket.py:3-5",
         "error cat: gone.py: No such file or directory",
         "rename src/ledger.py src/books.py",
         "edit src/books.py:2-2",
+        "edit src/socket.py",
     ];
     assert_eq!(repo.story("s"), story);
 }

@@ -15,7 +15,7 @@ use std::path::{Component, Path, PathBuf};
 use self::programs::Stream;
 use self::scope::{Scope, UNKNOWN, is_known};
 use self::syntax::{Body, Input, Joint, Step};
-use super::deed::Deed;
+use super::deed::{Deed, Span};
 
 const LONGEST_SCRIPT: usize = 256 << 10;
 /// Bounds loops in loops, and shells in shells.
@@ -35,7 +35,7 @@ pub enum Folder<'a> {
 /// happening is left out.
 pub fn deeds(script: &str, folder: Folder, failed: bool) -> Vec<Deed> {
     let scope = Scope { dir: Some(PathBuf::new()), ..Scope::default() };
-    let mut shell = Shell { scope, deeds: Vec::new(), failed, steps_left: MOST_STEPS, depth: 0 };
+    let mut shell = Shell { scope, deeds: Vec::new(), drafts: Vec::new(), failed, steps_left: MOST_STEPS, depth: 0 };
     shell.script(script, Doubt { may_not_have_run: false, is_last: true });
     let start = match (folder, &shell.scope.dir) {
         (Folder::Before(start), _) => Some(start.to_owned()),
@@ -72,6 +72,8 @@ struct Shell {
     scope: Scope,
     /// Paths are absolute, or relative to the folder in which the script started.
     deeds: Vec<Deed>,
+    /// The files that a `>` has filled. To move one is to write its target.
+    drafts: Vec<PathBuf>,
     failed: bool,
     steps_left: usize,
     depth: usize,
@@ -133,6 +135,7 @@ impl Shell {
                 if let (Some(file), Stream::Text(text), false) = (&file, &stream, output.appends) {
                     self.scope.texts.insert(file.clone(), text.as_str().into());
                 }
+                self.drafts.extend(file.clone().filter(|_| !output.appends));
                 self.deeds.extend(file.and_then(|file| programs::written(file, &stream, output.appends)));
                 stream = Stream::Foreign;
             }
@@ -228,7 +231,12 @@ impl Shell {
         let effect = programs::effect(name, arguments, input, &self.scope);
         let is_doubted = self.failed && (doubt.may_not_have_run || doubt.is_last);
         let stands = |deed: &Deed| !is_doubted || !matches!(deed, Deed::Edit(..) | Deed::Move(..));
-        self.deeds.extend(effect.deeds.into_iter().filter(stands));
+        for deed in effect.deeds.into_iter().filter(stands) {
+            self.deeds.push(match deed {
+                Deed::Move(from, to) if self.drafts.contains(&from) => Deed::Edit(to, Span::Whole),
+                other => other,
+            });
+        }
         (effect.output, effect.is_reliable)
     }
 

@@ -1,5 +1,4 @@
 use super::*;
-use crate::agents::deed::Span;
 
 /// The deeds in a short notation, with the paths under `/p` made relative again.
 fn told(script: &str, folder: Folder, failed: bool) -> String {
@@ -88,6 +87,7 @@ fn edits_and_moves() {
         ("python3 - <<'EOF'\np = Path('src/a.py')\np.write_text(\"x = 1\")\nEOF", "maybe src/a.py"),
         ("python3 -c \"print(open('a.py').read())\"", ""),
         ("cat > /tmp/p <<EOF\n--- a\n+++ a\n@@ -4 +4 @@\n+y\nEOF\npatch -p0 < /tmp/p", "edit /tmp/p, edit a:4-4"),
+        ("sort a > a.tmp && mv a.tmp a", "edit a"),
         ("perl -pi -e 's/a/b/' a", "edit a"),
         ("cat > a <<'EOF'\ntext\nEOF\ncat b", "edit a, read b"),
         ("cd src && cat <<EOF >> a && head -1 b\nmore\nEOF", "edit src/a:<more>, read src/b:1-1"),

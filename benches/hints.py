@@ -21,6 +21,8 @@ from pathlib import Path
 from scratch import Checkout, Json, checkout_of
 
 THRESHOLDS = [step / 20 for step in range(4, 20)]
+# As in src/engine/hints.rs.
+WORTH_NAMING = 0.03
 PARTNERS_PER_TASK = 3
 TOOLS = {"search": "Grep", "read": "Read", "edit": "Edit"}
 
@@ -60,7 +62,8 @@ def replay(tree: Checkout, run: Json, prompt: str) -> Replay:
     session, steps = run["id"], run["steps"]
     tree.move_to(run["commit"])
     edited = {step["path"] for step in steps if step["kind"] == "edit"}
-    done = Replay(found=ask("find", "-n", "3", "-", wanted=edited, stdin=prompt))
+    found = ask("find", "-n", "3", "-", wanted=edited, stdin=prompt)
+    done = Replay(found=[guess for guess in found if guess.confidence >= WORTH_NAMING])
     hint = hook("UserPromptSubmit", prompt=prompt)
     done.hinted, done.hint_length = named(hint.splitlines()[1:], edited), len(hint)
     for at, step in enumerate(steps):

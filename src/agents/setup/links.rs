@@ -44,37 +44,25 @@ enum Form {
     TomlServer,
 }
 
-/// The events that brainbox listens to, and for some the tools that they are limited to.
 const CLAUDE_CODE_HOOKS: HookTable = HookTable {
     events: &[
         ("SessionStart", None),
         ("UserPromptSubmit", None),
         ("PreToolUse", Some("mcp__brainbox__.*")),
         ("PostToolUse", None),
-        ("PostToolUseFailure", None),
         ("SubagentStart", None),
         ("SubagentStop", None),
         ("Stop", None),
         ("SessionEnd", None),
+        ("PostToolUseFailure", None),
     ],
     timeout: 3,
     is_flat: false,
 };
 
-const CODEX_HOOKS: HookTable = HookTable {
-    events: &[
-        ("SessionStart", None),
-        ("UserPromptSubmit", None),
-        ("PreToolUse", Some("mcp__brainbox__.*")),
-        ("PostToolUse", None),
-        ("SubagentStart", None),
-        ("SubagentStop", None),
-        ("Stop", None),
-        ("SessionEnd", None),
-    ],
-    timeout: 3,
-    is_flat: false,
-};
+/// Codex has the same events but for the last.
+const CODEX_HOOKS: HookTable =
+    HookTable { events: CLAUDE_CODE_HOOKS.events.split_last().unwrap().1, ..CLAUDE_CODE_HOOKS };
 
 const GEMINI_CLI_HOOKS: HookTable = HookTable {
     events: &[

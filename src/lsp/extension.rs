@@ -57,12 +57,15 @@ impl ChoiceParams {
     }
 }
 
+/// What is absent is left out, as the protocol does it: Neovim decodes `null` to a value that counts as true.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Results {
     pub results: Vec<Found>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub tier: Option<Tier>,
     pub confidence: f32,
     pub more: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
 }
 
@@ -72,11 +75,15 @@ pub struct Results {
 pub struct Found {
     pub uri: Uri,
     pub path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub end_line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub symbol: Option<String>,
     pub confidence: f32,
     pub why: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub preview: Option<String>,
 }
 

@@ -1,6 +1,7 @@
 //! Has a newly opened workspace indexed, and shows the editor how far that has come.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use tokio::sync::watch;
@@ -10,6 +11,9 @@ use super::editor::Editor;
 use crate::client::Client;
 use crate::location::Location;
 use crate::protocol::{Progress, Reply, Request};
+
+/// Indexing that is over this soon shows no progress.
+const UNNOTICED: Duration = Duration::from_millis(300);
 
 /// Returns at once.
 pub fn start(location: Location, editor: Arc<Editor>) {
@@ -34,10 +38,11 @@ fn index(location: &Location, progress: &watch::Sender<Progress>) -> Result<()> 
     Ok(())
 }
 
-/// A workspace that is indexed already sends no progress, and so shows none.
 async fn show(client: tower_lsp_server::Client, mut progress: watch::Receiver<Progress>) {
     let token = ProgressToken::String(format!("brainbox/indexing/{}", client.next_request_id()));
-    if progress.changed().await.is_err() || client.create_work_done_progress(token.clone()).await.is_err() {
+    tokio::time::sleep(UNNOTICED).await;
+    let is_over = progress.has_changed().is_err();
+    if is_over || client.create_work_done_progress(token.clone()).await.is_err() {
         return;
     }
     let bar = client.progress(token, "Indexing").with_percentage(0).begin().await;

@@ -27,7 +27,8 @@ const CONCURRENT_MESSAGES: usize = 32;
 
 /// Serves an editor on stdin and stdout until it says `exit` or the input ends. A `root` replaces its folders.
 pub fn serve(root: Option<PathBuf>) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().build().context("cannot start the language server")?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    let runtime = runtime.context("cannot start the language server")?;
     runtime.block_on(async {
         let (service, socket) = LspService::build(|client| Server::new(client, root))
             .custom_method("brainbox/find", Server::find)

@@ -6,6 +6,7 @@ mod files;
 mod grep;
 mod hints;
 mod hooks;
+mod lsp;
 mod mcp;
 mod setup;
 mod support;

@@ -75,7 +75,7 @@ export class Picker {
 function toItem(found: protocol.Found): Item {
   return {
     found,
-    label: literal(found.line === null ? found.path : `${found.path}:${found.line}`),
+    label: literal(found.line ? `${found.path}:${found.line}` : found.path),
     description: literal([percent(found), ...found.why.slice(0, 2)].join(" · ")),
     detail: literal(found.preview ?? found.symbol ?? ""),
     // A result rarely has the query in its name, and VS Code would hide it for that.

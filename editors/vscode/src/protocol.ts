@@ -7,12 +7,12 @@ export interface Found {
   /** Relative to the workspace root, and safe to show. */
   path: string;
   /** Counted from 1. */
-  line: number | null;
-  endLine: number | null;
-  symbol: string | null;
+  line?: number;
+  endLine?: number;
+  symbol?: string;
   confidence: number;
   why: string[];
-  preview: string | null;
+  preview?: string;
 }
 
 export interface Results {
@@ -20,7 +20,7 @@ export interface Results {
   /** How many more files matched. */
   more: number;
   /** Why the answer is incomplete. */
-  note: string | null;
+  note?: string;
 }
 
 interface FindParams {

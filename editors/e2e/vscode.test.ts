@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { isDeepStrictEqual } from "node:util";
+import type { Page } from "playwright-core";
+import { startVsCode } from "./code-server";
+import { EDITORS, eventually, Sandbox } from "./sandbox";
+import { COMPANION, QUERY, START, TARGET } from "./shop";
+
+const SCREENSHOT = process.env.SCREENSHOT ?? join(EDITORS, "../target/vscode.png");
+
+const activeTab = (page: Page, name: string) => page.locator(".tab.active", { hasText: name });
+const nextFile = (page: Page, name: string) => page.locator(".customview-tree .monaco-list-row", { hasText: name });
+const pickerRows = (page: Page) => page.locator(".quick-input-list .monaco-list-row");
+
+async function search(page: Page, query: string): Promise<void> {
+  await page.keyboard.press("Control+Alt+p");
+  await page.getByPlaceholder("Describe what you are looking for").waitFor();
+  await page.keyboard.type(query);
+}
+
+async function expectListed(page: Page, paths: string[]): Promise<void> {
+  let listed: string[] = [];
+  await eventually(
+    () => `the picker lists ${paths}, not ${listed}`,
+    async () => {
+      const labels = await pickerRows(page).locator(".quick-input-list-row:first-child .label-name").allInnerTexts();
+      listed = labels.map((label) => label.replace(/:\d+$/, ""));
+      return isDeepStrictEqual(listed, paths);
+    },
+  );
+}
+
+test("VS Code", async (t) => {
+  const sandbox = new Sandbox(t);
+  const program = join(sandbox.home, "brainbox");
+  const page = await startVsCode(sandbox, { "brainbox.path": program });
+  const ranking = () => sandbox.run("brainbox", "find", "--typing", "-l", QUERY).trim().split("\n");
+  let finished = false;
+  sandbox.defer(() => finished || page.screenshot({ path: SCREENSHOT }));
+
+  // The steps build on each other, and share one window because it takes long to start.
+  await page.locator(".notification-toast", { hasText: "The brainbox program was not found" }).waitFor();
+  symlinkSync(sandbox.which("brainbox"), program);
+  await page.locator(".notification-toast").getByRole("button", { name: "Try Again" }).click();
+  await page.locator(".statusbar-item .codicon-search").waitFor();
+
+  // Enter comes before the answer, and must wait for it.
+  await search(page, START);
+  await page.keyboard.press("Enter");
+  await sandbox.expectEvent("code-server", "read", START);
+  await page.locator(".pane-header", { hasText: "Next files" }).click();
+  await nextFile(page, "checkout.ts").waitFor();
+
+  // The picker keeps brainbox's order and previews the result. Leaving it restores the editor and teaches nothing.
+  const taught = sandbox.events("code-server");
+  await search(page, QUERY);
+  await expectListed(page, ranking());
+  await activeTab(page, "[channel].ts").waitFor();
+  const highlightedKeyword = page.locator(".view-line > span > span:not(.mtk1)", { hasText: "const" });
+  await highlightedKeyword.first().waitFor();
+  await page.screenshot({ path: SCREENSHOT });
+  await page.keyboard.press("Escape");
+  await activeTab(page, "cart.ts").waitFor();
+  assert.equal(await page.locator(".tab").count(), 1);
+  assert.deepEqual(sandbox.events("code-server"), taught);
+
+  await search(page, QUERY);
+  await page.keyboard.press("Enter");
+  await sandbox.expectEvent("code-server", "read", TARGET);
+  await page.keyboard.press("End");
+  await page.keyboard.type(" // edited");
+  await page.keyboard.press("Control+s");
+  await sandbox.expectLesson("code-server");
+
+  await nextFile(page, "backoff.ts").click();
+  await sandbox.expectEvent("code-server", "read", COMPANION);
+  finished = true;
+});

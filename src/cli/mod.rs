@@ -3,6 +3,7 @@
 mod answer;
 mod cases;
 mod completions;
+mod correct;
 mod daemon;
 mod doctor;
 mod eval;
@@ -20,6 +21,7 @@ mod mcp;
 mod next;
 mod record;
 mod setup;
+mod sleep;
 mod status;
 mod stop;
 mod train;
@@ -53,6 +55,16 @@ enum Command {
     Next(next::Args),
     /// Tell the memory what happened
     Record(record::Args),
+    /// Say that a file was, or was not, the answer to a query
+    Feedback(correct::FeedbackArgs),
+    /// Keep what is known of a file from fading
+    Pin(correct::PinArgs),
+    /// Let a pinned file fade again
+    Unpin(correct::PinArgs),
+    /// Erase a path, a query, an agent or everything from the memory, for good
+    Forget(correct::ForgetArgs),
+    /// Consolidate the memory now, as the daemon does when it is idle
+    Sleep(sleep::Args),
     /// Print the memory's log, one JSON object a line
     Export(export::Args),
     /// Print the lines that match, as ripgrep does, with the best-known files first
@@ -133,6 +145,11 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Find(args) => find::run(args, &location()?),
         Command::Next(args) => next::run(args, &location()?),
         Command::Record(args) => record::run(args, &location()?),
+        Command::Feedback(args) => correct::feedback(args, &location()?),
+        Command::Pin(args) => correct::pin(args, true, &location()?),
+        Command::Unpin(args) => correct::pin(args, false, &location()?),
+        Command::Forget(args) => correct::forget(args, &location()?),
+        Command::Sleep(args) => sleep::run(args, &location()?),
         Command::Export(args) => export::run(args, &location()?),
         Command::Eval(args) => eval::run(args, &location()?),
         Command::Train(command) => train::run(command, location),

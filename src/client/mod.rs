@@ -195,7 +195,7 @@ impl Client {
     }
 }
 
-const WRONG_REPLY: &str = "the daemon sent a reply of the wrong kind";
+pub const WRONG_REPLY: &str = "the daemon sent a reply of the wrong kind";
 
 fn into_answer(reply: Reply) -> Result<Answer> {
     match reply {

@@ -21,6 +21,7 @@ const FILES_PER_PROMPT: usize = 3;
 /// A file that is less likely than this is not worth its tokens.
 const WORTH_NAMING: f32 = 0.03;
 const SURE_OF_PARTNER: f32 = 0.5;
+const SURE_OF_FIX: f32 = 0.4;
 const PARTNERS_PER_TASK: usize = 3;
 
 impl WorkTree {
@@ -31,6 +32,7 @@ impl WorkTree {
         let asker = Asker { session: clean_name(&Some(session.clone())), agent: Some(agent), learn: false };
         let is_prompt = acts.iter().any(|act| matches!(act, Act::Prompt { .. }));
         let is_use = acts.iter().any(|act| matches!(act, Act::Read { .. } | Act::Edit { .. }));
+        let failure = acts.iter().find_map(|act| if let Act::Error { text } = act { Some(text.clone()) } else { None });
         let report = |act| Report { session: asker.session.clone(), agent: asker.agent.clone(), time: None, act };
         let reports: Vec<Report> = acts.into_iter().map(|act| report(self.as_meant(act))).collect();
         self.claim_edits(&reports);
@@ -48,7 +50,10 @@ impl WorkTree {
             Some(Occasion::Prompt) if view.is_fresh => {
                 self.recall(&view, true, |scope| for_prompt(scope, &asker, likely))
             }
-            Some(Occasion::Use) if is_use => self.partner(&view, &session, &asker),
+            Some(Occasion::Use) => {
+                let fix = failure.and_then(|message| self.fix(&view, &message, &asker));
+                fix.or_else(|| is_use.then(|| self.partner(&view, &session, &asker))?)
+            }
             _ => None,
         };
         // A hook that has given up shows nothing, and the files may still be named later.
@@ -70,6 +75,16 @@ impl WorkTree {
             }
             other => other,
         }
+    }
+
+    /// A session that has only read the file may not know that the fix is there, so it is told, but once.
+    fn fix(&self, view: &View, message: &str, asker: &Asker) -> Option<Hint> {
+        let hit = self.recall(view, true, |scope| {
+            let session = asker.session.as_deref().and_then(|name| scope.network.session(name));
+            let is_told = |hit: &Hit| session.is_some_and(|session| session.hinted.contains(&hit.path));
+            recall::fix_of(scope, message).filter(|hit| hit.confidence >= SURE_OF_FIX && !is_told(hit))
+        })?;
+        hit.path.to_path(&self.root).is_file().then_some(Hint::Fix(hit))
     }
 
     fn partner(&self, view: &View, session: &str, asker: &Asker) -> Option<Hint> {
@@ -94,7 +109,7 @@ impl WorkTree {
     fn remember(&self, hint: &Hint, asker: &Asker) {
         let hits = match hint {
             Hint::Likely(hits) => hits.as_slice(),
-            Hint::Partner(hit) => std::slice::from_ref(hit),
+            Hint::Partner(hit) | Hint::Fix(hit) => std::slice::from_ref(hit),
             Hint::Map(_) => return,
         };
         self.log(asker, Action::Hint { results: hits.iter().map(|hit| hit.path.clone()).collect() });

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::memory::event::{Action, Cue, Event, EventId, Place};
+use crate::memory::event::{Action, Cue, Event, EventId, Place, Verdict};
 use crate::protocol::{Act, Asker, FindRequest, Hit, Report};
 use crate::recall::{self, Scope};
 use crate::text::{self, secrets};
@@ -38,11 +38,22 @@ pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Opt
         }
         Act::Search { text } => Action::Search(cue(&text)?),
         Act::Grep { text } => Action::Grep(cue(&text)?),
-        Act::Error { text } => Action::Error(cue(&text)?),
+        Act::Error { text } => {
+            Action::Error(recall::cue_of_failure(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)], scope.index)?)
+        }
         Act::Open { path } => Action::Open { path },
         Act::Read { path, lines } => Action::Read(Place::lines(path, lines.map(|l| (l.first, l.last)))),
         Act::Edit { path, lines } => Action::Edit(place(path, lines)),
         Act::Choice { query, path, lines } => Action::Choice { cue: cue(&query)?, place: place(path, lines) },
+        Act::Feedback { good, path, query } => {
+            let (verdict, session) = (if good { Verdict::Good } else { Verdict::Bad }, clean_name(&report.session));
+            // The query is written into the event, so that the verdict means the same in any other log.
+            let implied = || scope.network.query_behind(&path, verdict, session.as_deref(), scope.now).cloned();
+            let cue = query.map_or_else(|| Some(implied().unwrap_or_default()), |query| cue(&query))?;
+            Action::Feedback { verdict, path, cue }
+        }
+        Act::Pin { path, pinned: true } => Action::Pin { path },
+        Act::Pin { path, pinned: false } => Action::Unpin { path },
         Act::Rename { from, to } => Action::Rename { from, to },
         Act::End => Action::End,
     };

@@ -10,6 +10,7 @@ use crate::rel_path::RelPath;
 /// These keep the map to a few hundred tokens.
 const MOST_FOLDERS: usize = 12;
 const FILES_PER_AREA: usize = 3;
+const MOST_CLUSTERS: usize = 3;
 const WORKING_SET: usize = 8;
 /// A folder is no area of its own when one subfolder has this share of it, as `src` is not in `src/main/java`.
 const DOMINANT_SHARE: f32 = 0.9;
@@ -27,20 +28,25 @@ pub fn of(scope: &Scope, session: Option<&str>) -> Map {
     let chosen = main_folders(&files);
     let mut by_area: FxHashMap<&str, Vec<&File>> = FxHashMap::default();
     for file in &files {
-        let area = folders_of(file.path).find(|folder| chosen.contains(folder));
+        let area = file.path.folders().find(|folder| chosen.contains(folder));
         by_area.entry(area.unwrap_or_default()).or_default().push(file);
     }
     let mut areas: Vec<(f32, Area)> = by_area.into_iter().map(|(folder, files)| area(folder, files)).collect();
     areas.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.folder.cmp(&b.1.folder)));
     let areas = areas.into_iter().map(|(_, area)| area).collect();
-    Map { files: files.len(), areas, working_set: working_set(scope, session), note: None }
+    Map { files: files.len(), areas, clusters: clusters(scope), working_set: working_set(scope, session), note: None }
 }
 
 fn weighed<'a>(scope: &Scope<'a>) -> Vec<File<'a>> {
-    let mut files = Vec::new();
+    let (mut files, known) = (Vec::new(), scope.network.weights().count() as f32);
+    // A file of average rank gets a half, and none gets more than 1, as for its use.
+    let centrality = |path: &RelPath| {
+        let rank = scope.network.key(path.as_str()).map_or(0.0, |key| scope.network.rank(key)) * known;
+        rank / (rank + 1.0)
+    };
     for (_, info) in scope.index.files() {
         let is_noise = info.role.is(Role::FOREIGN) || info.role.is(Role::LEDGER);
-        let standing = if is_noise { 0.0 } else { recall::standing(scope, &info.path) };
+        let standing = if is_noise { 0.0 } else { recall::standing(scope, &info.path) + centrality(&info.path) };
         files.push(File { path: &info.path, standing, weight: if is_noise { 0.1 } else { 1.0 } });
     }
     let count: f32 = files.iter().map(|file| file.weight).sum();
@@ -53,7 +59,7 @@ fn weighed<'a>(scope: &Scope<'a>) -> Vec<File<'a>> {
 fn main_folders<'a>(files: &[File<'a>]) -> Vec<&'a str> {
     let mut weights: FxHashMap<&str, f32> = FxHashMap::default();
     for file in files {
-        folders_of(file.path).for_each(|folder| *weights.entry(folder).or_default() += file.weight);
+        file.path.folders().for_each(|folder| *weights.entry(folder).or_default() += file.weight);
     }
     let mut candidates = weights.clone();
     for (folder, weight) in &weights {
@@ -77,6 +83,17 @@ fn area(folder: &str, mut files: Vec<&File>) -> (f32, Area) {
     (weight, Area { folder: folder.to_owned(), files: count, most_used })
 }
 
+fn clusters(scope: &Scope) -> Vec<Vec<RelPath>> {
+    let mut keys: Vec<_> = scope.network.weights().map(|(key, _)| key).collect();
+    keys.sort_by(|&a, &b| scope.network.rank(b).total_cmp(&scope.network.rank(a)));
+    let leaders = |cluster: u32| -> Vec<RelPath> {
+        let members = keys.iter().filter(|&&key| scope.network.cluster(key) == Some(cluster));
+        let files = members.filter_map(|&key| scope.resolve(key)).take(FILES_PER_AREA);
+        files.map(|file| scope.index.file(file).path.clone()).collect()
+    };
+    (0..MOST_CLUSTERS as u32).map(leaders).filter(|files| files.len() > 1).collect()
+}
+
 /// The task's edited files, and as many of the files that it read last as there is room for.
 fn working_set(scope: &Scope, session: Option<&str>) -> Vec<Used> {
     let visits = session.and_then(|name| scope.network.session(name)).into_iter().flat_map(|one| one.task_visits());
@@ -88,9 +105,4 @@ fn working_set(scope: &Scope, session: Option<&str>) -> Vec<Used> {
     used.sort_by_key(|used| !used.is_edited);
     used.truncate(WORKING_SET);
     used
-}
-
-/// The folders that hold a file, innermost first, without the root.
-fn folders_of(path: &RelPath) -> impl Iterator<Item = &str> {
-    path.as_str().rmatch_indices('/').map(|(at, _)| &path.as_str()[..at])
 }

@@ -9,6 +9,7 @@ mod observer;
 mod presence;
 mod queries;
 mod scout;
+mod tending;
 mod tree;
 
 use std::collections::HashMap;
@@ -20,7 +21,7 @@ use anyhow::{Result, anyhow};
 use parking_lot::Mutex;
 
 use crate::index::Library;
-use crate::memory::Memory;
+use crate::memory::{Memory, Rates};
 use crate::protocol::{Hint, Reply, Request, Status};
 use crate::store::FORMAT_VERSION;
 use history::Archive;
@@ -60,16 +61,10 @@ struct Shared {
 impl Engine {
     /// Opens the state. A work tree is loaded in the background on its first request.
     pub fn open(state_dir: &Path, access: Access) -> Result<Self> {
-        let (store, is_owner) = (state_dir.join("memory.redb"), access == Access::Owner);
-        let opened = if is_owner { Memory::open(&store) } else { Memory::open_read_only(&store).map(|m| (m, None)) };
-        let (memory, warning) = match opened {
-            Ok((memory, warning)) => (Ok(memory), warning),
-            Err(error) => {
-                let reason = format!("the memory is out of reach: {error:#}");
-                (Err(reason.clone()), Some(reason))
-            }
-        };
-        warning.iter().for_each(|warning| log::warn!("{warning}"));
+        let (rates, is_owner) = (Rates::default(), access == Access::Owner);
+        let opened = if is_owner { Memory::open(state_dir, rates) } else { Memory::open_read_only(state_dir, rates) };
+        let memory = opened.map_err(|error| format!("the memory is out of reach: {error:#}"));
+        let warning = memory.as_ref().err().cloned().inspect(|warning| log::warn!("{warning}"));
         let shared = Shared {
             state_dir: state_dir.to_owned(),
             access,
@@ -91,6 +86,9 @@ impl Engine {
             Request::Next(request) => tree.next(&request).map(Reply::Answer),
             Request::GrepFiles(request) => tree.grep_files(&request).map(Reply::Files),
             Request::Record { reports, durable } => tree.record(reports, durable).map(|()| Reply::Done),
+            Request::Feedback(report) => tree.feedback(report).map(Reply::Judged),
+            Request::Forget(what) => tree.forget(what).map(Reply::Forgotten),
+            Request::Sleep { dry_run } => self.shared.memory()?.sleep(now(), dry_run).map(Reply::Slept),
             Request::Hook(request) => tree.hook(request).map(|hint| hint.map_or(Reply::Done, Reply::Hint)),
             Request::Caller { agent, call } => Ok(Reply::Asker(self.shared.presence.lock().caller(agent, call))),
             Request::Map { session } => tree.map(&session).map(|map| Reply::Hint(Hint::Map(map))),
@@ -107,8 +105,9 @@ impl Engine {
                 Ok(Reply::Done)
             }
             Request::Status => {
-                let events = self.shared.memory.as_ref().map_or(Ok(0), Memory::event_count)?;
-                Ok(Reply::Status(Status { events, warnings: self.shared.warnings.clone(), ..tree.status() }))
+                let (memory, mut warnings) = (self.shared.memory.as_ref(), self.shared.warnings.clone());
+                warnings.extend(memory.iter().flat_map(|memory| memory.warnings()));
+                Ok(Reply::Status(Status { events: memory.map_or(0, Memory::event_count), warnings, ..tree.status() }))
             }
             Request::Export => {
                 let memory = self.shared.memory()?;

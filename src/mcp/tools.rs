@@ -14,7 +14,8 @@ use crate::agents::Agent;
 use crate::client::Client;
 use crate::grep::{self, Case, Format, Layout, Matching};
 use crate::location::Location;
-use crate::protocol::{Answer, Asker, CallId, FindRequest, NextRequest, Reply, Request};
+use crate::memory::event::Verdict;
+use crate::protocol::{Act, Answer, Asker, CallId, FindRequest, NextRequest, Reply, Report, Request};
 use crate::rel_path::RelPath;
 use crate::render::{self, BYTES_PER_TOKEN};
 use crate::text::printable;
@@ -86,6 +87,20 @@ pub static TOOLS: &[Tool] = &[
         required: &[],
         is_read_only: true,
         run: next,
+    },
+    Tool {
+        name: "feedback",
+        description: "Say that a file was (good) or was not (bad) the answer to a query, so that `find` learns.",
+        properties: || {
+            json!({
+                "verdict": {"type": "string", "enum": ["good", "bad"]},
+                "path": {"type": "string"},
+                "query": {"type": "string", "description": "Default: the last that led to it"},
+            })
+        },
+        required: &["verdict", "path"],
+        is_read_only: false,
+        run: feedback,
     },
 ];
 
@@ -217,6 +232,27 @@ fn next(caller: &Caller, arguments: Value) -> Result<String> {
     let paths = paths.iter().flatten().map(|path| caller.file(path)).collect::<Result<_>>()?;
     let request = NextRequest { paths, limit: checked_limit(limit)?, asker: caller.asker("next", ""), explain: false };
     Ok(listing(Client::new(&caller.location).next(request)?, &caller.location, FIND_BUDGET))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FeedbackArguments {
+    verdict: Verdict,
+    path: PathBuf,
+    query: Option<String>,
+}
+
+fn feedback(caller: &Caller, arguments: Value) -> Result<String> {
+    let FeedbackArguments { verdict, path, query } = parse(arguments)?;
+    let Asker { session, agent, .. } = caller.asker("feedback", query.as_deref().unwrap_or_default());
+    let path = caller.file(&path)?;
+    ensure!(path.to_path(&caller.location.root).is_file(), "{path} is not a file");
+    let act = Act::Feedback { good: verdict == Verdict::Good, path, query: given(query).pop() };
+    // The query is not repeated, since it may be someone else's words.
+    Ok(match Client::new(&caller.location).request(Request::Feedback(Report { session, agent, time: None, act }))? {
+        Reply::Judged(Some(_)) => "Noted.".into(),
+        _ => "Noted for the file alone: no query is known for it, so give `query`.".into(),
+    })
 }
 
 /// A line for each file, and one for what was left out.

@@ -1,28 +1,38 @@
-//! Context neurons: remembered queries, with their synapses to files, symbols and patterns.
+//! A context neuron: a remembered query or error, with its synapses to files, symbols and patterns.
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::episode::{Episode, Query, Symbol};
-use super::files::{FileKey, Files, Traces};
+use super::episode::{Episode, Origin, Query, Symbol};
+use super::event::Verdict;
+use super::files::{FileKey, Files};
 use super::pattern::Pattern;
-use super::plasticity::{Calendar, Trace};
-use super::rates::{FAINT, MAX_ACTIVE_CONTEXTS, PASSED_OVER, SAME_CONTEXT};
-use super::signature::{Signature, TermHash};
+use super::plasticity::{Calendar, Trace, Traces};
+use super::rates::{FAINT, REJECTED, Rates};
+use super::signature::Signature;
+use crate::rel_path::RelPath;
 
 const MAX_LINKS: usize = 16;
 const MAX_PATTERNS: usize = 3;
+pub const MAX_PHRASINGS: usize = 4;
 /// A pattern's synapse, as a share of the weaker of the two that it joins: a guess ranks below what was seen.
 const PATTERN_SHARE: f32 = 0.8;
 
-pub type ContextId = u32;
+/// What a context needs of the rest of the network.
+#[derive(Clone, Copy)]
+pub struct Ground<'a> {
+    pub files: &'a Files,
+    pub calendar: &'a Calendar,
+    pub rates: &'a Rates,
+}
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Context {
-    pub text: String,
-    pub signature: Signature,
+    /// The query that it began with, and those of the contexts that sleep has merged into it.
+    pub phrasings: Vec<Query>,
+    /// Strongest first, as of the last lesson.
     pub links: Vec<Link>,
     pub patterns: Traces<Pattern, MAX_PATTERNS>,
+    pub origins: Vec<Origin>,
 }
 
 /// A synapse from a context to a file, and to a symbol in it if one was edited.
@@ -31,9 +41,12 @@ pub struct Link {
     pub file: FileKey,
     pub symbol: Option<Symbol>,
     pub trace: Trace,
+    /// The inhibitory synapse that `feedback bad` adds beside it.
+    pub inhibition: Trace,
     /// The episodes in which the file was edited, and those in which it was only read.
     pub edits: u32,
     pub reads: u32,
+    pub praises: u32,
 }
 
 /// The winners of a sure search that was asked more than once. No use has confirmed them, so they hold only for the
@@ -42,108 +55,150 @@ pub struct Link {
 pub struct Habit {
     pub index: String,
     pub confidence: f32,
-    pub winners: Vec<(crate::rel_path::RelPath, f32)>,
+    pub winners: Vec<(RelPath, f32)>,
     pub pattern: Option<(Pattern, f32)>,
+}
+
+impl Ground<'_> {
+    /// A synapse to a pinned file does not fade.
+    pub fn weight(&self, link: &Link) -> f32 {
+        if self.files.is_pinned(link.file) { link.trace.unfaded() } else { link.trace.weight(self.calendar) }
+    }
 }
 
 impl Context {
     pub fn new(query: &Query) -> Self {
-        let (text, signature) = (query.cue.text.clone(), query.signature.clone());
-        Self { text, signature, links: Vec::new(), patterns: Traces::default() }
+        Self { phrasings: vec![query.clone()], ..Self::default() }
     }
 
-    pub fn learn(&mut self, episode: &Episode, files: &Files, calendar: &Calendar) {
-        if episode.credits().any(|(used, _)| used.edited) {
-            let is_passed_over =
-                |link: &&mut Link| !episode.uses.iter().any(|used| used.edited && used.file == link.file);
-            self.links.iter_mut().filter(is_passed_over).for_each(|link| link.trace.scale(PASSED_OVER));
+    pub fn is_error(&self) -> bool {
+        self.phrasings.first().is_some_and(|query| query.is_error)
+    }
+
+    /// How much a query and this context have in common, in the direction in which that is less.
+    pub fn likeness(&self, query: &Query) -> f32 {
+        self.phrasings.iter().map(|phrasing| phrasing.likeness(query)).fold(0.0, f32::max)
+    }
+
+    /// The phrasing that a query overlaps most, and by how much.
+    pub fn closest(&self, signature: &Signature) -> Option<(&Query, f32)> {
+        let overlaps = self.phrasings.iter().map(|phrasing| (phrasing, signature.overlap(&phrasing.signature)));
+        overlaps.max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    pub fn learn(&mut self, episode: &Episode, ground: Ground) {
+        if episode.credits(ground.rates).any(|(used, _)| used.edited) {
+            self.pass_over(|file| !episode.uses.iter().any(|used| used.edited && used.file == file), ground);
         }
-        for (used, gain) in episode.credits() {
-            let link = self.link(used.file);
-            link.trace.approach_one(gain, episode.day, calendar);
-            link.trace.myelinate();
+        for (used, gain) in episode.credits(ground.rates) {
+            let link = self.strengthen(used.file, gain, &episode.origin, ground);
             link.symbol = used.symbol.clone().or(link.symbol.take());
             *(if used.edited { &mut link.edits } else { &mut link.reads }) += 1;
+            if used.edited {
+                // The newer evidence wins, also over a verdict.
+                link.inhibition.scale(1.0 - gain);
+            }
         }
-        self.links.sort_by(|a, b| b.trace.weight(calendar).total_cmp(&a.trace.weight(calendar)));
-        self.links.truncate(MAX_LINKS);
-        self.generalise(files, calendar);
+        self.conclude(&episode.origin, ground);
     }
 
-    pub fn is_same_as(&self, signature: &Signature) -> bool {
-        signature.overlap(&self.signature).min(self.signature.overlap(signature)) >= SAME_CONTEXT
+    pub fn judge(&mut self, file: FileKey, verdict: Verdict, by: &Origin, ground: Ground) {
+        match verdict {
+            Verdict::Good => {
+                self.pass_over(|other| other != file, ground);
+                let link = self.strengthen(file, ground.rates.unambiguous_gain, by, ground);
+                link.inhibition = Trace::default();
+                link.praises += 1;
+            }
+            Verdict::Bad => {
+                let link = self.link(file);
+                link.trace.scale(REJECTED);
+                link.inhibition.add(1.0, 1.0, by.day(), ground.calendar);
+            }
+        }
+        self.link(file).trace.judge(verdict, by.day(), ground.calendar);
+        self.conclude(by, ground);
     }
 
-    /// The terms by which a query can reach this context.
-    fn terms(&self) -> impl Iterator<Item = TermHash> {
-        let symbols = self.links.iter().flat_map(|link| &link.symbol);
-        self.signature.terms().chain(symbols.flat_map(|symbol| symbol.terms.iter().copied()))
+    /// Weakens the synapse to a file that was offered in vain.
+    pub fn weaken(&mut self, file: FileKey, factor: f32, ground: Ground) {
+        self.links.iter_mut().filter(|link| link.file == file).for_each(|link| link.trace.scale(factor));
+        self.arrange(ground);
+    }
+
+    /// Takes in a context that says the same, as if its lessons had been taught here.
+    pub fn absorb(&mut self, other: &Self, ground: Ground) {
+        self.phrasings.extend_from_slice(&other.phrasings);
+        for theirs in &other.links {
+            let link = self.link(theirs.file);
+            link.trace.pool(&theirs.trace, ground.calendar);
+            link.symbol = theirs.symbol.clone().or(link.symbol.take());
+            link.edits += theirs.edits;
+            link.reads += theirs.reads;
+            link.praises += theirs.praises;
+        }
+        other.origins.iter().for_each(|origin| origin.join(&mut self.origins));
+        self.arrange(ground);
+    }
+
+    /// Its strongest synapse, of either sign.
+    pub fn strongest(&self, calendar: &Calendar) -> Trace {
+        let traces = self.links.iter().flat_map(|link| [link.trace, link.inhibition]);
+        traces.max_by(|a, b| a.weight(calendar).total_cmp(&b.weight(calendar))).unwrap_or_default()
+    }
+
+    fn pass_over(&mut self, is_passed_over: impl Fn(FileKey) -> bool, ground: Ground) {
+        for link in self.links.iter_mut().filter(|link| is_passed_over(link.file)) {
+            link.trace.scale(ground.rates.passed_over);
+        }
+    }
+
+    fn strengthen(&mut self, file: FileKey, gain: f32, by: &Origin, ground: Ground) -> &mut Link {
+        let link = self.link(file);
+        if ground.files.is_pinned(file) {
+            link.trace.renew(by.day());
+        }
+        link.trace.approach_one(gain, by.day(), ground.calendar);
+        link.trace.myelinate();
+        link
     }
 
     fn link(&mut self, file: FileKey) -> &mut Link {
         let position = self.links.iter().position(|link| link.file == file).unwrap_or_else(|| {
-            self.links.push(Link { file, symbol: None, trace: Trace::default(), edits: 0, reads: 0 });
+            let trace = if self.is_error() { Trace::lasting() } else { Trace::default() };
+            let inhibition = Trace::default();
+            self.links.push(Link { file, symbol: None, trace, inhibition, edits: 0, reads: 0, praises: 0 });
             self.links.len() - 1
         });
         &mut self.links[position]
     }
 
-    fn generalise(&mut self, files: &Files, calendar: &Calendar) {
+    fn conclude(&mut self, by: &Origin, ground: Ground) {
+        by.join(&mut self.origins);
+        self.arrange(ground);
+    }
+
+    /// Keeps the links that matter most, in order, and finds the patterns among them.
+    fn arrange(&mut self, ground: Ground) {
+        self.links.retain(|link| ground.files.neuron(link.file).is_some());
+        if self.links.len() > MAX_LINKS {
+            let worth = |link: &Link| ground.weight(link).max(link.inhibition.weight(ground.calendar));
+            self.links.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+            self.links.truncate(MAX_LINKS);
+        }
+        self.links.sort_by(|a, b| ground.weight(b).total_cmp(&ground.weight(a)));
+
         self.patterns = Traces::default();
-        let strong = &self.links[..self.links.partition_point(|link| link.trace.weight(calendar) >= FAINT)];
+        let strong = &self.links[..self.links.partition_point(|link| ground.weight(link) >= FAINT)];
         // The weakest pairs go first, so that a pattern ends with the trace of its strongest.
         for (position, weaker) in strong.iter().enumerate().rev() {
-            let shared = |other: &Link| Pattern::shared_by(files.name(other.file), files.name(weaker.file));
+            let shared =
+                |other: &Link| Pattern::shared_by(ground.files.name(other.file)?, ground.files.name(weaker.file)?);
             for pattern in strong[..position].iter().filter_map(shared) {
-                let trace = self.patterns.entry(&pattern, calendar);
+                let trace = self.patterns.entry(&pattern, ground.calendar);
                 *trace = weaker.trace;
                 trace.scale(PATTERN_SHARE);
             }
-        }
-    }
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Contexts {
-    all: Vec<Context>,
-    /// Oldest first.
-    by_term: FxHashMap<TermHash, Vec<ContextId>>,
-}
-
-impl Contexts {
-    pub fn get(&self, id: ContextId) -> &Context {
-        &self.all[id as usize]
-    }
-
-    /// Contexts that share a term with a query: a bounded number, rarest terms and newest contexts first, so that the
-    /// cost does not grow with the memory.
-    pub fn near(&self, signature: &Signature) -> Vec<ContextId> {
-        let mut lists: Vec<&Vec<ContextId>> = signature.terms().filter_map(|term| self.by_term.get(&term)).collect();
-        lists.sort_by_key(|list| list.len());
-        let mut seen = FxHashSet::default();
-        let ids = lists.iter().flat_map(|list| list.iter().rev().take(2 * MAX_ACTIVE_CONTEXTS)).copied();
-        ids.filter(|&id| seen.insert(id)).take(4 * MAX_ACTIVE_CONTEXTS).collect()
-    }
-
-    /// The context that a lesson about this query belongs to.
-    pub fn same_as(&self, signature: &Signature) -> Option<ContextId> {
-        let overlap = |id: &ContextId| signature.overlap(&self.get(*id).signature);
-        let same = self.near(signature).into_iter().filter(|&id| self.get(id).is_same_as(signature));
-        same.max_by(|a, b| overlap(a).total_cmp(&overlap(b)))
-    }
-
-    pub fn learn(&mut self, episode: &Episode, files: &Files, calendar: &Calendar) {
-        let Some(query) = episode.lesson() else { return };
-        let known = self.same_as(&query.signature);
-        let mut listed: FxHashSet<TermHash> = known.iter().flat_map(|&id| self.get(id).terms()).collect();
-        let id = known.unwrap_or_else(|| {
-            self.all.push(Context::new(query));
-            self.all.len() as ContextId - 1
-        });
-        let context = &mut self.all[id as usize];
-        context.learn(episode, files, calendar);
-        for term in context.terms().filter(|&term| listed.insert(term)) {
-            self.by_term.entry(term).or_default().push(id);
         }
     }
 }

@@ -4,29 +4,61 @@ use serde::{Deserialize, Serialize};
 
 use super::event::{Cue, Place};
 use super::files::FileKey;
-use super::plasticity::Day;
-use super::rates::{AMBIGUOUS_GAIN, LATER_CREDIT, READ_CREDIT, READ_ONLY_CREDIT, UNAMBIGUOUS_GAIN};
+use super::plasticity::{Day, day_of};
+use super::rates::{LATER_CREDIT, READ_CREDIT, READ_ONLY_CREDIT, Rates};
 use super::signature::{Signature, TermHash, term_hash};
 
 /// Files past this many say little about the query that the task began with.
 const MAX_FILES: usize = 48;
+const MAX_ORIGINS: usize = 4;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Episode {
     pub query: Option<Query>,
     pub uses: Vec<Use>,
-    pub day: Day,
+    /// Of its last use.
+    pub origin: Origin,
+}
+
+/// Who taught something, and when.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    pub agent: Option<String>,
+    pub session: Option<String>,
+    /// Unix milliseconds.
+    pub time: i64,
+}
+
+impl Origin {
+    pub(super) fn day(&self) -> Day {
+        day_of(self.time)
+    }
+
+    /// Adds itself to the last few origins of something, in which each session stands once.
+    pub(super) fn join(&self, origins: &mut Vec<Self>) {
+        origins.retain(|known| (&known.agent, &known.session) != (&self.agent, &self.session));
+        origins.insert(origins.partition_point(|known| known.time <= self.time), self.clone());
+        origins.drain(..origins.len().saturating_sub(MAX_ORIGINS));
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Query {
     pub cue: Cue,
     pub signature: Signature,
+    /// It is the message of a failure.
+    pub is_error: bool,
 }
 
 impl Query {
     pub fn of(cue: &Cue) -> Option<Self> {
-        (!cue.terms.is_empty()).then(|| Self { cue: cue.clone(), signature: Signature::of(cue) })
+        (!cue.terms.is_empty()).then(|| Self { cue: cue.clone(), signature: Signature::of(cue), is_error: false })
+    }
+
+    /// The overlap of two queries, in the direction in which it is less. A request is never like an error.
+    pub fn likeness(&self, other: &Self) -> f32 {
+        let overlap = self.signature.overlap(&other.signature).min(other.signature.overlap(&self.signature));
+        if self.is_error == other.is_error { overlap } else { 0.0 }
     }
 }
 
@@ -46,13 +78,13 @@ pub struct Symbol {
 }
 
 impl Episode {
-    pub fn about(cue: &Cue, day: Day) -> Self {
-        Self { query: Query::of(cue), uses: Vec::new(), day }
+    pub fn about(cue: &Cue) -> Self {
+        Self { query: Query::of(cue), ..Self::default() }
     }
 
     /// Notes a use, and says whether it is the file's first in this episode.
-    pub fn note(&mut self, file: FileKey, place: &Place, edited: bool, day: Day) -> bool {
-        self.day = day;
+    pub fn note(&mut self, file: FileKey, place: &Place, edited: bool, by: &Origin) -> bool {
+        self.origin.clone_from(by);
         let terms = || place.symbol_terms.iter().map(|term| term_hash(term)).collect();
         let symbol = place.symbol.clone().filter(|_| edited).map(|name| Symbol { name, terms: terms() });
         let position = self.uses.iter().position(|known| known.file == file);
@@ -72,15 +104,19 @@ impl Episode {
     }
 
     /// Each use that is still to be learned, with its gain: edits more than reads, early more than late.
-    pub fn credits(&self) -> impl Iterator<Item = (&Use, f32)> {
+    pub fn credits(&self, rates: &Rates) -> impl Iterator<Item = (&Use, f32)> {
         let edits = self.uses.iter().filter(|used| used.edited).count();
-        let mut edit_gain = if edits == 1 { UNAMBIGUOUS_GAIN } else { AMBIGUOUS_GAIN };
-        let mut read_gain = AMBIGUOUS_GAIN * if edits == 0 { READ_ONLY_CREDIT } else { READ_CREDIT };
+        let mut edit_gain = if edits == 1 { rates.unambiguous_gain } else { rates.ambiguous_gain };
+        let mut read_gain = rates.ambiguous_gain * if edits == 0 { READ_ONLY_CREDIT } else { READ_CREDIT };
         let credits = self.uses.iter().map(move |used| {
             let gain = if used.edited { &mut edit_gain } else { &mut read_gain };
             (used, std::mem::replace(gain, *gain * LATER_CREDIT))
         });
         credits.filter(|(used, _)| !used.learned)
+    }
+
+    pub fn mark_learned(&mut self) {
+        self.uses.iter_mut().for_each(|used| used.learned = true);
     }
 
     /// Its query, if it has one and something to teach about it.

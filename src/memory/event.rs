@@ -72,13 +72,72 @@ pub enum Action {
         to: RelPath,
     },
     End,
+    /// Someone judged a file as the answer to a query. With no terms, the judgement is of the file alone.
+    Feedback {
+        verdict: Verdict,
+        path: RelPath,
+        #[serde(flatten)]
+        cue: Cue,
+    },
+    Pin {
+        path: RelPath,
+    },
+    Unpin {
+        path: RelPath,
+    },
+    Forget(Tombstone),
+}
+
+impl Action {
+    pub fn cue(&self) -> Option<&Cue> {
+        match self {
+            Self::Prompt { cue, .. }
+            | Self::Search(cue)
+            | Self::Grep(cue)
+            | Self::Error(cue)
+            | Self::Choice { cue, .. }
+            | Self::Answer { cue, .. }
+            | Self::Feedback { cue, .. } => Some(cue),
+            _ => None,
+        }
+    }
+
+    /// The paths that it is about, as opposed to those that it merely lists.
+    pub fn subjects(&self) -> Vec<&RelPath> {
+        match self {
+            Self::Open { path } | Self::Feedback { path, .. } | Self::Pin { path } | Self::Unpin { path } => vec![path],
+            Self::Read(place) | Self::Edit(place) | Self::Write(place) | Self::Choice { place, .. } => {
+                vec![&place.path]
+            }
+            Self::Rename { from, to } => vec![from, to],
+            _ => Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Good,
+    Bad,
+}
+
+/// Stands for what was forgotten, without naming it. It covers the events whose ids are smaller than its own.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tombstone {
+    /// It covers every one of them.
+    pub all: bool,
+    pub salt: String,
+    /// Salted hashes of paths, queries or agents' names.
+    pub digests: Vec<String>,
 }
 
 /// What is kept of a query: its start, and its most telling terms with their weights.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cue {
     pub text: String,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default)]
     pub terms: BTreeMap<String, u8>,
 }
 
@@ -110,6 +169,11 @@ impl Place {
 pub struct EventId(pub u128);
 
 impl EventId {
+    /// When it was recorded, in Unix milliseconds.
+    pub fn millis(self) -> i64 {
+        (self.0 >> 80) as i64
+    }
+
     /// The next id, which is greater even if the clock has gone back.
     pub fn successor(self, now: i64, origin: u64) -> Self {
         let order = ((now.max(0) as u64) << 16).max(((self.0 >> 64) as u64).saturating_add(1));
@@ -125,12 +189,15 @@ impl fmt::Display for EventId {
 
 impl Serialize for EventId {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        if serializer.is_human_readable() { serializer.collect_str(self) } else { serializer.serialize_u128(self.0) }
     }
 }
 
 impl<'de> Deserialize<'de> for EventId {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !deserializer.is_human_readable() {
+            return u128::deserialize(deserializer).map(Self);
+        }
         let text = String::deserialize(deserializer)?;
         u128::from_str_radix(&text, 16).map(Self).map_err(|_| de::Error::custom(format!("{text:?} is not an event id")))
     }

@@ -1,36 +1,64 @@
 //! The neurons of files, their symbols and their folders, and the synapses between files.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::plasticity::{Calendar, Day, Trace};
+use super::contexts::ContextId;
+use super::episode::Origin;
+use super::event::EventId;
+use super::plasticity::{Calendar, Day, Trace, Traces};
 use super::rates::{FOLDER_SHARE, MAX_SYNAPSES};
+use super::session::push_bounded;
+use super::shelf::{Item, Shelf};
 use crate::rel_path::RelPath;
 
 const MAX_SYMBOLS: usize = 32;
 const MAX_NAMES: usize = 4;
+const MAX_CONTEXTS: usize = 64;
 
-/// A file neuron's number, which stays the same through renames.
+/// A file neuron's number, which stays the same through renames and is never given to another. A synapse may outlive
+/// the neuron that it leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct FileKey(u32);
+pub struct FileKey(pub(super) u32);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Files {
-    neurons: Vec<FileNeuron>,
+    pub shelf: Shelf<Wiring>,
+    next_key: u32,
     keys: FxHashMap<RelPath, FileKey>,
     folders: FxHashMap<String, Trace>,
 }
 
+/// What every query may ask of a file, and so is always in RAM.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct FileNeuron {
     /// Newest last. The older ones serve a branch on which the file has not moved.
     pub names: Vec<RelPath>,
     pub trace: Trace,
+    pub is_pinned: bool,
+    /// When an answer last offered it.
+    pub recalled: Day,
+    pub last_event: EventId,
+    /// As the last sleep found them.
+    pub rank: f32,
+    pub cluster: Option<u32>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Wiring {
     pub symbols: Traces<String, MAX_SYMBOLS>,
     /// Files used close together with this one.
     pub partners: Traces<FileKey, MAX_SYNAPSES>,
     /// Files that the next task began with.
     pub sequels: Traces<FileKey, MAX_SYNAPSES>,
+    /// The contexts that were last taught about it, newest last.
+    pub contexts: Vec<ContextId>,
+    pub origins: Vec<Origin>,
+}
+
+impl Item for Wiring {
+    const KIND: u32 = 0;
+    type Summary = FileNeuron;
 }
 
 impl Files {
@@ -38,27 +66,57 @@ impl Files {
         self.keys.get(path).copied()
     }
 
-    /// The neuron of a file that is being used under this name.
-    pub fn key_for_use(&mut self, path: &RelPath) -> FileKey {
-        if let Some(key) = self.key(path.as_str()) {
-            if self.name(key) == path {
-                return key;
-            }
+    /// The neuron of a file that an event uses under this name.
+    pub fn key_for_use(&mut self, path: &RelPath, event: EventId) -> FileKey {
+        let known = self.key(path.as_str());
+        let key = known.filter(|&key| self.name(key) == Some(path)).unwrap_or_else(|| {
             // A name that was moved away from is in use again, so it is another file now.
-            self[key].names.retain(|name| name != path);
+            if let Some(moved) = known.and_then(|key| self.neuron_mut(key)) {
+                moved.names.retain(|name| name != path);
+            }
+            let key = FileKey(self.next_key);
+            self.next_key += 1;
+            self.shelf.edit(key.0).1.names.push(path.clone());
+            self.keys.insert(path.clone(), key);
+            key
+        });
+        if let Some(neuron) = self.neuron_mut(key) {
+            neuron.last_event = event;
         }
-        let key = FileKey(self.neurons.len() as u32);
-        self.neurons.push(FileNeuron { names: vec![path.clone()], ..FileNeuron::default() });
-        self.keys.insert(path.clone(), key);
         key
     }
 
-    pub fn name(&self, key: FileKey) -> &RelPath {
-        self[key].names.last().expect("a neuron keeps its newest name")
+    pub fn neuron(&self, key: FileKey) -> Option<&FileNeuron> {
+        self.shelf.summary(key.0)
     }
 
+    pub fn neuron_mut(&mut self, key: FileKey) -> Option<&mut FileNeuron> {
+        self.shelf.summary_mut(key.0)
+    }
+
+    pub fn wiring(&self, key: FileKey) -> Option<&Wiring> {
+        self.shelf.get(key.0)
+    }
+
+    /// Changes a file's wiring and its neuron, unless it has none any more.
+    pub fn change(&mut self, key: FileKey, change: impl FnOnce(&mut Wiring, &mut FileNeuron)) {
+        if self.neuron(key).is_some() {
+            let (wiring, neuron) = self.shelf.edit(key.0);
+            change(wiring, neuron);
+        }
+    }
+
+    pub fn name(&self, key: FileKey) -> Option<&RelPath> {
+        self.neuron(key)?.names.last()
+    }
+
+    pub fn is_pinned(&self, key: FileKey) -> bool {
+        self.neuron(key).is_some_and(|neuron| neuron.is_pinned)
+    }
+
+    /// Oldest first.
     pub fn iter(&self) -> impl Iterator<Item = (FileKey, &FileNeuron)> {
-        self.neurons.iter().enumerate().map(|(number, neuron)| (FileKey(number as u32), neuron))
+        self.shelf.summaries().into_iter().map(|(number, neuron)| (FileKey(number), neuron))
     }
 
     pub fn folder(&self, folder: &str) -> Option<&Trace> {
@@ -66,84 +124,75 @@ impl Files {
     }
 
     /// Strengthens a file, its symbol, and its folders by less the further up they are.
-    pub fn strengthen(&mut self, key: FileKey, symbol: Option<&String>, amount: f32, day: Day, calendar: &Calendar) {
-        self[key].trace.add(amount, f32::MAX, day, calendar);
-        if let Some(symbol) = symbol {
-            self[key].symbols.entry(symbol, calendar).add(amount, f32::MAX, day, calendar);
-        }
-        let path = self.name(key).clone();
+    pub fn strengthen(&mut self, key: FileKey, symbol: Option<&String>, amount: f32, by: &Origin, calendar: &Calendar) {
+        let day = by.day();
+        self.change(key, |wiring, neuron| {
+            neuron.trace.add(amount, f32::MAX, day, calendar);
+            if let Some(symbol) = symbol {
+                wiring.symbols.entry(symbol, calendar).add(amount, f32::MAX, day, calendar);
+            }
+            by.join(&mut wiring.origins);
+        });
+        let Some(path) = self.name(key).cloned() else { return };
         let mut share = amount;
-        for (end, _) in path.as_str().rmatch_indices('/') {
-            self.folders.entry(path.as_str()[..end].to_owned()).or_default().add(share, f32::MAX, day, calendar);
+        for folder in path.folders() {
+            self.folders.entry(folder.to_owned()).or_default().add(share, f32::MAX, day, calendar);
             share *= FOLDER_SHARE;
+        }
+    }
+
+    pub fn note_context(&mut self, key: FileKey, context: ContextId) {
+        self.change(key, |wiring, _| {
+            wiring.contexts.retain(|&known| known != context);
+            push_bounded(&mut wiring.contexts, context, MAX_CONTEXTS);
+        });
+    }
+
+    pub fn note_recall(&mut self, paths: &[RelPath], day: Day) {
+        for path in paths {
+            if let Some(neuron) = self.key(path.as_str()).and_then(|key| self.neuron_mut(key)) {
+                neuron.recalled = neuron.recalled.max(day);
+            }
         }
     }
 
     /// Moves a file, or all that a folder holds.
     pub fn rename(&mut self, from: &RelPath, to: &RelPath) {
-        let moved: Vec<FileKey> = match self.key(from.as_str()) {
-            Some(key) if self.name(key) == from => vec![key],
-            Some(_) => Vec::new(),
-            None => self.iter().map(|(key, _)| key).filter(|&key| self.name(key).is_within(from.as_str())).collect(),
+        let candidates: Vec<FileKey> = match self.key(from.as_str()) {
+            Some(key) => vec![key],
+            None => self.iter().map(|(key, _)| key).collect(),
         };
-        for key in moved {
-            let Some(name) =
-                RelPath::new(&format!("{}{}", to.as_str(), &self.name(key).as_str()[from.as_str().len()..]))
-            else {
-                continue;
-            };
-            self[key].names.retain(|old| *old != name);
-            self[key].names.push(name.clone());
+        for key in candidates {
+            let Some(neuron) = self.shelf.summary_mut(key.0) else { continue };
+            let Some(name) = neuron.names.last().and_then(|name| moved(name, from, to)) else { continue };
+            neuron.names.retain(|old| *old != name);
+            neuron.names.push(name.clone());
             self.keys.insert(name, key);
-            if self[key].names.len() > MAX_NAMES {
-                let oldest = self[key].names.remove(0);
-                if self.key(oldest.as_str()) == Some(key) {
+            if neuron.names.len() > MAX_NAMES {
+                let oldest = neuron.names.remove(0);
+                if self.keys.get(&oldest) == Some(&key) {
                     self.keys.remove(&oldest);
                 }
             }
         }
     }
-}
 
-impl std::ops::Index<FileKey> for Files {
-    type Output = FileNeuron;
-
-    fn index(&self, key: FileKey) -> &FileNeuron {
-        &self.neurons[key.0 as usize]
+    /// Drops the unpinned neurons that no event after `edge` has used, and returns how many.
+    pub fn expire(&mut self, edge: EventId) -> usize {
+        let is_past = |neuron: &FileNeuron| neuron.last_event <= edge && !neuron.is_pinned;
+        let past: Vec<FileKey> = self.iter().filter(|(_, neuron)| is_past(neuron)).map(|(key, _)| key).collect();
+        if !past.is_empty() {
+            past.iter().for_each(|key| self.shelf.remove(key.0));
+            self.keys.retain(|_, key| self.shelf.summary(key.0).is_some());
+            let inhabited: FxHashSet<&str> = self.keys.keys().flat_map(RelPath::folders).collect();
+            self.folders.retain(|folder, _| inhabited.contains(folder.as_str()));
+        }
+        past.len()
     }
 }
 
-impl std::ops::IndexMut<FileKey> for Files {
-    fn index_mut(&mut self, key: FileKey) -> &mut FileNeuron {
-        &mut self.neurons[key.0 as usize]
-    }
-}
-
-/// At most `MAX` traces. A new one takes the place of the weakest.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Traces<K, const MAX: usize>(Vec<(K, Trace)>);
-
-impl<K, const MAX: usize> Default for Traces<K, MAX> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<K: PartialEq + Clone, const MAX: usize> Traces<K, MAX> {
-    pub fn entry(&mut self, key: &K, calendar: &Calendar) -> &mut Trace {
-        let position = self.0.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
-            if self.0.len() >= MAX {
-                let weight = |position: &usize| self.0[*position].1.weight(calendar);
-                let weakest = (0..self.0.len()).min_by(|a, b| weight(a).total_cmp(&weight(b)));
-                self.0.swap_remove(weakest.unwrap_or(0));
-            }
-            self.0.push((key.clone(), Trace::default()));
-            self.0.len() - 1
-        });
-        &mut self.0[position].1
-    }
-
-    pub fn weights<'a>(&'a self, calendar: &'a Calendar) -> impl Iterator<Item = (&'a K, f32)> {
-        self.0.iter().map(|(key, trace)| (key, trace.weight(calendar)))
-    }
+/// What a path is called once the file or folder `from` has become `to`, if that concerns it.
+pub fn moved(path: &RelPath, from: &RelPath, to: &RelPath) -> Option<RelPath> {
+    let rest = path.as_str().strip_prefix(from.as_str()).filter(|_| path.is_within(from.as_str()))?;
+    RelPath::new(&format!("{}{rest}", to.as_str()))
 }

@@ -1,185 +1,274 @@
-//! The memory as the engine holds it: the network in RAM, kept in step with the log on disk.
+//! The memory as the engine holds it: the network, kept in step with the log on disk.
 //!
 //! An event is learned at once and written soon after. Whoever flushes first writes everyone's events in one commit.
+//! Anything slow makes a new network on the side, and `adopt` swaps that in.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
-use std::thread::JoinHandle;
-use std::time::Duration;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 
+use super::chores::Chores;
 use super::event::{Event, EventId};
 use super::network::Network;
-use crate::store::Store;
+use super::rates::Rates;
+use crate::store::{Log, Record};
 
-/// Changes with the network's layout or its learning rules. A checkpoint of another version is replayed from the log.
-const NETWORK_VERSION: u32 = 1;
-/// How long an event that nobody waits for may stay unwritten.
-const FLUSH_DELAY: Duration = Duration::from_millis(250);
-/// A crash costs the next start at most this many events to replay.
-const CHECKPOINT_EVENTS: usize = 20_000;
+const LOG_FILE: &str = "memory.redb";
+const NETWORK_FILE: &str = "network.redb";
 /// Events held back while the disk refuses them.
 const MAX_UNWRITTEN: usize = 500_000;
 
 pub struct Memory {
-    shared: Arc<Shared>,
-    flusher: Mutex<Option<(SyncSender<()>, JoinHandle<()>)>>,
+    pub(super) journal: Arc<Journal>,
+    /// None in a process that only reads, and once closed.
+    chores: Mutex<Option<Chores>>,
+}
+
+/// What the memory shares with its threads. Locks are taken in the order of the fields.
+pub(super) struct Journal {
+    /// Held by the one sleep, merge or repair at a time. It has the last event of the saved network.
+    pub tending: Mutex<EventId>,
+    pub log: Mutex<Log>,
+    pub network: RwLock<Network>,
+    pub pending: Mutex<Pending>,
+    warnings: Mutex<Vec<String>>,
+    written: AtomicU64,
+    /// The log was rewritten, and the network has not been learned from it yet.
+    pub is_outdated: AtomicBool,
+    pub rates: Rates,
+    pub network_file: PathBuf,
+}
+
+pub(super) struct Pending {
+    /// No id up to this one is given out again.
+    pub last_id: EventId,
     /// Tells this process's event ids from those of every other.
     origin: u64,
-}
-
-struct Shared {
-    network: RwLock<Network>,
-    unwritten: Mutex<Vec<Event>>,
-    disk: Mutex<Disk>,
-}
-
-struct Disk {
-    store: Store,
-    since_checkpoint: usize,
+    unwritten: Vec<Event>,
 }
 
 impl Memory {
-    /// Opens the store as its one writer. The message says if a damaged one had to be set aside.
-    pub fn open(path: &Path) -> Result<(Self, Option<String>)> {
-        let (store, warning) = Store::open(path)?;
-        let memory = Self::load(store)?;
-        let (wake, woken) = mpsc::sync_channel(1);
-        let shared = memory.shared.clone();
-        let thread = std::thread::Builder::new().name("flusher".into()).spawn(move || {
-            while woken.recv().is_ok() {
-                let due = std::time::Instant::now() + FLUSH_DELAY;
-                let rest = || due.saturating_duration_since(std::time::Instant::now());
-                while !rest().is_zero() && woken.recv_timeout(rest()) != Err(RecvTimeoutError::Disconnected) {}
-                if let Err(error) = shared.flush(false) {
-                    log::error!("{error:#}");
-                }
-            }
-        })?;
-        *memory.flusher.lock() = Some((wake, thread));
-        Ok((memory, warning))
+    /// Opens the memory in a state folder as its one writer.
+    pub fn open(state_dir: &Path, rates: Rates) -> Result<Self> {
+        let journal = Arc::new(Journal::open(state_dir, rates, true)?);
+        Ok(Self { chores: Mutex::new(Some(Chores::start(&journal)?)), journal })
     }
 
-    pub fn open_read_only(path: &Path) -> Result<Self> {
-        Self::load(Store::open_read_only(path)?)
+    pub fn open_read_only(state_dir: &Path, rates: Rates) -> Result<Self> {
+        Ok(Self { journal: Arc::new(Journal::open(state_dir, rates, false)?), chores: Mutex::default() })
     }
 
-    fn load(mut store: Store) -> Result<Self> {
-        let checkpoint = store.checkpoint(NETWORK_VERSION)?.and_then(|bytes| postcard::from_bytes(&bytes).ok());
-        let mut network: Network = checkpoint.unwrap_or_default();
-        let mut since_checkpoint = 0;
-        store.events_after(network.last_id.0, usize::MAX, |id, bytes| {
-            match serde_json::from_slice(bytes) {
-                Ok(event) => network.learn(&event),
-                Err(error) => log::warn!("passing over event {}: {error}", EventId(id)),
-            }
-            since_checkpoint += 1;
-        })?;
-        let disk = Mutex::new(Disk { store, since_checkpoint });
-        let shared = Arc::new(Shared { network: RwLock::new(network), unwritten: Mutex::default(), disk });
-        Ok(Self { shared, flusher: Mutex::default(), origin: fastrand::u64(..) })
-    }
-
+    /// The network, locked against changes. Whoever holds it must not record.
     pub fn network(&self) -> RwLockReadGuard<'_, Network> {
-        self.shared.network.read()
+        if self.journal.needs_repair() {
+            self.wake_chores();
+        }
+        self.journal.network.read()
+    }
+
+    /// A copy of the network for a long look, in which the episodes that are still open have ended.
+    pub fn snapshot(&self) -> Network {
+        let mut network = self.network().clone();
+        network.end_quiet_episodes(i64::MAX);
+        network
     }
 
     /// Gives the events their ids and learns from them. They are durable after `flush`, or else within a second.
     pub fn record(&self, events: Vec<Event>, now: i64) -> Result<()> {
-        let mut network = self.shared.network.write();
-        let mut unwritten = self.shared.unwritten.lock();
-        ensure!(unwritten.len() < MAX_UNWRITTEN, "the memory cannot be written; is the disk full?");
+        let mut network = self.journal.network.write();
+        let mut pending = self.journal.pending.lock();
+        ensure!(pending.unwritten.len() < MAX_UNWRITTEN, "the memory cannot be written; is the disk full?");
         for mut event in events {
-            event.id = network.last_id.successor(now, self.origin);
+            event.id = pending.next_id(now);
             network.learn(&event);
-            unwritten.push(event);
+            pending.unwritten.push(event);
         }
-        if let Some((wake, _)) = &*self.flusher.lock() {
-            let _ = wake.try_send(());
-        }
+        drop((network, pending));
+        self.wake_chores();
         Ok(())
     }
 
     pub fn flush(&self) -> Result<()> {
-        self.shared.flush(false)
+        self.journal.with_log(|log| self.journal.flush(log))
     }
 
-    pub fn event_count(&self) -> Result<u64> {
-        let written = self.shared.disk.lock().store.event_count()?;
-        Ok(written + self.shared.unwritten.lock().len() as u64)
+    pub fn event_count(&self) -> u64 {
+        let pending = self.journal.pending.lock();
+        self.journal.written.load(Relaxed) + pending.unwritten.len() as u64
+    }
+
+    pub fn bytes_on_disk(&self) -> u64 {
+        let files = [self.journal.network_file.with_file_name(LOG_FILE), self.journal.network_file.clone()];
+        files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
+    }
+
+    /// What was found damaged, and what was done about it.
+    pub fn warnings(&self) -> Vec<String> {
+        self.journal.warnings.lock().clone()
     }
 
     /// Hands over the whole log in order, as pages of JSON lines. The store is free between pages.
     pub fn export(&self, mut page: impl FnMut(String) -> Result<()>) -> Result<()> {
         self.flush()?;
-        let mut last = 0;
-        loop {
-            let mut lines = String::new();
-            self.shared.disk.lock().store.events_after(last, 1000, |id, bytes| {
-                lines.extend([&*String::from_utf8_lossy(bytes), "\n"]);
-                last = id;
-            })?;
-            if lines.is_empty() {
-                return Ok(());
-            }
-            page(lines)?;
-        }
+        self.journal.each_batch(EventId::default(), |records| {
+            let lines = records.iter().flat_map(|record| [&record.bytes[..], b"\n"]).collect::<Vec<_>>().concat();
+            page(String::from_utf8(lines)?)
+        })
+    }
+
+    /// Calls `each` with every event of the log, in order. The store is free meanwhile.
+    pub fn each_event(&self, mut each: impl FnMut(Event) -> Result<()>) -> Result<()> {
+        self.flush()?;
+        self.journal.each_batch(EventId::default(), |records| records.iter().filter_map(parse).try_for_each(&mut each))
     }
 
     /// The time of each session's latest event. This reads the log, since the network forgets idle sessions.
     pub fn last_times(&self) -> Result<HashMap<String, i64>> {
         let mut times = HashMap::new();
-        self.export(|page| {
-            for event in page.lines().filter_map(|line| serde_json::from_str::<Event>(line).ok()) {
-                if let Some(session) = event.session {
-                    times.entry(session).and_modify(|time| *time = event.time.max(*time)).or_insert(event.time);
-                }
+        self.each_event(|event| {
+            if let Some(session) = event.session {
+                times.entry(session).and_modify(|time| *time = event.time.max(*time)).or_insert(event.time);
             }
             Ok(())
         })?;
         Ok(times)
     }
 
+    /// Makes every event durable, and saves the network so that the next start has none to replay.
     pub fn close(&self) -> Result<()> {
-        let Some((wake, thread)) = self.flusher.lock().take() else { return Ok(()) };
-        drop(wake);
-        let _ = thread.join();
-        let flushed = self.shared.flush(true);
-        self.shared.disk.lock().store.close();
-        flushed
+        let Some(chores) = self.chores.lock().take() else { return Ok(()) };
+        chores.stop();
+        let saved = self.journal.tending.lock();
+        let mut log = self.journal.log.lock();
+        let mut network = std::mem::take(&mut *self.journal.network.write());
+        let flushed = self.journal.flush(&mut log).and_then(|()| log.extent());
+        if let Ok(extent) = &flushed
+            && network.last_id != *saved
+            && !self.journal.is_outdated.load(Relaxed)
+            && let Err(error) = network.save(&self.journal.network_file, extent.edition)
+        {
+            log::warn!("cannot save the network: {error:#}");
+        }
+        log.close();
+        flushed.map(drop)
+    }
+
+    fn wake_chores(&self) {
+        self.chores.lock().iter().for_each(Chores::wake);
     }
 }
 
-impl Shared {
-    fn flush(&self, closing: bool) -> Result<()> {
-        let mut disk = self.disk.lock();
-        // Taken under the network's lock, so that a checkpoint holds exactly the events that are written with it.
-        let network = self.network.read();
-        let events = std::mem::take(&mut *self.unwritten.lock());
-        let behind = disk.since_checkpoint + events.len();
-        let is_due = behind >= if closing { 1 } else { CHECKPOINT_EVENTS };
-        let checkpoint = is_due.then(|| postcard::to_stdvec(&*network));
-        drop(network);
-        if events.is_empty() && !is_due {
+impl Journal {
+    /// Uses the log, and notes what may have become of it.
+    pub fn with_log<T>(&self, action: impl FnOnce(&mut Log) -> Result<T>) -> Result<T> {
+        let mut log = self.log.lock();
+        let outcome = action(&mut log);
+        if let Ok(extent) = log.extent() {
+            self.written.store(extent.count, Relaxed);
+        }
+        self.warnings.lock().extend(log.take_warnings());
+        outcome
+    }
+
+    pub fn flush(&self, log: &mut Log) -> Result<()> {
+        let events = std::mem::take(&mut self.pending.lock().unwritten);
+        if events.is_empty() {
             return Ok(());
         }
-        let write = || {
-            let records = events.iter().map(|event| Ok((event.id.0, serde_json::to_vec(event)?)));
-            let checkpoint = checkpoint.transpose()?;
-            disk.store
-                .append(&records.collect::<Result<Vec<_>>>()?, checkpoint.as_deref().map(|c| (NETWORK_VERSION, c)))
-        };
-        match { write }() {
-            Ok(()) => disk.since_checkpoint = if is_due { 0 } else { behind },
-            Err(error) => {
-                self.unwritten.lock().splice(0..0, events);
-                return Err(error).context("cannot write the memory");
+        self.written.fetch_add(events.len() as u64, Relaxed);
+        let records: Result<Vec<Record>> = events.iter().map(record_of).collect();
+        let appended = records.and_then(|records| log.append(&records)).context("cannot write the memory");
+        appended.inspect_err(|_| drop(self.pending.lock().unwritten.splice(0..0, events)))
+    }
+
+    /// Puts a network in the place of the current one, once it has learned every event that it lacks.
+    pub fn adopt(&self, mut network: Network) -> Result<()> {
+        self.catch_up(&mut network)?;
+        // With the log locked, an event is either in it or still unwritten.
+        let old = self.with_log(|log| {
+            while let records @ [_, ..] = &log.after(network.last_id.0)?[..] {
+                learn(&mut network, records);
             }
+            let mut current = self.network.write();
+            let known = network.last_id;
+            self.pending.lock().unwritten.iter().filter(|event| event.id > known).for_each(|e| network.learn(e));
+            Ok(std::mem::replace(&mut *current, network))
+        });
+        // Freeing a large network takes a while, so that is done with no lock held.
+        old.map(drop)
+    }
+
+    pub fn catch_up(&self, network: &mut Network) -> Result<()> {
+        self.each_batch(network.last_id, |records| {
+            learn(network, records);
+            Ok(())
+        })
+    }
+
+    pub fn each_batch(&self, after: EventId, mut each: impl FnMut(&[Record]) -> Result<()>) -> Result<()> {
+        let mut last_id = after.0;
+        while let records @ [.., last] = &self.with_log(|log| log.after(last_id))?[..] {
+            last_id = last.id;
+            each(records)?;
         }
         Ok(())
+    }
+
+    pub fn needs_repair(&self) -> bool {
+        self.is_outdated.load(Relaxed) || self.network.read().is_damaged()
+    }
+
+    fn open(state_dir: &Path, rates: Rates, writable: bool) -> Result<Self> {
+        let (mut log, network_file) = (Log::open(&state_dir.join(LOG_FILE), writable)?, state_dir.join(NETWORK_FILE));
+        let extent = log.extent()?;
+        let saved = Network::load(&network_file, writable, extent.edition, &rates)
+            .inspect_err(|why| log::debug!("the network is learned from the log: {why:#}"));
+        // A log that was put back from a backup is behind its cache.
+        let saved = saved.ok().filter(|network| network.last_id.0 <= extent.last_id);
+        let mut network = saved.unwrap_or_else(|| Network::new(rates));
+        let pending = Pending { last_id: EventId(extent.last_id), origin: fastrand::u64(..), unwritten: Vec::new() };
+        let journal = Self {
+            tending: Mutex::new(network.last_id),
+            log: Mutex::new(log),
+            network: RwLock::default(),
+            pending: Mutex::new(pending),
+            warnings: Mutex::default(),
+            written: AtomicU64::new(extent.count),
+            is_outdated: AtomicBool::new(false),
+            rates,
+            network_file,
+        };
+        journal.catch_up(&mut network)?;
+        journal.pending.lock().last_id = network.last_id;
+        *journal.network.write() = network;
+        Ok(journal)
+    }
+}
+
+impl Pending {
+    pub fn next_id(&mut self, now: i64) -> EventId {
+        self.last_id = self.last_id.successor(now, self.origin);
+        self.last_id
+    }
+}
+
+pub(super) fn record_of(event: &Event) -> Result<Record> {
+    Ok(Record { id: event.id.0, bytes: serde_json::to_vec(event)? })
+}
+
+pub(super) fn parse(record: &Record) -> Option<Event> {
+    let parsed = serde_json::from_slice(&record.bytes);
+    parsed.inspect_err(|error| log::warn!("passing over event {}: {error}", EventId(record.id))).ok()
+}
+
+fn learn(network: &mut Network, records: &[Record]) {
+    for record in records {
+        parse(record).inspect(|event| network.learn(event));
+        network.last_id = EventId(record.id);
     }
 }

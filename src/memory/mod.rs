@@ -1,26 +1,47 @@
 //! What was done with the files: an event log, and the Hebbian network that is derived from it.
 //!
-//! The network never sees the index or the clock. All that it needs is in the events, so a replay gives the same one.
+//! The network never sees the index, and all that it needs is in the events, so it can always be learned again.
+//! `docs/memory.md` describes the whole.
 
+mod activation;
+mod checkpoint;
+mod chores;
 mod chronicle;
 mod context;
+mod contexts;
 mod episode;
 pub mod event;
+pub mod failure;
+mod feedback;
 mod files;
+mod graph;
+mod horizon;
 mod journal;
 mod learn;
 mod network;
 mod pattern;
 mod plasticity;
+mod questions;
 pub mod rates;
 mod session;
+mod shelf;
 mod signature;
+mod sleep;
+mod tending;
+mod tombstone;
 
+pub use activation::Activation;
 pub use chronicle::{Chronicle, CommitTerms, FileHistory, MAX_COMMITS};
 pub use context::{Habit, Link};
+pub use episode::{Origin, Symbol};
 pub use files::FileKey;
 pub use journal::Memory;
-pub use network::{Activation, Network};
+pub use network::Network;
 pub use pattern::Pattern;
+pub use rates::Rates;
 pub use session::Session;
+pub use shelf::Warmth;
 pub use signature::term_hash;
+pub use sleep::Slept;
+pub use tending::Merged;
+pub use tombstone::Subject;

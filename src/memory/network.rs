@@ -1,26 +1,27 @@
 //! The network as recall reads it. `learn` has the rules that change it.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::context::{Context, ContextId, Contexts, Habit, Link};
-use super::episode::Episode;
-use super::event::{Cue, EventId};
-use super::files::{FileKey, Files};
-use super::pattern::Pattern;
-use super::plasticity::{Calendar, Trace};
-use super::rates::MAX_ACTIVE_CONTEXTS;
+use super::context::{Ground, Habit};
+use super::contexts::Contexts;
+use super::episode::{Episode, Origin};
+use super::event::{EventId, Tombstone};
+use super::files::{FileKey, FileNeuron, Files, Wiring};
+use super::plasticity::{Calendar, Trace, Traces};
+use super::questions::Question;
+use super::rates::{MAX_SYNAPSES, PINNED_USE, Rates};
 use super::session::Session;
-use super::signature::Signature;
+use super::shelf::Warmth;
 use crate::rel_path::RelPath;
+use crate::store::Pages;
 
-/// A context that overlaps a query less than this stays silent.
-const MIN_OVERLAP: f32 = 0.08;
-
+/// A copy costs little, since it shares the contexts and the files' wiring.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Network {
+    pub(super) rates: Rates,
     /// The last event that it has learned from.
     pub(super) last_id: EventId,
     pub(super) calendar: Calendar,
@@ -30,70 +31,30 @@ pub struct Network {
     pub(super) questions: Vec<Question>,
     /// By the query's text, most recently asked last.
     pub(super) habits: Vec<(String, Habit)>,
+    pub(super) tombstones: Vec<(EventId, Tombstone)>,
+    pub(super) knows_errors: bool,
     pub(super) last_sweep: i64,
-}
-
-/// A recent answer of `find`, which an edit of one of its results confirms.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Question {
-    pub session: Option<String>,
-    pub time: i64,
-    pub results: Vec<RelPath>,
-    pub episode: Episode,
-}
-
-/// A context that a query has woken.
-pub struct Activation {
-    pub text: String,
-    pub overlap: f32,
-    /// Each synapse with its weight, and with its overlap: a symbol's own terms can raise that above the context's.
-    pub links: Vec<(Link, f32, f32)>,
-    pub patterns: Vec<(Pattern, f32)>,
+    /// Events learned since the last sleep.
+    pub(super) unslept: u64,
+    /// How many days had been active when sleep last pruned.
+    pub(super) pruned_after: usize,
+    /// Where its cold part is, once it has been saved.
+    #[serde(skip)]
+    pub(super) pages: Option<Arc<Pages>>,
 }
 
 impl Network {
-    /// The contexts that match a query, best first. Episodes that are still open count as if they ended now.
-    pub fn activate(&self, cue: &Cue) -> Vec<Activation> {
-        let signature = Signature::of(cue);
-        let near = self.contexts.near(&signature).into_iter();
-        let mut contexts: Vec<(Option<ContextId>, Cow<Context>)> =
-            near.map(|id| (Some(id), Cow::Borrowed(self.contexts.get(id)))).collect();
-        for episode in self.open_episodes() {
-            let Some(query) = episode.lesson() else { continue };
-            let symbols = episode.uses.iter().flat_map(|used| &used.symbol);
-            let paraphrases = symbols.map(|symbol| signature.paraphrase_overlap(&query.signature, &symbol.terms));
-            if paraphrases.fold(signature.overlap(&query.signature), f32::max) < MIN_OVERLAP {
-                continue;
-            }
-            let known = self.contexts.same_as(&query.signature);
-            let is_its_context = |(id, context): &(Option<ContextId>, Cow<Context>)| {
-                *id == known && (known.is_some() || context.is_same_as(&query.signature))
-            };
-            let position = contexts.iter().position(is_its_context).unwrap_or_else(|| {
-                let context = known.map_or_else(|| Context::new(query), |id| self.contexts.get(id).clone());
-                contexts.push((known, Cow::Owned(context)));
-                contexts.len() - 1
-            });
-            contexts[position].1.to_mut().learn(episode, &self.files, &self.calendar);
-        }
+    pub fn new(rates: Rates) -> Self {
+        Self { rates, calendar: Calendar::new(rates.half_life_days), ..Self::default() }
+    }
 
-        let reach = |context: &Context, link: &Link| {
-            link.symbol.as_ref().map_or(0.0, |symbol| signature.paraphrase_overlap(&context.signature, &symbol.terms))
-        };
-        let matched = contexts.iter().map(|(_, context)| {
-            let overlap = signature.overlap(&context.signature);
-            (context, overlap, context.links.iter().map(|link| reach(context, link)).fold(overlap, f32::max))
-        });
-        let mut matched: Vec<_> = matched.filter(|(_, _, best)| *best >= MIN_OVERLAP).collect();
-        matched.sort_by(|a, b| b.2.total_cmp(&a.2));
-        matched.truncate(MAX_ACTIVE_CONTEXTS);
-        let activations = matched.into_iter().map(|(context, overlap, _)| {
-            let weighed = |link: &Link| (link.clone(), self.weight(&link.trace), reach(context, link).max(overlap));
-            let patterns = context.patterns.weights(&self.calendar).map(|(pattern, weight)| (pattern.clone(), weight));
-            let links = context.links.iter().map(weighed).collect();
-            Activation { text: context.text.clone(), overlap, links, patterns: patterns.collect() }
-        });
-        activations.collect()
+    pub fn rates(&self) -> &Rates {
+        &self.rates
+    }
+
+    /// Whether it has ever learned the fix of an error.
+    pub fn knows_errors(&self) -> bool {
+        self.knows_errors
     }
 
     /// What repeating this very query has taught, while the index is as it was.
@@ -114,22 +75,46 @@ impl Network {
         self.files.key(path)
     }
 
-    /// The names that a file has had, newest first.
+    /// The names that a file has had, newest first. A file that has passed the horizon has none.
     pub fn names(&self, key: FileKey) -> impl Iterator<Item = &RelPath> {
-        self.files[key].names.iter().rev()
+        self.files.neuron(key).into_iter().flat_map(|neuron| neuron.names.iter().rev())
     }
 
-    /// Every file that was ever used, with its weight.
+    /// Every file that it knows, with its weight.
     pub fn weights(&self) -> impl Iterator<Item = (FileKey, f32)> {
-        self.files.iter().map(|(key, neuron)| (key, self.weight(&neuron.trace)))
+        self.files.iter().map(|(key, neuron)| (key, self.neuron_weight(neuron)))
     }
 
     pub fn file_weight(&self, key: FileKey) -> f32 {
-        self.weight(&self.files[key].trace)
+        self.files.neuron(key).map_or(0.0, |neuron| self.neuron_weight(neuron))
     }
 
     pub fn myelination(&self, key: FileKey) -> f32 {
-        self.files[key].trace.myelin
+        self.files.neuron(key).map_or(0.0, |neuron| neuron.trace.myelin)
+    }
+
+    pub fn is_pinned(&self, key: FileKey) -> bool {
+        self.files.is_pinned(key)
+    }
+
+    /// The file's PageRank as of the last sleep. All ranks add up to 1, and a file that is newer has 0.
+    pub fn rank(&self, key: FileKey) -> f32 {
+        self.files.neuron(key).map_or(0.0, |neuron| neuron.rank)
+    }
+
+    /// The group of files that it is used with, as of the last sleep. Group 0 has the most rank.
+    pub fn cluster(&self, key: FileKey) -> Option<u32> {
+        self.files.neuron(key)?.cluster
+    }
+
+    /// Asking for a file's synapses or origins warms it, so ask this first.
+    pub fn warmth(&self, key: FileKey) -> Warmth {
+        self.files.shelf.warmth(key.0)
+    }
+
+    /// Who last used the file, newest last.
+    pub fn origins(&self, key: FileKey) -> &[Origin] {
+        self.files.wiring(key).map_or(&[], |wiring| &wiring.origins)
     }
 
     pub fn folder_weight(&self, folder: &str) -> f32 {
@@ -137,23 +122,40 @@ impl Network {
     }
 
     pub fn symbols(&self, key: FileKey) -> impl Iterator<Item = (&String, f32)> {
-        self.files[key].symbols.weights(&self.calendar)
+        self.files.wiring(key).into_iter().flat_map(|wiring| wiring.symbols.weights(&self.calendar))
     }
 
     pub fn partners(&self, key: FileKey) -> impl Iterator<Item = (FileKey, f32)> {
-        self.files[key].partners.weights(&self.calendar).map(|(&partner, weight)| (partner, weight))
+        self.synapses(key, |wiring| &wiring.partners)
     }
 
     pub fn sequels(&self, key: FileKey) -> impl Iterator<Item = (FileKey, f32)> {
-        self.files[key].sequels.weights(&self.calendar).map(|(&sequel, weight)| (sequel, weight))
+        self.synapses(key, |wiring| &wiring.sequels)
+    }
+
+    pub(super) fn ground(&self) -> Ground<'_> {
+        Ground { files: &self.files, calendar: &self.calendar, rates: &self.rates }
+    }
+
+    pub(super) fn open_episodes(&self) -> impl Iterator<Item = &Episode> {
+        let tasks = self.sessions.values().map(|session| &session.task);
+        tasks.chain(self.questions.iter().map(|question| &question.episode))
+    }
+
+    fn synapses(
+        &self,
+        key: FileKey,
+        kind: fn(&Wiring) -> &Traces<FileKey, MAX_SYNAPSES>,
+    ) -> impl Iterator<Item = (FileKey, f32)> {
+        let synapses = self.files.wiring(key).into_iter().flat_map(move |wiring| kind(wiring).weights(&self.calendar));
+        synapses.map(|(&other, weight)| (other, weight)).filter(|&(other, _)| self.files.neuron(other).is_some())
+    }
+
+    fn neuron_weight(&self, neuron: &FileNeuron) -> f32 {
+        if neuron.is_pinned { neuron.trace.unfaded().max(PINNED_USE) } else { self.weight(&neuron.trace) }
     }
 
     fn weight(&self, trace: &Trace) -> f32 {
         trace.weight(&self.calendar)
-    }
-
-    fn open_episodes(&self) -> impl Iterator<Item = &Episode> {
-        let tasks = self.sessions.values().map(|session| &session.task);
-        tasks.chain(self.questions.iter().map(|question| &question.episode))
     }
 }

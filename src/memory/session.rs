@@ -2,14 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::episode::Episode;
+use super::episode::{Episode, Query};
 use super::event::{Cue, Place};
 use super::files::FileKey;
-use super::rates::{PRIMING, SESSION_FADE, SESSION_HALF_LIFE_MILLIS};
+use super::rates::{PRIMING, SAME_CONTEXT, SESSION_FADE, SESSION_HALF_LIFE_MILLIS};
 use crate::rel_path::RelPath;
 
 const MAX_VISITS: usize = 1024;
 const MAX_SEARCHES: usize = 8;
+const MAX_FAILURES: usize = 4;
+/// A message with fewer terms, such as "failed", could be any failure.
+const MIN_FAILURE_TERMS: usize = 2;
 const MAX_HINTED: usize = 256;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,6 +25,8 @@ pub struct Session {
     pub likely: Vec<(RelPath, f32)>,
     /// The task's searches and errors, newest last.
     pub searches: Vec<Cue>,
+    /// The task's errors, each with the files that were edited since it last showed.
+    pub(super) failures: Vec<Episode>,
     /// Each file that the session has used, most recent last.
     pub visits: Vec<Visit>,
     /// The number of the task in hand.
@@ -92,6 +97,14 @@ impl Session {
 
     pub(super) fn search(&mut self, cue: &Cue) {
         push_bounded(&mut self.searches, cue.clone(), MAX_SEARCHES);
+    }
+
+    /// An error that comes back was not fixed by the edits so far, so it starts anew.
+    pub(super) fn fail(&mut self, cue: &Cue) {
+        let Some(query) = Query::of(cue).filter(|_| cue.terms.len() >= MIN_FAILURE_TERMS) else { return };
+        let query = Query { is_error: true, ..query };
+        self.failures.retain(|old| old.query.as_ref().is_some_and(|old| old.likeness(&query) < SAME_CONTEXT));
+        push_bounded(&mut self.failures, Episode { query: Some(query), ..Episode::default() }, MAX_FAILURES);
     }
 
     pub(super) fn hint(&mut self, paths: &[RelPath]) {

@@ -55,6 +55,8 @@ pub enum Hint {
     Likely(Vec<Hit>),
     /// A file that goes with those just used.
     Partner(Hit),
+    /// Where the error that has just shown was fixed before.
+    Fix(Hit),
 }
 
 /// An overview of a work tree.
@@ -64,6 +66,8 @@ pub struct Map {
     /// The busiest first.
     pub areas: Vec<Area>,
     /// What the session's task has used, edited files first.
+    /// The leading files of the groups that are used together, as of the last sleep.
+    pub clusters: Vec<Vec<RelPath>>,
     pub working_set: Vec<Used>,
     /// Why something was left out.
     pub note: Option<String>,

@@ -3,6 +3,7 @@
 mod answer;
 mod hook;
 mod report;
+mod tending;
 pub mod wire;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,9 @@ use serde::{Deserialize, Serialize};
 pub use answer::{Answer, Explanation, Hit, Share, Tier};
 pub use hook::{Area, CallId, Hint, HookRequest, Map, Occasion, Stage, Used};
 pub use report::{Act, Lines, Report};
+pub use tending::{Forget, Forgotten};
 
+use crate::memory::Slept;
 use crate::rel_path::RelPath;
 
 pub const MAX_QUERY_BYTES: usize = 256 << 10;
@@ -32,6 +35,12 @@ pub enum Request {
     Status,
     /// Sends the log as `Text` pieces, then `Done`.
     Export,
+    /// Records an `Act::Feedback` durably, and replies with `Judged`.
+    Feedback(Report),
+    /// Replies with `Forgotten`.
+    Forget(Forget),
+    /// Replies with `Slept`.
+    Sleep { dry_run: bool },
     /// Queues an agent's event. Replies with `Hint`, or with `Done` if there is none.
     Hook(HookRequest),
     /// Replies with `Asker`: the session that an MCP call belongs to, as far as the hooks have told.
@@ -51,6 +60,10 @@ pub enum Reply {
     /// The files that a `grep` has to search, best-known first.
     Files(Vec<RelPath>),
     Status(Status),
+    /// The query that a verdict was taken to be about.
+    Judged(Option<String>),
+    Forgotten(Forgotten),
+    Slept(Slept),
     Hint(Hint),
     Asker(Asker),
     Times(Vec<Option<i64>>),

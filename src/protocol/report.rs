@@ -49,6 +49,17 @@ pub enum Act {
         path: RelPath,
         lines: Option<Lines>,
     },
+    /// This file was, or was not, the answer to this query. With no query, it is the one that last led to the file.
+    Feedback {
+        good: bool,
+        path: RelPath,
+        query: Option<String>,
+    },
+    /// What is known of this file is to be kept from fading, or no longer.
+    Pin {
+        path: RelPath,
+        pinned: bool,
+    },
     /// A file or folder was moved.
     Rename {
         from: RelPath,

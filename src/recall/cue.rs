@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::query::{CUE_SCALE, Form, Query, Term};
 use crate::index::{Index, MAX_WORDS_BYTES, Source};
 use crate::memory::event::{Cue, Place};
+use crate::memory::failure;
 use crate::outline::{self, Kind};
 use crate::protocol::Lines;
 use crate::rel_path::RelPath;
@@ -22,7 +23,13 @@ pub fn cue_of(text: &str, index: &Index) -> Option<Cue> {
     Some(cue_of_clean(&Query::parse(&clean.replace("[secret]", "..."), index)))
 }
 
-/// The same, without parsing again a query that holds no secret.
+/// The cue of a failure's message, without what differs from run to run.
+pub fn cue_of_failure(message: &str, index: &Index) -> Option<Cue> {
+    // Secrets go first, since one that has lost its digits may not be known for one.
+    cue_of(&failure::gist(&secrets::scrub(message)?), index)
+}
+
+/// A text's cue, without parsing again a query that holds no secret.
 pub(super) fn cue_of_query(query: &Query, index: &Index) -> Option<Cue> {
     if secrets::scrub(query.text)? == query.text { Some(cue_of_clean(query)) } else { cue_of(query.text, index) }
 }

@@ -14,7 +14,6 @@ use super::search::{Terms, search};
 use super::{Scope, lessons, locate, lookup};
 use crate::index::{FileId, Index};
 use crate::memory::event::Cue;
-use crate::memory::rates::WORMHOLE_STRENGTH;
 use crate::protocol::{Answer, FindRequest, Tier};
 use crate::text;
 
@@ -36,16 +35,17 @@ pub fn index_stamp(index: &Index) -> String {
 
 pub fn find(scope: &Scope, request: &FindRequest) -> Result<Found> {
     let filter = Filter::new(&request.globs, &request.types)?;
-    let is_allowed = |file: FileId| filter.allows(scope.path(file));
     let query = Query::parse(&request.query, scope.index);
     let mentions = Mentions::of(query.text, scope.index);
     let cue = cue_of_query(&query, scope.index);
-    let activations = cue.as_ref().map_or(Vec::new(), |cue| scope.network.activate(cue));
+    let activations = cue.as_ref().map_or(Vec::new(), |cue| lessons::activate(scope, query.text, cue));
+    let rejected = lessons::rejected(scope, &activations);
+    let is_allowed = |file: FileId| filter.allows(scope.path(file)) && !rejected.contains(&file);
     let lessons = lessons::recall(scope, &activations, &is_allowed);
     let exact = lookup::exact(scope, &query, &mentions).and_then(|lead| lead.keep(is_allowed));
     let nudges = Nudges::new(scope, &activations, scope.session(request.asker.session.as_deref()));
     let is_plain = filter.allows_all() && !nudges.is_personal() && !request.typing && query.text.len() <= MAX_CUE_BYTES;
-    let is_repeatable = is_plain && lessons.is_none();
+    let is_repeatable = is_plain && lessons.is_none() && rejected.is_empty();
     let habit = cue
         .as_ref()
         .filter(|_| is_repeatable)
@@ -55,7 +55,7 @@ pub fn find(scope: &Scope, request: &FindRequest) -> Result<Found> {
     let mut searched = None;
     let tier = match (lessons, habit.and_then(|habit| lessons::repeat(scope, habit))) {
         (Some(lessons), _)
-            if lessons.strength > WORMHOLE_STRENGTH && !overrules(scope, &query, &exact, &lessons.lead) =>
+            if lessons.is_wormhole && (lessons.is_fix || !overrules(scope, &query, &exact, &lessons.lead)) =>
         {
             ranking.blend(scope, lessons.lead);
             Tier::Wormhole
@@ -83,6 +83,7 @@ pub fn find(scope: &Scope, request: &FindRequest) -> Result<Found> {
             tier
         }
     };
+    ranking.entries.retain(|entry| !rejected.contains(&entry.file));
     ranking.spread(scope, is_allowed);
 
     let matched = searched.as_ref().map_or(0, |(found, _)| found.matched).max(ranking.entries.len());

@@ -1,35 +1,78 @@
 //! Where the memory says that a query leads: direct, pattern and semantic wormholes, and weaker synapses like them.
 
-use super::Scope;
 use super::model::sigmoid;
-use super::ranking::{Lead, Member};
+use super::ranking::{Lead, Member, Ranking};
+use super::staleness::{self, Sighting};
+use super::{Scope, cue_of_failure, locate};
 use crate::index::FileId;
-use crate::memory::rates::{FAINT, HYBRID_STRENGTH, WORMHOLE_STRENGTH};
+use crate::memory::event::Cue;
+use crate::memory::rates::FAINT;
 use crate::memory::{Activation, Habit, Link, Pattern};
-use crate::text::LineTable;
+use crate::protocol::Hit;
 
 /// A pattern that matches more files than this says too little.
 const MAX_PATTERN_FILES: usize = 8;
-/// What is left of a synapse's strength when its symbol is no longer in the file.
-const SYMBOL_GONE: f32 = 0.7;
+/// Each symbol costs a read of its file, so only those of the strongest synapses are looked for.
+const MAX_LINKS: usize = 8;
 
 /// A member's weight that only a clear lesson about the same query reaches.
 pub const SURE_LESSON: f32 = 0.65;
 
 pub struct Lessons {
-    /// Of the best match: the overlap of the queries times the weight of the synapse.
-    pub strength: f32,
+    /// The best match, the overlap of the queries times the weight of the synapse, is strong enough to answer alone.
+    pub is_wormhole: bool,
+    /// The best match is with an error that was fixed before.
+    pub is_fix: bool,
     pub lead: Lead,
 }
 
+/// The contexts that a query wakes. Those of errors are matched with what would be kept of it as an error.
+pub fn activate(scope: &Scope, text: &str, cue: &Cue) -> Vec<Activation> {
+    let mut activations = scope.network.activate(cue);
+    let may_differ = scope.network.knows_errors() && text.contains(|c: char| c.is_ascii_digit() || c == '/');
+    if let Some(gist) = may_differ.then(|| cue_of_failure(text, scope.index)).flatten().filter(|gist| gist != cue) {
+        activations.retain(|activation| !activation.is_error);
+        activations.extend(scope.network.activate(&gist).into_iter().filter(|activation| activation.is_error));
+    }
+    activations
+}
+
+/// The files that were judged wrong for this query.
+pub fn rejected(scope: &Scope, activations: &[Activation]) -> Vec<FileId> {
+    let inhibitions = activations.iter().flat_map(|activation| &activation.inhibitions);
+    inhibitions.filter_map(|&(file, _)| scope.resolve(file)).collect()
+}
+
+/// Where this failure was fixed before, if the memory knows it.
+pub fn fix_of(scope: &Scope, message: &str) -> Option<Hit> {
+    let cue = scope.network.knows_errors().then(|| cue_of_failure(message, scope.index))??;
+    let mut activations = scope.network.activate(&cue);
+    let rejected = rejected(scope, &activations);
+    activations.retain(|activation| activation.is_error);
+    let mut ranking = Ranking::default();
+    ranking.blend(scope, recall(scope, &activations, &|file| !rejected.contains(&file))?.lead);
+    ranking.top(scope, 1).pop().map(|entry| locate::hit(scope, entry, &[], false))
+}
+
 pub fn recall(scope: &Scope, activations: &[Activation], is_allowed: &impl Fn(FileId) -> bool) -> Option<Lessons> {
-    let mut members: Vec<Member> = Vec::new();
-    for activation in activations {
-        for (link, weight, overlap) in activation.links.iter().filter(|(_, weight, overlap)| weight * overlap >= FAINT)
-        {
-            members
-                .extend(scope.resolve(link.file).map(|file| linked(scope, activation, link, file, *weight, *overlap)));
+    let rates = scope.network.rates();
+    let links = activations.iter().flat_map(|activation| activation.links.iter().map(move |link| (activation, link)));
+    let mut links: Vec<_> = links.filter(|(_, (_, weight, overlap))| weight * overlap >= FAINT).collect();
+    links.sort_by(|(_, a), (_, b)| (b.1 * b.2).total_cmp(&(a.1 * a.2)));
+    let (mut members, mut best_fix) = (Vec::<Member>::new(), 0.0f32);
+    for (activation, (link, weight, overlap)) in links {
+        let file = scope.resolve(link.file);
+        let sighting = match link.symbol.as_ref().filter(|_| members.len() < MAX_LINKS) {
+            Some(symbol) => staleness::follow(scope, symbol, file),
+            None => file.map(|file| Sighting { file, is_defined: false, trust: 1.0 }),
+        };
+        if let Some(sighting) = sighting.filter(|sighting| is_allowed(sighting.file)) {
+            let member = linked(scope, activation, link, &sighting, *weight, *overlap);
+            best_fix = best_fix.max(if activation.is_error { member.weight } else { 0.0 });
+            members.push(member);
         }
+    }
+    for activation in activations {
         for (pattern, weight) in activation.patterns.iter().filter(|(_, weight)| weight * activation.overlap >= FAINT) {
             let route = route(activation, activation.overlap, &format!("pattern synapse {weight:.2} -> {pattern}"));
             // A guess must not outrank, nor take the place of, a file that was really used.
@@ -46,14 +89,14 @@ pub fn recall(scope: &Scope, activations: &[Activation], is_allowed: &impl Fn(Fi
     let strength = members.iter().map(|member| member.weight).fold(0.0, f32::max);
     // Sharpened, so that one clear lesson is not diluted by the files that were glanced at on the way.
     members.iter_mut().for_each(|member| member.weight = member.weight.powi(4));
-    let lead = Lead::new(mass_of(strength), members).filter(|_| strength >= HYBRID_STRENGTH)?;
-    Some(Lessons { strength, lead })
+    let lead = Lead::new(mass_of(strength), members).filter(|_| strength >= rates.hybrid_strength)?;
+    Some(Lessons { is_wormhole: strength > rates.wormhole_strength, is_fix: best_fix >= strength, lead })
 }
 
 /// The winners of a repeated search, once the first is strong enough. They have the search's confidence and no more.
 pub fn repeat(scope: &Scope, habit: &Habit) -> Option<(Lead, Option<Lead>)> {
     let ((first, weight), others) =
-        habit.winners.split_first().filter(|((_, weight), _)| *weight > WORMHOLE_STRENGTH)?;
+        habit.winners.split_first().filter(|((_, weight), _)| *weight > scope.network.rates().wormhole_strength)?;
     let member = |path: &crate::rel_path::RelPath, weight| {
         Some(Member::new(scope.index.id_of(path.as_str())?, weight, "won this search before"))
     };
@@ -70,26 +113,25 @@ fn mass_of(strength: f32) -> f32 {
     sigmoid(8.5 * (strength - 0.57))
 }
 
-fn linked(scope: &Scope, activation: &Activation, link: &Link, file: FileId, weight: f32, overlap: f32) -> Member {
-    let defines = |name: &String| {
-        let text = scope.text(file).unwrap_or_default();
-        let lines = LineTable::new(&text);
-        scope.index.spans(file).iter().any(|span| span.name(&lines) == Some(name))
-    };
-    let symbol = link.symbol.as_ref().map(|symbol| symbol.name.clone()).filter(defines);
+fn linked(scope: &Scope, activation: &Activation, link: &Link, seen: &Sighting, weight: f32, overlap: f32) -> Member {
+    let (file, weight) = (seen.file, weight * seen.trust);
+    let symbol = link.symbol.as_ref().filter(|_| seen.is_defined).map(|symbol| symbol.name.clone());
     // Only the symbol's own terms can make the overlap greater than the context's, and without it they mean nothing.
     let overlap = if symbol.is_some() { overlap } else { activation.overlap };
-    let weight = weight * if link.symbol.is_some() && symbol.is_none() { SYMBOL_GONE } else { 1.0 };
-    let (verb, times) = if link.edits > 0 { ("edited", link.edits) } else { ("read", link.reads) };
-    let query = if overlap > 0.99 { "this query" } else { "a similar query" };
+    let (verb, times) = match link {
+        Link { edits: 1.., .. } => ("edited after", link.edits),
+        Link { praises: 1.., .. } => ("marked good for", link.praises),
+        _ => ("read after", link.reads),
+    };
+    let query = format!(
+        "{} {}",
+        if overlap > 0.99 { "this" } else { "a similar" },
+        if activation.is_error { "error" } else { "query" }
+    );
     let times = if times == 1 { "once".to_owned() } else { format!("{times} times") };
     let kind = symbol.as_ref().map_or("direct".to_owned(), |name| format!("semantic ({name})"));
     let route = route(activation, overlap, &format!("{kind} synapse {weight:.2} -> {}", scope.path(file)));
-    Member {
-        symbol,
-        route: Some(route),
-        ..Member::new(file, weight * overlap, format!("{verb} after {query} {times}"))
-    }
+    Member { symbol, route: Some(route), ..Member::new(file, weight * overlap, format!("{verb} {query} {times}")) }
 }
 
 fn matching(scope: &Scope, pattern: &Pattern, weight: f32) -> Vec<Member> {

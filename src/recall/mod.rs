@@ -22,10 +22,12 @@ mod past;
 mod query;
 mod ranking;
 mod search;
+mod staleness;
 
-pub use cue::{cue_of, place_of};
+pub use cue::{cue_of, cue_of_failure, place_of};
 pub use favour::{favourites_first, standing};
 pub use find::{find, index_stamp};
+pub use lessons::fix_of;
 pub use matches::plain_bm25;
 pub use next::{next, next_candidates};
 pub use search::find_candidates;

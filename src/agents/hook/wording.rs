@@ -16,6 +16,7 @@ pub fn hint(hint: &Hint, location: &Location) -> String {
             let lines: String = hits.iter().map(|hit| format!("\n{}", place_of(hit, location))).collect();
             format!("brainbox: likely places for this task, best first:{lines}")
         }
+        Hint::Fix(hit) => format!("brainbox: this error was fixed before in {}", place_of(hit, location)),
         Hint::Partner(hit) => format!("brainbox: often needed next: {}", place_of(hit, location)),
     }
 }
@@ -31,6 +32,10 @@ pub fn map(map: &Map, location: &Location) -> String {
         let names = most_used.iter().map(inside).collect::<Vec<_>>().join(", ");
         let line = format!("{}/ ({files}) {names}", if folder.is_empty() { "." } else { folder });
         let _ = writeln!(text, "{}", printable(line.trim_end().as_bytes()));
+    }
+    for cluster in &map.clusters {
+        let _ =
+            writeln!(text, "Used together: {}", cluster.iter().map(RelPath::to_string).collect::<Vec<_>>().join(", "));
     }
     for (label, is_edited) in [("Edited", true), ("Read", false)] {
         let used = map.working_set.iter().filter(|used| used.is_edited == is_edited);

@@ -1,0 +1,108 @@
+//! What the answers of `find` teach: an edit confirms one, an edit elsewhere counts against it, and a sure search that
+//! is repeated becomes a habit.
+
+use serde::{Deserialize, Serialize};
+
+use super::context::Habit;
+use super::episode::{Episode, Origin};
+use super::event::{Cue, EventId, Place};
+use super::files::FileKey;
+use super::network::Network;
+use super::pattern::Pattern;
+use super::rates::{CONFIRMATION_MILLIS, IGNORED, WINNER_GAINS, WINNER_PATTERN_GAIN};
+use super::session::{Session, push_bounded};
+use crate::rel_path::RelPath;
+
+const MAX_QUESTIONS: usize = 32;
+const MAX_HABITS: usize = 256;
+
+/// A recent answer of `find`, which an edit of one of its results confirms.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Question {
+    pub session: Option<String>,
+    pub time: i64,
+    pub results: Vec<RelPath>,
+    pub episode: Episode,
+    /// The first edit after it was of a file that it did not offer.
+    is_ignored: bool,
+}
+
+impl Question {
+    /// Whether something that is done now may be a response to it.
+    pub fn is_open_to(&self, session: Option<&str>, time: i64) -> bool {
+        let is_theirs = self.session.as_deref().zip(session).is_some_and(|(asker, doer)| asker != doer);
+        !is_theirs && (0..=CONFIRMATION_MILLIS).contains(&(time - self.time))
+    }
+
+    fn text(&self) -> Option<&String> {
+        self.episode.query.as_ref().map(|query| &query.cue.text)
+    }
+}
+
+impl Network {
+    pub(super) fn await_confirmation(&mut self, by: &Origin, cue: &Cue, results: &[RelPath]) {
+        self.close_questions(|old| old.text() == Some(&cue.text));
+        if self.questions.len() >= MAX_QUESTIONS {
+            let oldest = self.questions.remove(0);
+            self.close(&oldest);
+        }
+        let episode = Episode::about(cue);
+        let woken = episode.query.iter().flat_map(|query| self.contexts.like(query));
+        let woken: Vec<_> = woken.filter(|found| found.2 >= self.rates.hybrid_strength).map(|found| found.0).collect();
+        woken.into_iter().for_each(|id| self.contexts.note_activity(id, by.day(), EventId::default()));
+        let (session, time, results) = (by.session.clone(), by.time, results.into());
+        self.questions.push(Question { session, time, results, episode, is_ignored: false });
+    }
+
+    /// An edit confirms the latest answer that offered the file, and earlier ones that had it first.
+    pub(super) fn confirm(&mut self, session: &Session, by: &Origin, file: FileKey, place: &Place) {
+        let task_text = session.task.query.as_ref().map(|query| &query.cue.text);
+        let mut is_latest = true;
+        for question in self.questions.iter_mut().rev() {
+            let Some(rank) = question.results.iter().position(|path| *path == place.path) else { continue };
+            // Where the question is the task's own query, the task teaches this lesson.
+            if question.is_open_to(by.session.as_deref(), by.time)
+                && (std::mem::take(&mut is_latest) || rank == 0)
+                && question.text() != task_text
+            {
+                question.episode.note(file, place, true, by);
+            }
+        }
+        // A session's own task tells what it passed over. This is for a person at a terminal.
+        if let Some(last) = self.questions.last_mut().filter(|last| last.session.is_none() && by.session.is_none()) {
+            last.is_ignored = last.is_open_to(None, by.time) && is_latest && last.episode.uses.is_empty();
+        }
+    }
+
+    pub(super) fn close_questions(&mut self, is_over: impl Fn(&Question) -> bool) {
+        let over: Vec<Question> = self.questions.extract_if(.., |question| is_over(question)).collect();
+        over.iter().for_each(|question| self.close(question));
+    }
+
+    pub(super) fn reinforce_winners(&mut self, cue: &Cue, index: &str, results: &[RelPath], confidence: f32) {
+        let earlier = self.habits.iter().position(|(text, _)| *text == cue.text).map(|at| self.habits.remove(at).1);
+        let holds = |habit: &Habit| habit.index == index && habit.winners.first().map(|w| &w.0) == results.first();
+        let mut habit = earlier.filter(holds).unwrap_or_else(|| Habit {
+            index: index.to_owned(),
+            confidence,
+            winners: results.iter().take(WINNER_GAINS.len()).map(|path| (path.clone(), 0.0)).collect(),
+            pattern: results.first_chunk().and_then(|[a, b]| Pattern::shared_by(a, b)).map(|pattern| (pattern, 0.0)),
+        });
+        let winners = habit.winners.iter_mut().map(|(_, weight)| weight).zip(WINNER_GAINS);
+        for (weight, gain) in winners.chain(habit.pattern.as_mut().map(|(_, weight)| (weight, WINNER_PATTERN_GAIN))) {
+            *weight = (*weight + gain).min(1.0);
+        }
+        push_bounded(&mut self.habits, (cue.text.clone(), habit), MAX_HABITS);
+    }
+
+    fn close(&mut self, question: &Question) {
+        self.teach(&question.episode);
+        if question.is_ignored
+            && question.episode.uses.is_empty()
+            && let Some(offered) = question.results.first().and_then(|path| self.files.key(path.as_str()))
+            && let Some(id) = question.episode.query.as_ref().and_then(|query| self.contexts.same_as(query))
+        {
+            self.change_context(id, |context, ground| context.weaken(offered, IGNORED, ground));
+        }
+    }
+}

@@ -30,6 +30,10 @@ test("Neovim finds a file, edits it and teaches the command line", async (t) => 
   neovim.enter(":write");
   await sandbox.expectLesson("neovim");
 
+  neovim.enter(":Brainbox bad");
+  await neovim.expect(`noted as wrong for "${QUERY}"`);
+  assert.notEqual(sandbox.answer(), `wormhole ${TARGET}`);
+
   neovim.enter(":Brainbox! next");
   await neovim.expect(`${COMPANION}|1|`);
   await neovim.expect(/next files {2}/);

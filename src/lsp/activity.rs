@@ -127,10 +127,11 @@ impl Activity {
 
     /// When `due` next has something to do, if no sign comes first.
     pub fn deadline(&self) -> Option<Instant> {
-        if self.steps.is_empty() {
-            self.last_sign.checked_add(self.pause).filter(|_| self.in_episode)
-        } else {
-            Some(self.last_sign + QUIET)
+        match self.steps.last() {
+            None => self.last_sign.checked_add(self.pause).filter(|_| self.in_episode),
+            // The very next search, or feedback, should find the choice in memory.
+            Some(Step::Act(Act::Choice { .. })) => Some(self.last_sign),
+            Some(_) => Some(self.last_sign + QUIET),
         }
     }
 

@@ -50,6 +50,13 @@ pub struct ChoiceParams {
     pub end_line: Option<u32>,
 }
 
+#[derive(Deserialize)]
+pub struct FeedbackParams {
+    pub uri: Uri,
+    pub good: bool,
+    pub query: Option<String>,
+}
+
 impl ChoiceParams {
     pub fn lines(&self) -> Option<Lines> {
         let first = self.line.filter(|&line| line > 0)?;

@@ -33,6 +33,7 @@ pub fn serve(root: Option<PathBuf>) -> Result<()> {
         let (service, socket) = LspService::build(|client| Server::new(client, root))
             .custom_method("brainbox/find", Server::find)
             .custom_method("brainbox/next", Server::next)
+            .custom_method("brainbox/feedback", Server::feedback)
             .custom_method("brainbox/didFocus", Server::did_focus)
             .custom_method("brainbox/didChoose", Server::did_choose)
             .finish();

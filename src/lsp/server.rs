@@ -19,11 +19,11 @@ use tower_lsp_server::ls_types::{
 
 use super::activity::Sign;
 use super::editor::{Editor, explain};
-use super::extension::{ChoiceParams, FindParams, FocusParams, Found, NextParams, Options, Results};
+use super::extension::{ChoiceParams, FeedbackParams, FindParams, FocusParams, Found, NextParams, Options, Results};
 use super::projects::{Project, Projects};
 use super::{standard, uri};
 use crate::client::Client;
-use crate::protocol::{Act, Answer, FindRequest, NextRequest};
+use crate::protocol::{Act, Answer, FindRequest, NextRequest, Request};
 use crate::rel_path::RelPath;
 
 const DEFAULT_LIMIT: usize = 10;
@@ -61,6 +61,13 @@ impl Server {
         };
         let request = NextRequest { paths, limit, asker: self.editor()?.asker(), explain: false };
         Ok(merge(&ask(projects, move |daemon| daemon.next(request)).await?, limit))
+    }
+
+    pub async fn feedback(&self, FeedbackParams { uri, good, query }: FeedbackParams) -> Result<()> {
+        let (project, path) = self.locate(&uri).ok_or_else(|| Error::invalid_params("the file is in no workspace"))?;
+        let request = Request::Feedback(self.editor()?.report(Act::Feedback { good, path, query }));
+        let reply = tokio::task::spawn_blocking(move || Client::new(&project.location).request(request)).await;
+        reply.unwrap_or_else(|panic| Err(panic.into())).map(drop).map_err(failure)
     }
 
     pub async fn did_focus(&self, params: FocusParams) {

@@ -104,6 +104,17 @@ fn a_choice_answers_the_query_for_everyone() {
 }
 
 #[test]
+fn feedback_teaches_and_corrects() {
+    let sandbox = project();
+    let mut editor = Editor::start(&sandbox, json!({}));
+    for (good, expected) in [(true, &[ROUTE][..]), (false, &[])] {
+        let params = json!({"uri": uri(sandbox.path(ROUTE)), "good": good, "query": "customer billing"});
+        editor.request("brainbox/feedback", params);
+        assert_eq!(paths(&editor.request("brainbox/find", json!({"query": "customer billing"}))), expected);
+    }
+}
+
+#[test]
 fn focus_edits_and_renames_are_recorded_before_shutdown_is_answered() {
     let sandbox = project();
     let mut editor = Editor::start(&sandbox, json!({}));
@@ -233,6 +244,7 @@ fn bad_input_crashes_nothing_and_teaches_nothing() {
         editor.notify("brainbox/didFocus", json!({"uri": uri}));
         editor.insert(&uri, 1, "b");
         editor.notify("brainbox/didChoose", json!({"query": "notes", "uri": uri}));
+        assert_eq!(editor.call("brainbox/feedback", json!({"uri": uri, "good": true}))["error"]["code"], -32602);
         let open = json!({"command": "brainbox.open", "arguments": [uri]});
         assert_eq!(editor.call("workspace/executeCommand", open)["error"]["code"], -32602);
     }

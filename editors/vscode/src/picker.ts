@@ -8,6 +8,8 @@ import * as protocol from "./protocol";
 
 const LIMIT = 20;
 const TITLE = "Brainbox";
+const GOOD: vscode.QuickInputButton = { iconPath: new vscode.ThemeIcon("thumbsup"), tooltip: "Right for this query" };
+const BAD: vscode.QuickInputButton = { iconPath: new vscode.ThemeIcon("thumbsdown"), tooltip: "Wrong for this query" };
 
 interface Item extends vscode.QuickPickItem {
   found: protocol.Found;
@@ -30,6 +32,7 @@ export class Picker {
     });
     this.box.onDidChangeActive(([item]) => item && this.preview.show(item.found));
     this.box.onDidAccept(() => this.accept());
+    this.box.onDidTriggerItemButton(({ item, button }) => this.judge(item.found, button === GOOD));
   }
 
   /** Resolves once the picker has closed and the editor shows the choice, or what it showed before. */
@@ -59,6 +62,15 @@ export class Picker {
     this.box.title = remark ? `${TITLE}: ${remark}` : TITLE;
   }
 
+  private async judge({ uri }: protocol.Found, good: boolean): Promise<void> {
+    try {
+      await this.client.sendRequest(protocol.feedback, { uri, good, query: this.box.value });
+      this.searched = this.search(this.box.value);
+    } catch (error) {
+      this.box.title = `${TITLE}: ${error}`;
+    }
+  }
+
   private async accept(): Promise<void> {
     // Enter may come before the answer to the last letter, and the choice belongs to the whole query.
     const outdated = this.box.busy;
@@ -78,6 +90,7 @@ function toItem(found: protocol.Found): Item {
     label: literal(found.line ? `${found.path}:${found.line}` : found.path),
     description: literal([percent(found), ...found.why.slice(0, 2)].join(" · ")),
     detail: literal(found.preview ?? found.symbol ?? ""),
+    buttons: [GOOD, BAD],
     // A result rarely has the query in its name, and VS Code would hide it for that.
     alwaysShow: true,
   };

@@ -33,7 +33,14 @@ interface ChoiceParams extends Pick<Found, "uri" | "line" | "endLine"> {
   query: string;
 }
 
+interface FeedbackParams {
+  uri: string;
+  good: boolean;
+  query: string;
+}
+
 export const find = new RequestType<FindParams, Results, void>("brainbox/find");
+export const feedback = new RequestType<FeedbackParams, null, void>("brainbox/feedback");
 export const didFocus = new NotificationType<{ uri: string }>("brainbox/didFocus");
 export const didChoose = new NotificationType<ChoiceParams>("brainbox/didChoose");
 export const hints = new NotificationType<Results>("brainbox/hints");

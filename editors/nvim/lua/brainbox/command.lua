@@ -50,6 +50,9 @@ end
 ---@type table<string, fun(text: string, quickfix: boolean)>
 local subcommands = {}
 
+---@type string?
+local last_query
+
 function subcommands.find(query, quickfix)
   if query == "" then
     return vim.ui.input({ prompt = "Find: " }, function(typed)
@@ -58,6 +61,7 @@ function subcommands.find(query, quickfix)
       end
     end)
   end
+  last_query = query
   request("find", { query = query, limit = options.limit }, function(answer, client)
     list("Brainbox: " .. query, answer, quickfix, function(found)
       server.notify(client, "didChoose", { query = query, uri = found.uri, line = found.line, endLine = found.endLine })
@@ -69,6 +73,28 @@ function subcommands.next(_, quickfix)
   request("next", { uri = server.uri(vim.api.nvim_get_current_buf()), limit = options.limit }, function(answer)
     list("Brainbox: next files", answer, quickfix)
   end)
+end
+
+---@param good boolean
+---@param query string
+local function give_feedback(good, query)
+  local uri = server.uri(vim.api.nvim_get_current_buf())
+  if not uri then
+    return tell("feedback is about the current file, and this buffer is none")
+  end
+  local about = query ~= "" and query or last_query
+  request("feedback", { uri = uri, good = good, query = about }, function()
+    local verdict = good and "noted as right" or "noted as wrong"
+    tell(about and ("%s for %q"):format(verdict, about) or verdict, vim.log.levels.INFO)
+  end)
+end
+
+function subcommands.good(query)
+  give_feedback(true, query)
+end
+
+function subcommands.bad(query)
+  give_feedback(false, query)
 end
 
 ---@return string[]

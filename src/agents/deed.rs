@@ -1,5 +1,6 @@
 //! What an agent did, in no client's dialect, and the check against the disk that turns it into an `Act`.
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
@@ -145,11 +146,17 @@ pub fn joined(dir: &Path, path: &Path) -> PathBuf {
 
 /// The lines of the one place where `text` stands. Clients write `\n` even into files that end their lines otherwise.
 fn place_of(text: &str, content: &[u8]) -> Option<(u32, u32)> {
-    let without_returns = |bytes: &[u8]| bytes.iter().copied().filter(|&byte| byte != b'\r').collect::<Vec<_>>();
     let (text, content) = (without_returns(text.trim().as_bytes()), without_returns(content));
     let mut places = memmem::find_iter(&content, &text);
     let start = places.next().filter(|_| !text.is_empty() && places.next().is_none())?;
     Some((line_count(&content[..=start]), line_count(&content[..start + text.len()])))
+}
+
+fn without_returns(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match memchr::memchr(b'\r', bytes) {
+        Some(_) => bytes.iter().copied().filter(|&byte| byte != b'\r').collect(),
+        None => bytes.into(),
+    }
 }
 
 fn line_count(content: &[u8]) -> u32 {

@@ -8,7 +8,7 @@ use super::{Outcome, warn};
 use crate::agents::hook::wording;
 use crate::client::Client;
 use crate::location::Location;
-use crate::protocol::{Hint, Reply, Request};
+use crate::protocol::{Reply, Request};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
-    let Reply::Hint(Hint::Map(map)) = Client::new(location).request(Request::Map { session: args.session })? else {
+    let Reply::Map(map) = Client::new(location).request(Request::Map { session: args.session })? else {
         bail!("the daemon gave no map");
     };
     map.note.iter().for_each(|note| warn(note));

@@ -25,9 +25,9 @@ const SURE_OF_FIX: f32 = 0.4;
 const PARTNERS_PER_TASK: usize = 3;
 
 impl WorkTree {
-    pub fn hook(&self, request: HookRequest) -> Result<Option<Hint>> {
+    pub fn hook(&self, request: HookRequest) -> Result<Vec<Hint>> {
         let began = Instant::now();
-        let Some(acts) = self.shared.presence.lock().admit(&request) else { return Ok(None) };
+        let Some(acts) = self.shared.presence.lock().admit(&request) else { return Ok(Vec::new()) };
         let HookRequest { session, agent, occasion, patience, .. } = request;
         let asker = Asker { session: clean_name(&Some(session.clone())), agent: Some(agent), learn: false };
         let is_prompt = acts.iter().any(|act| matches!(act, Act::Prompt { .. }));
@@ -42,22 +42,23 @@ impl WorkTree {
         let view = if waits { self.view(PATIENCE.min(patience / 2), true)? } else { self.glance() };
         let likely = self.take_in(&view, reports)?;
 
-        let hint = match occasion {
-            Some(Occasion::Start) if view.is_fresh => {
-                let map = self.recall(&view, true, |scope| super::map::of(scope, asker.session.as_deref()));
-                return Ok((map.files > 0).then_some(Hint::Map(map)));
-            }
+        let mut hints = Vec::new();
+        // A session often starts along with the daemon, too soon for a map. Then its first prompt gets it.
+        let may_map = matches!(occasion, Some(Occasion::Start | Occasion::Prompt)) && !view.is_behind();
+        if may_map && self.shared.presence.lock().take_claim_to_map(&session) {
+            let map = self.recall(&view, true, |scope| super::map::of(scope, asker.session.as_deref()));
+            hints.extend((map.files > 0).then_some(Hint::Map(map)));
+        }
+        let advice = match occasion {
             Some(Occasion::Prompt) if view.is_fresh => {
                 self.recall(&view, true, |scope| for_prompt(scope, &asker, likely))
             }
-            Some(Occasion::Use) => {
-                let fix = failure.and_then(|message| self.fix(&view, &message, &asker));
-                fix.or_else(|| is_use.then(|| self.partner(&view, &session, &asker))?)
-            }
+            Some(Occasion::Use) if is_use => self.partner(&view, &session, &asker),
             _ => None,
         };
         // A hook that has given up shows nothing, and the files may still be named later.
-        Ok(hint.filter(|_| began.elapsed() < patience).inspect(|hint| self.remember(hint, &asker)))
+        hints.extend(advice.filter(|_| began.elapsed() < patience).inspect(|hint| self.remember(hint, &asker)));
+        Ok(hints)
     }
 
     pub fn map(&self, session: &Option<String>) -> Result<Map> {

@@ -22,7 +22,7 @@ use parking_lot::Mutex;
 
 use crate::index::Library;
 use crate::memory::{Memory, Rates};
-use crate::protocol::{Hint, Reply, Request, Status};
+use crate::protocol::{Reply, Request, Status};
 use crate::store::FORMAT_VERSION;
 use history::Archive;
 use presence::Presence;
@@ -55,6 +55,8 @@ struct Shared {
     /// Or why it is out of reach. Search works without it.
     memory: Result<Memory, String>,
     presence: Mutex<Presence>,
+    /// Held while an event is learned from after its hook has been answered, so that no later request overtakes it.
+    acknowledged: Mutex<()>,
     warnings: Vec<String>,
 }
 
@@ -72,6 +74,7 @@ impl Engine {
             archive: Arc::new(Archive::new(state_dir.join("history.bin"), is_owner)),
             memory,
             presence: Mutex::default(),
+            acknowledged: Mutex::default(),
             warnings: warning.into_iter().collect(),
         };
         Ok(Self { shared: Arc::new(shared), trees: Mutex::default() })
@@ -81,6 +84,9 @@ impl Engine {
     /// Interim replies go to `send`, which fails once the client has gone.
     pub fn handle(&self, root: &Path, request: Request, send: &mut dyn FnMut(Reply) -> Result<()>) -> Result<Reply> {
         let tree = self.tree(root)?;
+        if !matches!(request, Request::Status) {
+            drop(self.shared.acknowledged.lock());
+        }
         match request {
             Request::Find(request) => tree.find(&request).map(Reply::Answer),
             Request::Next(request) => tree.next(&request).map(Reply::Answer),
@@ -89,9 +95,15 @@ impl Engine {
             Request::Feedback(report) => tree.feedback(report).map(Reply::Judged),
             Request::Forget(what) => tree.forget(what).map(Reply::Forgotten),
             Request::Sleep { dry_run } => self.shared.memory()?.sleep(now(), dry_run).map(Reply::Slept),
-            Request::Hook(request) => tree.hook(request).map(|hint| hint.map_or(Reply::Done, Reply::Hint)),
+            Request::Hook(request) if request.occasion.is_none() => {
+                let _unfinished = self.shared.acknowledged.lock();
+                // The agent waits for its hook, which has no need to wait for the learning.
+                let _ = send(Reply::Done);
+                tree.hook(request).map(|_| Reply::Done).inspect_err(|error| log::warn!("{error:#}"))
+            }
+            Request::Hook(request) => tree.hook(request).map(Reply::Hints),
             Request::Caller { agent, call } => Ok(Reply::Asker(self.shared.presence.lock().caller(agent, call))),
-            Request::Map { session } => tree.map(&session).map(|map| Reply::Hint(Hint::Map(map))),
+            Request::Map { session } => tree.map(&session).map(Reply::Map),
             Request::LastHeard(sessions) => {
                 let times = self.shared.memory()?.last_times()?;
                 let time = |session| times.get(&intake::clean_name(&Some(session))?).copied();
@@ -120,6 +132,7 @@ impl Engine {
 
     /// Makes all that was recorded durable, saves the indexes and stops every thread.
     pub fn close(&self) -> Result<()> {
+        drop(self.shared.acknowledged.lock());
         let trees = std::mem::take(&mut *self.trees.lock());
         trees.values().for_each(|tree| tree.close());
         self.shared.archive.save();

@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use crate::protocol::{Act, Asker, CallId, HookRequest, Stage};
+use crate::protocol::{Act, Asker, CallId, HookRequest, Occasion, Stage};
 
 /// Long enough for a user to allow a call that has been announced.
 const PRESENT_FOR: Duration = Duration::from_secs(10 * 60);
@@ -29,6 +29,7 @@ struct Attendee {
     last_event: u64,
     /// How many partner files it has been told of in the task in hand.
     partners: usize,
+    is_owed_map: bool,
 }
 
 impl Presence {
@@ -43,8 +44,14 @@ impl Presence {
         let starts_task =
             acts.iter().any(|act| matches!(act, Act::Prompt { text } if !crate::text::is_small_talk(text)));
         let partners = known.filter(|_| !starts_task).map_or(0, |known| known.partners);
-        let attendee =
-            Attendee { agent: agent.clone(), last_heard: Instant::now(), last_event: *fingerprint, partners };
+        let is_owed_map = request.occasion == Some(Occasion::Start) || known.is_some_and(|known| known.is_owed_map);
+        let attendee = Attendee {
+            agent: agent.clone(),
+            last_heard: Instant::now(),
+            last_event: *fingerprint,
+            partners,
+            is_owed_map,
+        };
         self.sessions.insert(session.clone(), attendee);
 
         match request.call {
@@ -81,6 +88,11 @@ impl Presence {
             push(&mut self.counted, call);
         }
         asker
+    }
+
+    /// True once after each start of the session.
+    pub fn take_claim_to_map(&mut self, session: &str) -> bool {
+        self.sessions.get_mut(session).is_some_and(|attendee| std::mem::take(&mut attendee.is_owed_map))
     }
 
     pub fn partners_named(&self, session: &str) -> usize {

@@ -41,11 +41,11 @@ pub enum Request {
     Forget(Forget),
     /// Replies with `Slept`.
     Sleep { dry_run: bool },
-    /// Queues an agent's event. Replies with `Hint`, or with `Done` if there is none.
+    /// Takes an agent's event. Replies with `Hints`, or at once with `Done` if it is no occasion for any.
     Hook(HookRequest),
     /// Replies with `Asker`: the session that an MCP call belongs to, as far as the hooks have told.
     Caller { agent: Option<String>, call: CallId },
-    /// Replies with `Hint::Map`.
+    /// Replies with `Map`.
     Map { session: Option<String> },
     /// Replies with `Times`: that of the latest event of each of these sessions.
     LastHeard(Vec<String>),
@@ -64,7 +64,8 @@ pub enum Reply {
     Judged(Option<String>),
     Forgotten(Forgotten),
     Slept(Slept),
-    Hint(Hint),
+    Hints(Vec<Hint>),
+    Map(Map),
     Asker(Asker),
     Times(Vec<Option<i64>>),
     Done,

@@ -104,6 +104,19 @@ fn the_map_comes_at_the_start_and_with_the_working_set_after_compaction() {
 }
 
 #[test]
+fn a_map_that_was_not_ready_comes_with_the_first_prompt() {
+    let repo = Sandbox::with_project();
+    // Unless the machine is very fast, this takes longer to read than a hook waits.
+    let text: String = (0..20_000).map(|n| format!("word{n} ")).collect();
+    (0..40).for_each(|n| repo.write(format!("data/{n}.txt"), &text));
+    let start = repo.event("a", "SessionStart", json!({"source": "startup"}));
+    let at_start = repo.hook("codex", &start).to_string();
+    repo.run(&["index"]).exits(0);
+    let told = [at_start, prompt(&repo, "a", "Fix open_websocket"), prompt(&repo, "a", "Now the total")].concat();
+    assert_eq!(told.matches("44 files.").count(), 1, "{told}");
+}
+
+#[test]
 fn the_map_of_a_large_tree_stays_short_and_puts_busy_files_first() {
     let repo = Sandbox::new();
     for n in 0..600 {

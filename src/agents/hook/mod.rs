@@ -113,7 +113,10 @@ impl Hook {
         }
         let client = Client::new(location).with_deadline(request.patience);
         match client.request(Request::Hook(request))? {
-            Reply::Hint(hint) => Ok(Some(payload.reply(&wording::hint(&hint, location)))),
+            Reply::Hints(hints) if !hints.is_empty() => {
+                let texts: Vec<String> = hints.iter().map(|hint| wording::hint(hint, location)).collect();
+                Ok(Some(payload.reply(&texts.join("\n\n"))))
+            }
             _ => Ok(None),
         }
     }

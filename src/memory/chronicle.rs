@@ -15,6 +15,8 @@ use crate::text;
 pub const MAX_COMMITS: usize = 6000;
 /// A larger commit is a sweep, which says nothing about any one of its files.
 const MAX_COMMIT_FILES: usize = 40;
+/// A commit that only adds files, as the first one does, is a sweep much sooner.
+const MAX_IMPORTED_FILES: usize = 5;
 /// What a term of a commit's body counts, beside 1 for one of its subject.
 const BODY_WEIGHT: f32 = 0.3;
 const SECONDS_PER_DAY: f32 = 86_400.0;
@@ -113,7 +115,8 @@ impl Chronicle {
 
     fn add(&mut self, commit: &Commit, age: f32, terms: &[(TermHash, f32)]) {
         let number = self.commits.len() as u32;
-        let is_episode = commit.changes.len() <= MAX_COMMIT_FILES;
+        let only_adds = commit.changes.iter().all(|change| change.kind == ChangeKind::Added);
+        let is_episode = commit.changes.len() <= if only_adds { MAX_IMPORTED_FILES } else { MAX_COMMIT_FILES };
         let share = 1.0 / (commit.changes.len() as f32).sqrt();
         let freshness = 0.5f32.powf(age / 365.0);
         let mut files = Vec::new();

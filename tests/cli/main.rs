@@ -9,5 +9,8 @@ mod hooks;
 mod lsp;
 mod mcp;
 mod setup;
+mod history;
+mod memory;
+mod queries;
 mod support;
 mod transcripts;

@@ -4,6 +4,7 @@ mod agent;
 mod daemon;
 mod output;
 mod sandbox;
+mod shop;
 mod terminal;
 
 use std::time::{Duration, Instant};
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 pub use daemon::Daemon;
 pub use output::{Answer, Output};
 pub use sandbox::{Sandbox, run_with_input};
+pub use shop::task;
 pub use terminal::run_on_terminal;
 
 /// Waits for something that happens in another process, and fails if it never does.

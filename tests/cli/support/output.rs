@@ -60,6 +60,10 @@ impl Answer {
         results.iter().map(|result| result["path"].as_str().expect("a result has a path")).collect()
     }
 
+    pub fn confidence(&self) -> f64 {
+        self.0["confidence"].as_f64().expect("an answer has a confidence")
+    }
+
     /// The best result's path.
     #[track_caller]
     pub fn first(&self) -> &str {

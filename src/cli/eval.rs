@@ -20,6 +20,9 @@ pub struct Args {
     /// Use the find.json and next.json in DIR, as `train` writes them
     #[arg(long, value_name = "DIR")]
     weights: Option<PathBuf>,
+    /// List on stderr the cases whose first result is wrong
+    #[arg(long)]
+    misses: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -35,7 +38,16 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     };
     let models = args.weights.as_ref().map(load).transpose()?;
     let mut replay = Replay::new(&location.root, models.as_ref().unwrap_or(Models::shipped()), &args.without)?;
-    let rows = eval::measure(&mut replay, &cases, || bar.inc(1))?;
+    let rows = eval::measure(&mut replay, &cases, |case, answer| {
+        bar.inc(1);
+        let rank = answer.hits.iter().position(|hit| case.files.contains(&hit.path));
+        if args.misses && rank != Some(0) {
+            let query: String = case.query.lines().next().unwrap_or("").chars().take(100).collect();
+            let rank = rank.map_or("none".to_owned(), |rank| (rank + 1).to_string());
+            let first = answer.hits.first().map_or("nothing".to_owned(), |hit| hit.path.to_string());
+            bar.suspend(|| super::warn(&format!("rank {rank}: {query:?} wants {}, got {first}", case.files[0])));
+        }
+    })?;
     drop(bar);
     print_rows(&rows, args.json).map(|()| Outcome::Done)
 }

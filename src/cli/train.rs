@@ -85,12 +85,13 @@ fn fit(args: FitArgs) -> Result<()> {
     let mut sets = args.examples.iter().map(|path| Examples::read(path)).collect::<Result<Vec<_>>>()?;
     sets.iter_mut().for_each(|set| args.target.blank(set, &blanked));
     let settings = Settings { units: args.units.into(), steps: args.steps, penalty: args.penalty };
-    if let Some(folds) = args.folds {
-        print_rows(&eval::cross_validate(&sets, args.target, settings, folds.into()), false)?;
+    let validation = args.folds.map(|folds| eval::cross_validate(&sets, args.target, settings, folds.into()));
+    if let Some(validation) = &validation {
+        print_rows(&validation.rows, false)?;
     }
     if let Some(out) = args.out {
-        let model =
-            eval::fit_all(sets.iter(), args.target, settings).context("there are no examples for this model")?;
+        let model = eval::fit_all(&sets, args.target, settings, validation.as_ref())
+            .context("there are no examples for this model")?;
         std::fs::write(&out, model.to_json(names)).with_context(|| format!("cannot write {}", out.display()))?;
     }
     Ok(())

@@ -16,6 +16,8 @@ use crate::rel_path::RelPath;
 /// Small talk and questions about other things, written for this project. They teach "none of these".
 const UNANSWERABLE: &str = include_str!("unanswerable.txt");
 
+const CONTENT_ALONE: &str = ", content alone";
+
 #[derive(Serialize, Deserialize)]
 pub struct Examples {
     /// Examples of one repository are always on the same side of a validation.
@@ -32,8 +34,17 @@ pub struct Example {
     /// One row of features after another.
     pub rows: Vec<f32>,
     pub rights: Vec<bool>,
+    /// Which of the two calibrations applies.
+    pub kind: bool,
     /// How many files were wanted, among the candidates or not.
     pub wanted: usize,
+}
+
+impl Example {
+    /// Examples with no history, or no answer, are copies and props: they get less of the fit and no say in calibration.
+    pub fn is_minor(&self) -> bool {
+        self.group.ends_with(CONTENT_ALONE) || self.wanted == 0
+    }
 }
 
 impl Examples {
@@ -70,7 +81,7 @@ pub fn collect(
         replay.move_to(&case.commit)?;
         // One model serves with and without a history, so it has to see both.
         for (scope, group) in
-            [(replay.scope(), group.to_owned()), (replay.content_scope(), format!("{group}, content alone"))]
+            [(replay.scope(), group.to_owned()), (replay.content_scope(), format!("{group}{CONTENT_ALONE}"))]
         {
             let table = recall::find_candidates(&scope, &case.query, &case.globs)?;
             examples.find.push(example(&scope, &table, &case.files, &group));
@@ -97,7 +108,13 @@ pub fn collect(
 
 fn example<F: Feature>(scope: &Scope, table: &Table<F>, wanted: &[RelPath], group: &str) -> Example {
     let rights = table.files.iter().map(|&file| wanted.contains(&scope.index.file(file).path)).collect();
-    Example { group: group.to_owned(), rows: table.rows().flatten().copied().collect(), rights, wanted: wanted.len() }
+    Example {
+        group: group.to_owned(),
+        rows: table.rows().flatten().copied().collect(),
+        rights,
+        kind: table.kind(),
+        wanted: wanted.len(),
+    }
 }
 
 fn feature_names() -> Vec<String> {

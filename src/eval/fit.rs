@@ -1,4 +1,4 @@
-//! Fits a model: minimises the softmax's cross-entropy with Adam, and then calibrates its first results.
+//! Fits a model: minimises the softmax's cross-entropy with Adam. Calibration is a step of its own.
 
 use rustc_hash::FxHashMap;
 
@@ -28,7 +28,7 @@ pub fn fit(examples: &[&Example], width: usize, settings: Settings) -> Model {
     let mut random = |scale: f32| (rng.f32() - 0.5) * scale;
     let mut unit = || Unit { weights: (0..width).map(|_| random(0.4)).collect(), bias: 0.1, output: random(1.0) };
     let units = (0..settings.units).map(|_| unit()).collect();
-    let mut model = Model { bias: -4.0, linear: vec![0.0; width], units, calibration: [1.0, 0.0] };
+    let mut model = Model { bias: -4.0, linear: vec![0.0; width], units, calibration: [[1.0, 0.0]; 2] };
     let zero = zeroed(&model);
     let (mut first, mut second) = (zero.clone(), zero.clone());
     for step in 1..=settings.steps {
@@ -51,7 +51,6 @@ pub fn fit(examples: &[&Example], width: usize, settings: Settings) -> Model {
         }
     }
     model.units.retain(|unit| unit.output.abs() > 0.01);
-    model.calibration = calibrate(&model, &sampler, &mut rng);
     model
 }
 
@@ -69,10 +68,8 @@ impl<'a> Sampler<'a> {
         let mut groups: Vec<_> = groups.into_iter().collect();
         groups.sort_by_key(|(name, _)| *name);
         let mut total = 0.0;
-        let accumulate = |(name, group): (&str, Vec<&'a Example>)| {
-            // Examples with no history, or no answer, are copies and props: they need less of the model.
-            let is_minor = name.ends_with("content alone") || name == "unanswerable";
-            total += (group.len() as f32).sqrt() * if is_minor { 0.3 } else { 1.0 };
+        let accumulate = |(_, group): (&str, Vec<&'a Example>)| {
+            total += (group.len() as f32).sqrt() * if group[0].is_minor() { 0.3 } else { 1.0 };
             (total, group)
         };
         Self(groups.into_iter().map(accumulate).collect())
@@ -113,19 +110,24 @@ fn add_gradient(model: &Model, example: &Example, gradient: &mut Model) {
     }
 }
 
-/// Logistic regression, by Newton's method, of "the first result is right" on the log-odds of its share.
-fn calibrate(model: &Model, sampler: &Sampler, rng: &mut fastrand::Rng) -> [f32; 2] {
-    let first = |example: &Example| {
-        let shares = softmax(&scores(model, example));
-        let (share, right) = shares.into_iter().zip(&example.rights).max_by(|a, b| a.0.total_cmp(&b.0))?;
+/// For each kind of question: how the share of a first result is to be corrected, judged by these predictions.
+pub fn calibrate(predictions: &[(&Example, Vec<f32>)]) -> [[f32; 2]; 2] {
+    let first = |(example, scores): &(&Example, Vec<f32>)| {
+        let (share, right) = softmax(scores).into_iter().zip(&example.rights).max_by(|a, b| a.0.total_cmp(&b.0))?;
         Some((logit(share), f32::from(u8::from(*right))))
     };
-    let points: Vec<(f32, f32)> = (0..8000).filter_map(|_| first(sampler.draw(rng))).collect();
+    let of_kind =
+        |kind: bool| predictions.iter().filter(move |(example, _)| example.kind == kind && !example.is_minor());
+    [false, true].map(|kind| regress(&of_kind(kind).filter_map(first).collect::<Vec<_>>()))
+}
+
+/// Logistic regression on one variable, by Newton's method.
+fn regress(points: &[(f32, f32)]) -> [f32; 2] {
     let [mut slope, mut offset] = [1.0f32, 0.0];
     for _ in 0..12 {
         // A weak pull towards no correction keeps it finite where every first result is right.
         let (mut g, mut h) = ([slope - 1.0, offset], [1.0f32, 0.0, 1.0]);
-        for &(x, right) in &points {
+        for &(x, right) in points {
             let p = sigmoid(slope * x + offset);
             let (error, curve) = (p - right, p * (1.0 - p));
             g = [g[0] + error * x, g[1] + error];

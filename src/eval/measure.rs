@@ -10,7 +10,8 @@ use crate::rel_path::RelPath;
 
 const RESULTS: usize = 10;
 
-pub fn measure(replay: &mut Replay, cases: &[Case], mut on_done: impl FnMut()) -> Result<Vec<Row>> {
+/// `on_done` gets each case with the answer that the memory gave.
+pub fn measure(replay: &mut Replay, cases: &[Case], mut on_done: impl FnMut(&Case, &Answer)) -> Result<Vec<Row>> {
     let [mut plain, mut content, mut memory, mut in_session, mut next] = <[Tally; 5]>::default();
     for case in cases {
         replay.move_to(&case.commit)?;
@@ -22,7 +23,8 @@ pub fn measure(replay: &mut Replay, cases: &[Case], mut on_done: impl FnMut()) -
         let by_bm25 = recall::plain_bm25(&replay.content_scope(), &case.query, &case.globs, RESULTS)?;
         plain.add(by_bm25.iter().map(|path| case.files.contains(path)), case.files.len(), None);
         count(&mut content, &find(&replay.content_scope(), &case.query, &Asker::default())?, &case.files);
-        count(&mut memory, &find(&replay.scope(), &case.query, &Asker::default())?, &case.files);
+        let answer = find(&replay.scope(), &case.query, &Asker::default())?;
+        count(&mut memory, &answer, &case.files);
         replay.play(case, |scope, moment| {
             let wanted = std::slice::from_ref(moment.wanted);
             let request = NextRequest { limit: RESULTS, asker: moment.asker.clone(), ..NextRequest::default() };
@@ -32,7 +34,7 @@ pub fn measure(replay: &mut Replay, cases: &[Case], mut on_done: impl FnMut()) -
             }
             Ok(())
         })?;
-        on_done();
+        on_done(case, &answer);
     }
     let rows = [
         plain.row("plain BM25"),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::examples::{Example, Examples};
-use super::fit::{Settings, fit, scores};
+use super::fit::{Settings, calibrate, fit, scores};
 use super::tally::{Row, Tally};
 use crate::recall::features::{Feature, Find, Next};
 use crate::recall::model::Model;
@@ -40,32 +40,55 @@ impl Target {
     }
 }
 
-/// None if there are no examples for the target.
-pub fn fit_all<'a>(sets: impl Iterator<Item = &'a Examples>, target: Target, settings: Settings) -> Option<Model> {
-    let examples: Vec<&Example> = sets.flat_map(|set| target.examples(set)).collect();
-    (!examples.is_empty()).then(|| fit(&examples, target.features().len(), settings))
+/// Fits on all the examples, and calibrates on them too unless a validation has a calibration to give. None if there
+/// are no examples for the target.
+pub fn fit_all(
+    sets: &[Examples],
+    target: Target,
+    settings: Settings,
+    validation: Option<&Validation>,
+) -> Option<Model> {
+    let examples: Vec<&Example> = sets.iter().flat_map(|set| target.examples(set)).collect();
+    let model = (!examples.is_empty()).then(|| fit(&examples, target.features().len(), settings))?;
+    let own = || calibrate(&examples.iter().map(|&example| (example, scores(&model, example))).collect::<Vec<_>>());
+    Some(Model { calibration: validation.map_or_else(own, |validation| validation.calibration), ..model })
 }
 
-/// Deals the repositories into `folds` by name, and returns each group's figures from the fits that left it out.
-pub fn cross_validate(sets: &[Examples], target: Target, settings: Settings, folds: usize) -> Vec<Row> {
+pub struct Validation {
+    /// Each group's figures, from the fits that left its repositories out.
+    pub rows: Vec<Row>,
+    /// A model is surer of what it was fitted on than of anything else, so this one is the calibration to ship.
+    calibration: [[f32; 2]; 2],
+}
+
+/// Deals the repositories into `folds` by name.
+pub fn cross_validate(sets: &[Examples], target: Target, settings: Settings, folds: usize) -> Validation {
     let repositories: BTreeSet<&str> = sets.iter().map(|set| set.repository.as_str()).collect();
     let fold_of = |set: &Examples| repositories.iter().position(|name| *name == set.repository).unwrap_or(0) % folds;
-    let fit_without = |fold: usize| fit_all(sets.iter().filter(|set| fold_of(set) != fold), target, settings);
-    let models: Vec<Option<Model>> = (0..folds).into_par_iter().map(fit_without).collect();
+    let predict = |fold: usize| {
+        let side = |is_left_out: bool| {
+            sets.iter().filter(move |set| (fold_of(set) == fold) == is_left_out).flat_map(|set| target.examples(set))
+        };
+        let known: Vec<&Example> = side(false).collect();
+        let model = (!known.is_empty()).then(|| fit(&known, target.features().len(), settings));
+        side(true).filter_map(|example| Some((example, scores(model.as_ref()?, example)))).collect::<Vec<_>>()
+    };
+    let predictions: Vec<(&Example, Vec<f32>)> = (0..folds).into_par_iter().flat_map_iter(predict).collect();
+    let calibrated = Model { calibration: calibrate(&predictions), ..Model::default() };
     let mut tallies: BTreeMap<&str, Tally> = BTreeMap::new();
-    for set in sets {
-        let Some(model) = &models[fold_of(set)] else { continue };
-        for example in target.examples(set) {
-            let mut results: Vec<(f32, &bool)> =
-                model.probabilities(&scores(model, example)).into_iter().zip(&example.rights).collect();
-            results.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let confidence = results.first().map_or(0.0, |first| first.0);
-            tallies.entry(&example.group).or_default().add(
-                results.iter().map(|result| *result.1),
-                example.wanted,
-                Some(confidence),
-            );
-        }
+    for (example, scores) in &predictions {
+        let mut results: Vec<(f32, &bool)> =
+            calibrated.probabilities(scores, example.kind).into_iter().zip(&example.rights).collect();
+        results.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let confidence = results.first().map_or(0.0, |first| first.0);
+        tallies.entry(&example.group).or_default().add(
+            results.iter().map(|result| *result.1),
+            example.wanted,
+            Some(confidence),
+        );
     }
-    tallies.iter().filter_map(|(group, tally)| tally.row(group)).collect()
+    Validation {
+        rows: tallies.iter().filter_map(|(group, tally)| tally.row(group)).collect(),
+        calibration: calibrated.calibration,
+    }
 }

@@ -41,6 +41,11 @@ impl Role {
         Self(roles.iter().filter(|(_, holds)| *holds).map(|(role, _)| role.0).sum())
     }
 
+    /// Code that is the product itself.
+    pub fn is_source(self) -> bool {
+        self.is(Self::CODE) && ![Self::TEST, Self::DOC, Self::EXAMPLE, Self::FOREIGN].iter().any(|&role| self.is(role))
+    }
+
     pub fn is(self, role: Self) -> bool {
         self.0 & role.0 != 0
     }

@@ -7,7 +7,8 @@ use super::matches::bm25;
 use super::query::{Form, Query, Term};
 use super::search::Terms;
 use super::{Scope, flag, lookup, neighbours, saturate};
-use crate::index::{FileId, Marks, Role, module_name};
+use crate::index::{FileId, Marks, Posting, Role, module_name};
+use crate::memory::term_hash;
 use crate::text;
 
 pub fn describe(scope: &Scope, terms: &Terms, table: &mut Table<Find>) {
@@ -23,26 +24,34 @@ fn describe_terms(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &m
     let meant = || query.terms.iter().filter(|term| term.form != Form::Joined);
     let total = meant().map(|term| term.weight).sum::<f32>().max(1e-6);
     let title_total = meant().filter(|term| term.in_title).map(|term| term.weight).sum::<f32>().max(1e-6);
-    let definers =
-        matches.terms.iter().map(|(_, postings)| postings.iter().filter(|p| p.marks.has(Marks::DEFINED)).count());
-    let definers: Vec<f32> = definers.map(|count| count as f32).collect();
+    let footprints: Vec<Footprint> =
+        matches.terms.iter().map(|(term, postings)| Footprint::of(scope, term, postings)).collect();
 
     for row in 0..table.files.len() {
         let file = table.files[row];
         let length = scope.index.relative_lengths()[file as usize];
-        let (mut passages, mut title_passages) = ([0.0f32; 64], [0.0f32; 64]);
+        let [mut passages, mut title_passages, mut telling_passages] = [[0.0f32; 64]; 3];
+        let mut declared = Vec::new();
         let mut add = |feature: Find, value: f32| table[(row, feature)] += value;
         for (number, term, posting) in matches.of(file) {
-            let (count, marks) = (posting.count(), posting.marks);
+            let (count, marks, footprint) = (posting.count(), posting.marks, &footprints[number]);
+            let emphasis = term.weight / term.rarity * if term.in_title { 2.0 } else { 1.0 };
             let share = term.weight / total;
             let title_share = flag(term.in_title) * term.weight / title_total;
             let (in_name, in_folder) = (flag(marks.has(Marks::IN_FILE_NAME)), flag(marks.has(Marks::IN_FOLDER)));
             if marks.has(Marks::DEFINED) && term.form != Form::Part {
-                let defines = term.weight.sqrt() / definers[number];
+                let defines = term.weight.sqrt() / footprint.definers;
                 add(Find::Defines, defines);
                 add(Find::DefinesInTitle, defines * flag(term.in_title));
                 add(Find::DefinesAsCode, defines * flag(term.as_code));
+                add(Find::DefinesType, defines * flag(term.capitalised));
+                add(Find::DefinesInProse, defines * flag(term.in_prose && (term.as_code || term.capitalised)));
             }
+            if marks.has(Marks::DEFINED) || marks.has(Marks::IN_FILE_NAME) {
+                declared.push((term, marks.has(Marks::DEFINED)));
+            }
+            add(Find::RareName, emphasis * in_name * footprint.name_rarity.powi(2));
+            add(Find::RareTitleName, flag(term.in_title) * in_name * footprint.name_rarity.powi(2));
             add(Find::Name, share * in_name);
             add(Find::TitleName, title_share * in_name);
             if term.form == Form::Joined {
@@ -53,6 +62,11 @@ fn describe_terms(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &m
             add(Find::Body, share * bm25(count, length));
             add(Find::TitleBody, title_share * bm25(count, length));
             add(Find::Density, title_share * saturate(count, 8.0 * (0.5 + 0.5 * length)));
+            add(Find::ProseBody, share * flag(term.in_prose) * bm25(count, length));
+            add(Find::TellingBody, share * footprint.telling * bm25(count, length));
+            add(Find::TellingTitle, title_share * footprint.telling * (bm25(count, length) + definitions + in_name));
+            add(Find::Likelihood, emphasis * (count / (footprint.expected * (length + 1.0))).ln_1p());
+            add(Find::RareDefinitions, emphasis * definitions * footprint.definition_rarity.powi(2));
             add(Find::Coverage, share);
             add(Find::TitleCoverage, title_share);
             add(Find::Definitions, share * definitions);
@@ -65,29 +79,89 @@ fn describe_terms(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &m
             while bits != 0 {
                 passages[bits.trailing_zeros() as usize] += share;
                 title_passages[bits.trailing_zeros() as usize] += title_share;
+                telling_passages[bits.trailing_zeros() as usize] += (share + title_share) * footprint.telling;
                 bits &= bits - 1;
             }
         }
         add(Find::Rough, matches.relative(file));
-        add(Find::Passage, passages.into_iter().fold(0.0, f32::max));
+        passages.sort_unstable_by(|a, b| b.total_cmp(a));
+        add(Find::Passage, passages[0]);
+        add(Find::OtherPassages, passages[1..4].iter().sum());
+        add(Find::TellingPassage, telling_passages.into_iter().fold(0.0, f32::max));
+        let owns = |member: &Term| declared.iter().any(|(term, _)| Some(term.order) == member.owner);
+        let members = declared.iter().filter(|(term, is_defined)| *is_defined && owns(term));
+        add(
+            Find::DefinesMember,
+            saturate(members.map(|(term, _)| 1.0 + flag(term.in_title) + flag(term.in_prose)).sum(), 2.0),
+        );
         add(Find::TitlePassage, title_passages.into_iter().fold(0.0, f32::max));
         add(Find::Opening, title_passages[0]);
     }
 
     use Find::*;
-    for score in [Rough, Body, TitleBody, Density, Passage] {
+    for score in [
+        Rough,
+        Body,
+        TitleBody,
+        ProseBody,
+        TellingBody,
+        TellingTitle,
+        Likelihood,
+        Density,
+        Passage,
+        OtherPassages,
+        TellingPassage,
+    ] {
         table.scale(score, 1e-6);
     }
     for score in [Definitions, TitleDefinitions, Identifiers, Name, Folder, Joined] {
         table.scale(score, 0.03);
     }
-    for score in [Defines, DefinesInTitle, DefinesAsCode] {
+    for score in
+        [Defines, DefinesInTitle, DefinesAsCode, DefinesType, DefinesInProse, RareDefinitions, RareName, RareTitleName]
+    {
         table.scale(score, 0.8);
     }
     let rough: Vec<f32> = table.files.iter().map(|&file| matches.relative(file)).collect();
-    table.fill(RoughRank, |file| {
-        1.0 / (1.0 + rough.iter().filter(|&&other| other > matches.relative(file)).count() as f32).sqrt()
-    });
+    let source = table.files.iter().filter(|&&file| scope.index.file(file).role.is_source());
+    let source: Vec<f32> = source.map(|&file| matches.relative(file)).collect();
+    let rank = |among: &[f32], file| {
+        1.0 / (1.0 + among.iter().filter(|&&other| other > matches.relative(file)).count() as f32).sqrt()
+    };
+    let best_source = source.iter().copied().fold(0.1, f32::max);
+    table.fill(RoughRank, |file| rank(&rough, file));
+    table.fill(RankAmongSource, |file| rank(&source, file));
+    table.fill(RoughAmongSource, |file| (matches.relative(file) / best_source).min(1.2));
+}
+
+/// Where in the workspace and its history one term stands.
+struct Footprint {
+    definers: f32,
+    definition_rarity: f32,
+    name_rarity: f32,
+    /// Low for the words of every commit message, such as "fix", however rare they are in the code.
+    telling: f32,
+    /// Its occurrences in a file of average length.
+    expected: f32,
+}
+
+impl Footprint {
+    fn of(scope: &Scope, term: &Term, postings: &[Posting]) -> Self {
+        let (mut definers, mut in_definitions, mut in_names, mut total) = (0, 0, 0, 0.0);
+        for posting in postings {
+            definers += usize::from(posting.marks.has(Marks::DEFINED));
+            in_definitions += usize::from(posting.marks.definitions() > 0);
+            in_names += usize::from(posting.marks.has(Marks::IN_FILE_NAME));
+            total += f64::from(posting.count());
+        }
+        Self {
+            definers: definers as f32,
+            definition_rarity: scope.index.rarity(in_definitions),
+            name_rarity: scope.index.rarity(in_names),
+            telling: scope.chronicle.mentions(term_hash(&term.text)).1.powi(2),
+            expected: (total as f32 + 1.0) / scope.index.len() as f32,
+        }
+    }
 }
 
 fn describe_names(scope: &Scope, query: &Query, table: &mut Table<Find>) {
@@ -139,6 +213,7 @@ fn describe_mentions(scope: &Scope, Terms { query, mentions, .. }: &Terms, table
         let is_frame = mention.depth.is_some() && mentions.frame_lines > 1;
         table[(row, Find::PathNamed)] = mention.as_path * flag(!is_frame);
         table[(row, Find::ModuleNamed)] = mention.as_module;
+        table[(row, Find::InnermostFrame)] = flag(is_frame && mention.depth == Some(0));
         table[(row, Find::NamedInTitle)] = mention.as_path.max(mention.as_module) * flag(mention.in_title);
         table[(row, Find::Frame)] =
             mention.depth.filter(|_| is_frame).map_or(0.0, |depth| 0.2 + 0.8 / (1.0 + depth as f32));
@@ -213,6 +288,7 @@ fn describe_query(query: &Query, table: &mut Table<Find>) {
         (Find::QueryRarity, mean(|term| term.rarity)),
         (Find::QueryIsCode, mean(|term| flag(term.as_code))),
         (Find::QueryIsPersonal, chat as f32 / text::words(query.title).count().max(1) as f32),
+        (Find::HasFrames, flag(table.max(Find::Frame) > 0.0)),
         (Find::BestCoverage, table.max(Find::TitlePassage)),
     ];
     for (feature, value) in facts {

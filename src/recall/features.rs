@@ -5,13 +5,14 @@ use std::ops::{Index, IndexMut};
 use crate::index::FileId;
 
 macro_rules! features {
-    ($(#[$doc:meta])* $set:ident { $($(#[$feature_doc:meta])* $feature:ident,)* }) => {
+    ($(#[$doc:meta])* $set:ident by $kind:ident { $($(#[$feature_doc:meta])* $feature:ident,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         pub enum $set { $($(#[$feature_doc])* $feature,)* }
 
         impl Feature for $set {
             const NAMES: &[&str] = &[$(stringify!($feature),)*];
+            const KIND: Self = Self::$kind;
 
             fn column(self) -> usize {
                 self as usize
@@ -22,6 +23,8 @@ macro_rules! features {
 
 pub trait Feature: Copy {
     const NAMES: &[&str];
+    /// The flag that divides the questions into two kinds, each with a calibration of its own.
+    const KIND: Self;
 
     fn column(self) -> usize;
 }
@@ -29,13 +32,23 @@ pub trait Feature: Copy {
 features! {
     /// What speaks for a file as the answer to a query. A score is a share of the best candidate's. A coverage is a
     /// share of the query's weight, which is what tells a good best candidate from a poor one.
-    Find {
+    Find by QueryIsOneLine {
         /// The score that chose the candidates, and the rank that it gave.
         Rough,
         RoughRank,
+        /// The same among the source files alone, since tests and prose often match better and are seldom meant.
+        RoughAmongSource,
+        RankAmongSource,
         /// BM25 of the whole query, and of its first line.
         Body,
         TitleBody,
+        /// BM25 of the words in its sentences, and of the words that few commit messages use.
+        ProseBody,
+        TellingBody,
+        TellingTitle,
+        TellingPassage,
+        /// The likelihood of the query under the file's smoothed word counts.
+        Likelihood,
         /// How much of the file is about the first line's terms, which BM25 stops counting early.
         Density,
         Coverage,
@@ -43,6 +56,8 @@ features! {
         /// The best single passage.
         Passage,
         TitlePassage,
+        /// The next best passages.
+        OtherPassages,
         /// The first line's terms in the file's opening passage.
         Opening,
         /// Terms in the names of definitions.
@@ -52,6 +67,14 @@ features! {
         Defines,
         DefinesInTitle,
         DefinesAsCode,
+        DefinesType,
+        DefinesInProse,
+        /// The query has `owner.member`, and the file defines both.
+        DefinesMember,
+        /// Terms in definitions and in the name, weighted by how rare they are there and not in bodies.
+        RareDefinitions,
+        RareName,
+        RareTitleName,
         /// Whole identifiers of the query, and neighbouring words run together, in the body.
         Identifiers,
         Joined,
@@ -76,6 +99,7 @@ features! {
         NamedInTitle,
         /// A stack frame, by its nearness to the fault.
         Frame,
+        InnermostFrame,
         /// A quotation or a line of the query stands in the file as it is.
         Verbatim,
         /// The rough score of the file's test or of its source, and the best one in its folder.
@@ -115,6 +139,7 @@ features! {
         FolderChanged,
         /// One hop of co-change from the best matches.
         Spread,
+        SpreadFromTests,
         /// The same for every candidate: these shift the odds of "none of these", and change what the others are worth.
         QueryLength,
         QueryIsOneLine,
@@ -123,13 +148,14 @@ features! {
         QueryIsCode,
         QueryIsPersonal,
         BestCoverage,
+        HasFrames,
         HistoryDepth,
     }
 }
 
 features! {
     /// What speaks for a file as the next one that a session needs. "Last" is the file that it used last.
-    Next {
+    Next by HasTask {
         /// What `find` made of the task's prompt, as a probability and on a logarithmic scale.
         Likely,
         LogLikely,
@@ -211,6 +237,10 @@ impl<F: Feature> Table<F> {
 
     pub fn max(&self, feature: F) -> f32 {
         self.rows().map(|row| row[feature.column()]).fold(0.0, f32::max)
+    }
+
+    pub fn kind(&self) -> bool {
+        self.max(F::KIND) > 0.0
     }
 
     /// Makes a feature a share of its best value, or of `floor` where even the best is poor.

@@ -18,8 +18,8 @@ pub struct Model {
     pub linear: Vec<f32>,
     pub units: Vec<Unit>,
     /// The slope and offset, in log-odds, from a share of the softmax to the probability of being right. They differ
-    /// because several files can be right at once.
-    pub calibration: [f32; 2],
+    /// because several files can be right at once. There is a pair for each kind of question.
+    pub calibration: [[f32; 2]; 2],
 }
 
 /// A rectified unit, which lets a feature's worth depend on the others.
@@ -34,7 +34,7 @@ pub struct Unit {
 #[derive(Serialize, Deserialize)]
 struct Stored {
     bias: f32,
-    calibration: [f32; 2],
+    calibration: [[f32; 2]; 2],
     unit_biases: Vec<f32>,
     unit_outputs: Vec<f32>,
     /// Each feature's linear weight, and then its weight in each unit.
@@ -82,7 +82,7 @@ impl Model {
             "{{\n  \"bias\": {:.3},\n  \"calibration\": [{}],\n  \"unit_biases\": [{}],\n  \"unit_outputs\": [{}],\n  \
              \"features\": {{\n{}\n  }}\n}}\n",
             self.bias,
-            list(&mut self.calibration.into_iter()),
+            self.calibration.map(|pair| format!("[{}]", list(&mut pair.into_iter()))).join(", "),
             list(&mut self.units.iter().map(|unit| unit.bias)),
             list(&mut self.units.iter().map(|unit| unit.output)),
             names.iter().enumerate().map(row).collect::<Vec<_>>().join(",\n"),
@@ -109,8 +109,8 @@ impl Model {
     }
 
     /// Each candidate's probability of being right.
-    pub fn probabilities(&self, scores: &[f32]) -> Vec<f32> {
-        let [slope, offset] = self.calibration;
+    pub fn probabilities(&self, scores: &[f32], kind: bool) -> Vec<f32> {
+        let [slope, offset] = self.calibration[usize::from(kind)];
         softmax(scores).into_iter().map(|share| sigmoid(slope * logit(share) + offset)).collect()
     }
 }

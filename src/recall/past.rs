@@ -6,7 +6,7 @@ use super::features::{Find, Table};
 use super::matches::Matches;
 use super::query::Query;
 use super::{Scope, saturate};
-use crate::index::FileId;
+use crate::index::{FileId, Role};
 use crate::memory::{Chronicle, FileHistory, term_hash};
 
 const MAX_SIMILAR_COMMITS: usize = 60;
@@ -109,16 +109,18 @@ impl Recollection {
         if chronicle.commits.is_empty() {
             return;
         }
-        let mut spread: FxHashMap<u32, f32> = FxHashMap::default();
-        if !scope.without.spreading {
-            for (file, score) in
-                scope.best(table.files.iter().map(|&file| (file, matches.relative(file))), SPREAD_SOURCES)
-            {
-                co_changes(scope, file)
-                    .into_iter()
-                    .for_each(|(other, share)| *spread.entry(other).or_default() += score * share);
+        let spread_from = |is_source: &dyn Fn(FileId) -> bool| {
+            let mut spread: FxHashMap<u32, f32> = FxHashMap::default();
+            let sources = table.files.iter().filter(|&&file| !scope.without.spreading && is_source(file));
+            for (file, score) in scope.best(sources.map(|&file| (file, matches.relative(file))), SPREAD_SOURCES) {
+                for (other, share) in co_changes(scope, file) {
+                    *spread.entry(other).or_default() += score * score * share;
+                }
             }
-        }
+            spread
+        };
+        let (spread, from_tests) =
+            (spread_from(&|_| true), spread_from(&|file| scope.index.file(file).role.is(Role::TEST)));
         for row in 0..table.files.len() {
             let path = scope.path(table.files[row]);
             let mut set = |feature: Find, value: f32| table[(row, feature)] = value;
@@ -139,6 +141,7 @@ impl Recollection {
             set(Find::ChangedThisWeek, changed_this_week(history));
             set(Find::Newborn, history.born.map_or(0.0, |age| 1.0 - saturate(age, 30.0)) * history_depth(chronicle));
             set(Find::Spread, saturate(spread.get(&number).copied().unwrap_or(0.0), 0.5));
+            set(Find::SpreadFromTests, saturate(from_tests.get(&number).copied().unwrap_or(0.0), 0.2));
             if let Some(&latest) = history.commits.first() {
                 set(Find::ChangedJustNow, 1.0 - saturate(latest as f32, 3.0));
                 set(

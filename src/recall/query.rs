@@ -35,6 +35,12 @@ pub struct Term {
     pub in_title: bool,
     /// It was written as code: with humps or underscores, in backticks, or before a parenthesis.
     pub as_code: bool,
+    /// It stands in a sentence, and not only in pasted code or output.
+    pub in_prose: bool,
+    /// It has a capital in mid-sentence, as the name of a type does.
+    pub capitalised: bool,
+    /// The `order` of the term that it is a member of, as in `owner.member`.
+    pub owner: Option<usize>,
     /// How many files hold it.
     pub frequency: usize,
     pub rarity: f32,
@@ -108,14 +114,17 @@ impl Term {
         // A stem is not always a prefix of its word: `query` has the stem `queri`.
         let shared = text.chars().zip(spelling.chars()).take_while(|(a, b)| a == b);
         let needle = shared.map(|(c, _)| c).collect();
-        let (in_title, as_code) = (false, false);
+
         Self {
             text,
             spelling: spelling.to_owned(),
             needle,
             form,
-            in_title,
-            as_code,
+            in_title: false,
+            as_code: false,
+            in_prose: false,
+            capitalised: false,
+            owner: None,
             frequency: 0,
             rarity: 0.0,
             weight: 0.0,
@@ -130,8 +139,17 @@ fn collect(text: &str, title_bytes: usize, drop_filler: bool) -> Vec<Term> {
     let mut terms: Vec<Term> = Vec::new();
     let mut by_spelling: FxHashMap<String, usize> = FxHashMap::default();
     let mut previous: Option<String> = None;
+    let (mut previous_end, mut previous_whole) = (0, None);
+    let (mut line_end, mut in_prose) = (0, false);
     for (position, (at, word)) in text::words(text).enumerate() {
         let (before, after) = (text[..at].chars().next_back(), text[at + word.len()..].chars().next());
+        if at >= line_end {
+            line_end = text[at..].find('\n').map_or(text.len(), |length| at + length);
+            in_prose = at < title_bytes || is_prose(&text[at..line_end]);
+        }
+        let gap = &text[std::mem::replace(&mut previous_end, at + word.len())..at];
+        let owner = previous_whole.take().filter(|_| matches!(gap, "." | "::" | "#" | "->" | "()."));
+        let capitalised = word.starts_with(char::is_uppercase) && at > 0 && !gap.contains('\n') && !gap.contains(". ");
         let mut spellings: Vec<(String, Form)> = Vec::new();
         text::spellings(word, |spelling, whole| {
             let form = if !whole {
@@ -174,8 +192,19 @@ fn collect(text: &str, title_bytes: usize, drop_filler: bool) -> Vec<Term> {
             term.count += 1;
             term.form = term.form.max(form);
             term.in_title |= at < title_bytes;
-            term.as_code |= as_code && form >= Form::Word;
+            term.in_prose |= in_prose;
+            if form >= Form::Word {
+                term.as_code |= as_code;
+                term.capitalised |= capitalised;
+                term.owner = term.owner.or(owner);
+                previous_whole = Some(number);
+            }
         }
     }
     terms
+}
+
+/// A sentence has function words, which code and output mostly lack.
+pub fn is_prose(line: &str) -> bool {
+    line.split(' ').filter(|word| text::is_filler(word)).nth(1).is_some() && !line.contains(" = ")
 }

@@ -97,7 +97,7 @@ impl Ranking {
         let scores: Vec<f32> = entries.iter().map(|entry| entry.explanation.score).collect();
         entries
             .iter_mut()
-            .zip(model.probabilities(&scores))
+            .zip(model.probabilities(&scores, table.kind()))
             .for_each(|(entry, probability)| entry.probability = probability);
         Self { entries }
     }

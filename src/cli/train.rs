@@ -48,6 +48,9 @@ pub struct FitArgs {
     /// Hidden units; 0 is a linear model
     #[arg(long, value_name = "N", default_value_t = 24)]
     units: u8,
+    /// Average so many fits from different random starts
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    starts: u64,
     /// Batches of 32 examples to learn from
     #[arg(long, value_name = "N", default_value_t = 3000)]
     steps: usize,
@@ -84,7 +87,7 @@ fn fit(args: FitArgs) -> Result<()> {
     let blanked = args.without.iter().map(column).collect::<Result<Vec<_>>>()?;
     let mut sets = args.examples.iter().map(|path| Examples::read(path)).collect::<Result<Vec<_>>>()?;
     sets.iter_mut().for_each(|set| args.target.blank(set, &blanked));
-    let settings = Settings { units: args.units.into(), steps: args.steps, penalty: args.penalty };
+    let settings = Settings { units: args.units.into(), starts: args.starts, steps: args.steps, penalty: args.penalty };
     let validation = args.folds.map(|folds| eval::cross_validate(&sets, args.target, settings, folds.into()));
     if let Some(validation) = &validation {
         print_rows(&validation.rows, false)?;

@@ -15,6 +15,8 @@ const EVERY_RIGHT_FILE: f32 = 0.5;
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub units: usize,
+    /// How many models, from different random starts, are averaged into one.
+    pub starts: u64,
     /// How many batches it learns from.
     pub steps: usize,
     /// The pull of every hidden weight towards zero. The linear ones feel a tenth of it.
@@ -23,7 +25,18 @@ pub struct Settings {
 
 /// The fit is deterministic: the same examples give the same weights.
 pub fn fit(examples: &[&Example], width: usize, settings: Settings) -> Model {
-    let mut rng = fastrand::Rng::with_seed(1);
+    let mut mean = Model { linear: vec![0.0; width], ..Model::default() };
+    let share = 1.0 / settings.starts as f32;
+    for model in (1..=settings.starts).map(|seed| fit_from(seed, examples, width, settings)) {
+        mean.bias += share * model.bias;
+        mean.linear.iter_mut().zip(&model.linear).for_each(|(mean, weight)| *mean += share * weight);
+        mean.units.extend(model.units.into_iter().map(|unit| Unit { output: share * unit.output, ..unit }));
+    }
+    mean
+}
+
+fn fit_from(seed: u64, examples: &[&Example], width: usize, settings: Settings) -> Model {
+    let mut rng = fastrand::Rng::with_seed(seed);
     let sampler = Sampler::new(examples);
     let mut random = |scale: f32| (rng.f32() - 0.5) * scale;
     let mut unit = || Unit { weights: (0..width).map(|_| random(0.4)).collect(), bias: 0.1, output: random(1.0) };
@@ -50,7 +63,7 @@ pub fn fit(examples: &[&Example], width: usize, settings: Settings) -> Model {
             }
         }
     }
-    model.units.retain(|unit| unit.output.abs() > 0.01);
+    model.units.retain(|unit| unit.output.abs() > 0.05);
     model
 }
 

@@ -24,13 +24,15 @@ fn describe_terms(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &m
     let meant = || query.terms.iter().filter(|term| term.form != Form::Joined);
     let total = meant().map(|term| term.weight).sum::<f32>().max(1e-6);
     let title_total = meant().filter(|term| term.in_title).map(|term| term.weight).sum::<f32>().max(1e-6);
+    let rare_total = meant().filter(|term| term.in_title).map(|term| term.weight.powi(3)).sum::<f32>().max(1e-9);
     let footprints: Vec<Footprint> =
         matches.terms.iter().map(|(term, postings)| Footprint::of(scope, term, postings)).collect();
 
     for row in 0..table.files.len() {
         let file = table.files[row];
         let length = scope.index.relative_lengths()[file as usize];
-        let [mut passages, mut title_passages, mut telling_passages] = [[0.0f32; 64]; 3];
+        let [mut passages, mut title_passages, mut telling_passages, mut rare_passages] = [[0.0f32; 64]; 4];
+        let mut previous: Option<(f32, u64)> = None;
         let mut declared = Vec::new();
         let mut add = |feature: Find, value: f32| table[(row, feature)] += value;
         for (number, term, posting) in matches.of(file) {
@@ -68,6 +70,13 @@ fn describe_terms(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &m
             add(Find::Likelihood, emphasis * (count / (footprint.expected * (length + 1.0))).ln_1p());
             add(Find::RareDefinitions, emphasis * definitions * footprint.definition_rarity.powi(2));
             add(Find::Coverage, share);
+            let rare_share = flag(term.in_title) * term.weight.powi(3) / rare_total;
+            add(Find::RareCoverage, rare_share);
+            if let Some((other_share, other)) = previous.replace((title_share, posting.passages)) {
+                let [both, either] =
+                    [other & posting.passages, other | posting.passages].map(|bits| bits.count_ones() as f32);
+                add(Find::Together, (title_share * other_share).sqrt() * both / (either + 1.0));
+            }
             add(Find::TitleCoverage, title_share);
             add(Find::Definitions, share * definitions);
             add(Find::TitleDefinitions, title_share * definitions);
@@ -80,12 +89,14 @@ fn describe_terms(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &m
                 passages[bits.trailing_zeros() as usize] += share;
                 title_passages[bits.trailing_zeros() as usize] += title_share;
                 telling_passages[bits.trailing_zeros() as usize] += (share + title_share) * footprint.telling;
+                rare_passages[bits.trailing_zeros() as usize] += rare_share;
                 bits &= bits - 1;
             }
         }
         add(Find::Rough, matches.relative(file));
         passages.sort_unstable_by(|a, b| b.total_cmp(a));
         add(Find::Passage, passages[0]);
+        add(Find::RarePassage, rare_passages.into_iter().fold(0.0, f32::max));
         add(Find::OtherPassages, passages[1..4].iter().sum());
         add(Find::TellingPassage, telling_passages.into_iter().fold(0.0, f32::max));
         let owns = |member: &Term| declared.iter().any(|(term, _)| Some(term.order) == member.owner);
@@ -114,7 +125,7 @@ fn describe_terms(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &m
     ] {
         table.scale(score, 1e-6);
     }
-    for score in [Definitions, TitleDefinitions, Identifiers, Name, Folder, Joined] {
+    for score in [Definitions, TitleDefinitions, Identifiers, Name, Folder, Joined, Together] {
         table.scale(score, 0.03);
     }
     for score in
@@ -169,6 +180,7 @@ fn describe_names(scope: &Scope, query: &Query, table: &mut Table<Find>) {
     let term_of = |spelling: &str| by_text.get(&*text::stem(spelling)).copied();
     let title: Vec<&Term> = query.terms.iter().filter(|term| term.in_title && term.form != Form::Joined).collect();
     let title_total = title.iter().map(|term| term.weight).sum::<f32>().max(1e-6);
+    let spelled = text::parts(query.title);
     let mut folders: FxHashMap<&str, (Vec<String>, usize)> = FxHashMap::default();
     for row in 0..table.files.len() {
         let file = scope.index.file(table.files[row]);
@@ -181,6 +193,8 @@ fn describe_names(scope: &Scope, query: &Query, table: &mut Table<Find>) {
         };
         table[(row, Find::NameCovered)] = covered(|_| true);
         table[(row, Find::NameCoveredByTitle)] = covered(|term| term.in_title);
+        table[(row, Find::NameSpelled)] =
+            parts.iter().filter(|part| spelled.contains(part)).count() as f32 / parts.len().max(1) as f32;
         table[(row, Find::WholeName)] = whole.map_or(0.0, |term| term.weight.min(2.0));
         table[(row, Find::WholeNameInTitle)] =
             whole.filter(|term| term.in_title).map_or(0.0, |term| term.rarity.sqrt());
@@ -248,7 +262,7 @@ fn describe_surroundings(scope: &Scope, Terms { matches, .. }: &Terms, table: &m
 
 fn describe_roles(scope: &Scope, query: &Query, table: &mut Table<Find>) {
     let asks_for =
-        |words: &str| query.terms.iter().any(|term| term.in_title && words.split(' ').any(|word| word == term.text));
+        |words: &str| query.terms.iter().find(|term| term.in_title && words.split(' ').any(|word| word == term.text));
     let wanted = [
         (Role::TEST, asks_for("test spec flaki fixtur")),
         (Role::DOC, asks_for("doc document readm guid tutori manual")),
@@ -268,7 +282,10 @@ fn describe_roles(scope: &Scope, query: &Query, table: &mut Table<Find>) {
     for (feature, role) in roles {
         table.fill(feature, |file| flag(info(file).role.is(role)));
     }
-    table.fill(Find::WantedRole, |file| flag(wanted.iter().any(|&(role, asked)| asked && info(file).role.is(role))));
+    let asking =
+        |file: FileId| wanted.iter().filter(move |(role, _)| info(file).role.is(*role)).filter_map(|(_, term)| *term);
+    table.fill(Find::WantedRole, |file| flag(asking(file).next().is_some()));
+    table.fill(Find::WantedRoleFirst, |file| flag(asking(file).any(|term| term.order == 0)));
     table.fill(Find::IsHidden, |file| flag(info(file).path.as_str().starts_with('.')));
     table.fill(Find::Length, |file| scope.index.relative_lengths()[file as usize].ln_1p() / 3.0);
     table.fill(Find::DefinitionCount, |file| (info(file).definitions as f32).ln_1p() / 6.0);

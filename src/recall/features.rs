@@ -53,6 +53,11 @@ features! {
         Density,
         Coverage,
         TitleCoverage,
+        /// Coverage of the first line with its rarest terms counting far more, in the file and in its best passage.
+        RareCoverage,
+        RarePassage,
+        /// Neighbouring words of the first line turn up in the same passages.
+        Together,
         /// The best single passage.
         Passage,
         TitlePassage,
@@ -88,6 +93,8 @@ features! {
         NameCoveredByTitle,
         WholeName,
         WholeNameInTitle,
+        /// The file's name is in the first line letter for letter, and not just by its stem.
+        NameSpelled,
         /// How much of the file's path the query holds.
         PathCovered,
         /// A word of the first line and a part of the path begin alike, as `auth` and `authentication` do.
@@ -121,6 +128,8 @@ features! {
         Depth,
         /// The query speaks of tests, of documentation or of examples, and the file is one.
         WantedRole,
+        /// The same, where that is the first thing that the query says.
+        WantedRoleFirst,
         /// Commits with similar messages that changed the file: all of them, the recent ones, and the closest.
         SimilarCommits,
         SimilarRecentCommits,
@@ -137,6 +146,9 @@ features! {
         Staleness,
         Newborn,
         FolderChanged,
+        FolderAssociation,
+        /// How much of the file's own history is about the first line's terms.
+        Devotion,
         /// One hop of co-change from the best matches.
         Spread,
         SpreadFromTests,

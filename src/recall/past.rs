@@ -27,6 +27,7 @@ struct Recalled {
     title_association: f32,
     leading_association: f32,
     lift: f32,
+    devotion: f32,
 }
 
 impl Recollection {
@@ -64,6 +65,8 @@ impl Recollection {
                 let recalled = &mut files[file];
                 recalled.association += weight * likelihood;
                 recalled.title_association += weight * likelihood * super::flag(term.in_title);
+                recalled.devotion +=
+                    weight * super::flag(term.in_title) * together / (chronicle.files[file].ever + 2.0);
                 recalled.leading_association += likelihood * super::flag(term.order == 0);
                 recalled.lift += weight * ((together + 0.5) / (by_chance + 0.5)).ln().max(0.0);
             }
@@ -72,6 +75,7 @@ impl Recollection {
             recalled.association /= total;
             recalled.title_association /= title_total;
             recalled.lift /= total;
+            recalled.devotion /= title_total;
         }
 
         let mut similar: Vec<(usize, f32)> =
@@ -109,6 +113,12 @@ impl Recollection {
         if chronicle.commits.is_empty() {
             return;
         }
+        let mut by_folder: FxHashMap<&str, f32> = FxHashMap::default();
+        for (history, recalled) in
+            chronicle.files.iter().zip(&self.files).filter(|(_, recalled)| recalled.title_association > 0.0)
+        {
+            *by_folder.entry(history.path.folder()).or_default() += recalled.title_association;
+        }
         let spread_from = |is_source: &dyn Fn(FileId) -> bool| {
             let mut spread: FxHashMap<u32, f32> = FxHashMap::default();
             let sources = table.files.iter().filter(|&&file| !scope.without.spreading && is_source(file));
@@ -125,6 +135,7 @@ impl Recollection {
             let path = scope.path(table.files[row]);
             let mut set = |feature: Find, value: f32| table[(row, feature)] = value;
             set(Find::HistoryDepth, history_depth(chronicle));
+            set(Find::FolderAssociation, saturate(by_folder.get(path.folder()).copied().unwrap_or(0.0), 0.2));
             set(Find::FolderChanged, chronicle.folder_work(path.folder()).ln_1p() / 6.0);
             set(Find::Staleness, history_depth(chronicle));
             let Some(number) = chronicle.number(path.as_str()) else { continue };
@@ -136,6 +147,7 @@ impl Recollection {
             set(Find::TitleAssociation, recalled.title_association.sqrt());
             set(Find::LeadingAssociation, recalled.leading_association.sqrt());
             set(Find::Lift, recalled.lift);
+            set(Find::Devotion, recalled.devotion.sqrt());
             set(Find::ChangedEver, history.ever.ln_1p() / 5.0);
             set(Find::ChangedThisYear, changed_this_year(history));
             set(Find::ChangedThisWeek, changed_this_week(history));

@@ -48,6 +48,7 @@ export function reconnectWebsocket(url: string): WebSocket {
 export const amountDue = (prices: number[]): string => total(prices).toFixed(2);
 `,
   "docs/offline.md": "# Offline\n\nThe cart keeps working until the shop can reconnect.\n",
+  "docs/subtotals.md": "# Sums\n\nEach line of an order has a total of its own.\n",
   "orders.unknown": "A file of no known type.\n",
 };
 

@@ -36,7 +36,7 @@ test("VS Code", async (t) => {
   const sandbox = new Sandbox(t);
   const program = join(sandbox.home, "brainbox");
   const page = await startVsCode(sandbox, { "brainbox.path": program });
-  const ranking = () => sandbox.run("brainbox", "find", "--typing", "-l", QUERY).trim().split("\n");
+  const ranking = (query: string) => sandbox.run("brainbox", "find", "--typing", "-l", query).trim().split("\n");
   let finished = false;
   sandbox.defer(() => finished || page.screenshot({ path: SCREENSHOT }));
 
@@ -53,10 +53,10 @@ test("VS Code", async (t) => {
   await page.locator(".pane-header", { hasText: "Next files" }).click();
   await nextFile(page, "checkout.ts").waitFor();
 
-  // The picker keeps brainbox's order and previews the result. Leaving it restores the editor and teaches nothing.
+  // The picker previews the result. Leaving it restores the editor and teaches nothing.
   const taught = sandbox.events("code-server");
   await search(page, QUERY);
-  await expectListed(page, ranking());
+  await expectListed(page, ranking(QUERY));
   await activeTab(page, "[channel].ts").waitFor();
   const highlightedKeyword = page.locator(".view-line > span > span:not(.mtk1)", { hasText: "const" });
   await highlightedKeyword.first().waitFor();
@@ -76,5 +76,20 @@ test("VS Code", async (t) => {
 
   await nextFile(page, "backoff.ts").click();
   await sandbox.expectEvent("code-server", "read", COMPANION);
+
+  // Left to itself, VS Code would put the result with the query in its name first.
+  assert.ok(ranking("total").indexOf("docs/subtotals.md") > 0);
+  await search(page, "total");
+  await expectListed(page, ranking("total"));
+
+  await page.keyboard.press("Control+a");
+  await page.keyboard.type("prices");
+  await expectListed(page, ranking("prices"));
+  assert.notEqual(ranking("prices")[0], "src/checkout.ts");
+  const checkout = pickerRows(page).filter({ hasText: "src/checkout.ts" });
+  await checkout.hover();
+  await checkout.locator(".codicon-thumbsup").click();
+  await eventually("the thumb moves its result to the top", () => ranking("prices")[0] === "src/checkout.ts");
+  await expectListed(page, ranking("prices"));
   finished = true;
 });

@@ -23,6 +23,14 @@ const INHERITED: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT
 
 /// A `git` command in the work tree at `root` that can reach no remote.
 pub fn command(root: &Path) -> Command {
+    let mut git = disarmed(root);
+    // An empty list of protocols stops a partial clone's lazy fetch in versions that predate `GIT_NO_LAZY_FETCH`.
+    git.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", ""), ("GIT_OPTIONAL_LOCKS", "0"), ("LC_ALL", "C")]);
+    git
+}
+
+/// The same with remotes still in reach, which is for `sync` alone.
+pub fn disarmed(root: &Path) -> Command {
     let mut git = Command::new("git");
     git.current_dir(root).arg("--no-pager").stdin(Stdio::null());
     for setting in DISARMED {
@@ -31,8 +39,6 @@ pub fn command(root: &Path) -> Command {
     for variable in INHERITED {
         git.env_remove(variable);
     }
-    // An empty list of protocols stops a partial clone's lazy fetch in versions that predate `GIT_NO_LAZY_FETCH`.
-    git.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", ""), ("GIT_OPTIONAL_LOCKS", "0"), ("LC_ALL", "C")]);
     git
 }
 

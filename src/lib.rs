@@ -5,13 +5,17 @@
 mod agents;
 mod cli;
 mod client;
+mod config;
 mod daemon;
 mod engine;
 mod eval;
+mod exchange;
 mod git;
 mod grep;
 mod history;
 mod index;
+mod insight;
+mod json_lines;
 mod location;
 mod lsp;
 mod mcp;
@@ -23,6 +27,7 @@ mod recall;
 mod rel_path;
 mod render;
 mod store;
+mod sync;
 mod text;
 mod workspace;
 

@@ -9,6 +9,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+/// No system opens a longer path, so one from outside is refused.
+pub const MAX_PATH_BYTES: usize = 4096;
+
 /// A byte that is not UTF-8 is held as this private-use code point plus its value, so that every name is a string and
 /// none is lost.
 const ESCAPE_BASE: u32 = 0xF700;

@@ -3,7 +3,8 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { dirname, join } from "node:path";
-import { chromium, type Page } from "playwright-core";
+import type { Page } from "playwright-core";
+import { openPage } from "./browser";
 import { EDITORS, eventually, type Sandbox } from "./sandbox";
 
 const QUIET_SETTINGS = {
@@ -24,18 +25,7 @@ const QUIET_SETTINGS = {
 export async function startVsCode(sandbox: Sandbox, settings: Record<string, unknown>): Promise<Page> {
   sandbox.write(join(sandbox.home, "code/User/settings.json"), JSON.stringify({ ...QUIET_SETTINGS, ...settings }));
   const address = await serve(sandbox);
-  const browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM ?? sandbox.which("chromium"),
-    args: ["--disable-gpu", "--disable-quic"],
-    env: sandbox.env,
-  });
-  sandbox.defer(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1180, height: 640 } });
-  page.setDefaultTimeout(30_000);
-  await page.route(
-    (url) => url.hostname !== "127.0.0.1",
-    (route) => route.abort(),
-  );
+  const page = await openPage(sandbox);
   await page.goto(`${address}?folder=${encodeURIComponent(sandbox.root)}`);
   return page;
 }

@@ -73,6 +73,7 @@ pub fn forget(args: ForgetArgs, location: &Location) -> Result<Outcome> {
         ForgetArgs { .. } => Forget::All,
     };
     let Reply::Forgotten(forgotten) = Client::new(location).request(Request::Forget(what))? else { bail!(WRONG_REPLY) };
+    crate::sync::discard_leftovers(location);
     for file in &forgotten.untouched {
         super::warn(&format!("the damaged store {} may still hold it; delete that yourself", file.display()));
     }

@@ -2,16 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use jiff::Timestamp;
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::json_lines::millis;
 use crate::protocol::{Act, Lines, Report};
-use crate::rel_path::RelPath;
-
-/// Unix seconds stay below this until the year 5138, so a greater number is in another unit.
-const MAX_SECONDS: f64 = 1e11;
+use crate::rel_path::{MAX_PATH_BYTES, RelPath};
 
 /// Fields that it does not know are passed over, so that a line of an export is a line here too.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -35,6 +32,7 @@ impl EventLine {
         let text = || self.text.clone().with_context(|| format!("a {kind} needs a \"text\""));
         let path = |field: &str, path: &Option<String>| {
             let path = path.as_ref().with_context(|| format!("a {kind} needs a \"{field}\""))?;
+            ensure!(path.len() <= MAX_PATH_BYTES, "its \"{field}\" is longer than {MAX_PATH_BYTES} bytes");
             resolve(Path::new(path)).with_context(|| format!("{path:?} is not inside the workspace"))
         };
         let act = match kind {
@@ -68,18 +66,4 @@ impl EventLine {
         ensure!(first <= last, "\"end_line\" {last} comes before \"line\" {first}");
         Ok(Some(Lines { first, last }))
     }
-}
-
-fn millis(time: &Value) -> Result<i64> {
-    let text = time.as_str().map(str::trim);
-    if let Some(seconds) = time.as_f64().or_else(|| text?.parse().ok()) {
-        ensure!((0.0..MAX_SECONDS).contains(&seconds), "the time {time} is not in Unix seconds");
-        return Ok((seconds * 1000.0).round() as i64);
-    }
-    let parsed = text.and_then(|text| {
-        text.parse::<Timestamp>().ok().or_else(|| jiff::fmt::rfc2822::parse(text).ok().map(Timestamp::from))
-    });
-    let advice =
-        || anyhow!("the time {time} is neither Unix seconds nor RFC 3339 with an offset, such as 2026-01-31T09:30:00Z");
-    Ok(parsed.ok_or_else(advice)?.as_millisecond())
 }

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::Outcome;
 use crate::agents::Agent;
-use crate::agents::hook::{self, Hints};
+use crate::agents::hook;
+use crate::config::Hints;
 use crate::location::Location;
 
 #[derive(clap::Args)]
@@ -13,9 +14,9 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     client: Agent,
 
-    /// Which hints to give; the variable BRAINBOX_HINTS overrides it
-    #[arg(long, value_name = "LEVEL", value_enum, default_value_t)]
-    hints: Hints,
+    /// Which hints to give, whatever config.toml says; the variable BRAINBOX_HINTS overrides it
+    #[arg(long, value_name = "LEVEL", value_enum)]
+    hints: Option<Hints>,
 }
 
 pub fn run(args: Args, root: Option<&Path>) -> Outcome {

@@ -1,24 +1,63 @@
 //! `brainbox import`: learns from experience that was gathered elsewhere.
 
+use std::fs::File;
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
+use super::confirm::confirm;
+use super::export::Exclusion;
 use super::{Outcome, warn};
 use crate::agents::{self, Agent, transcripts};
 use crate::client::Client;
+use crate::exchange::{self, Log};
 use crate::location::Location;
 use crate::protocol::{Act, Reply, Report, Request};
+use crate::text::counted;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// What `brainbox export` printed, or - for stdin
+    #[arg(required_unless_present = "from")]
+    file: Option<PathBuf>,
     /// Learn from this agent's transcripts of past sessions in this work tree
-    #[arg(long, value_name = "CLIENT")]
-    from: Agent,
+    #[arg(long, value_name = "CLIENT", conflicts_with_all = ["file", "yes", "exclude_agent"])]
+    from: Option<Agent>,
+    /// Obey a `forget --all` in the file without asking
+    #[arg(short, long)]
+    yes: bool,
+    #[command(flatten)]
+    exclusion: Exclusion,
 }
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
-    transcripts(args.from, location)
+    if let Some(agent) = args.from {
+        return transcripts(agent, location);
+    }
+    let excluded = args.exclusion.resolve(location)?;
+    let log = read(&args.file.unwrap_or_default(), location)?;
+    let wanted: Vec<_> = log.values().filter(|event| !excluded.covers(event)).collect();
+    let left_out = (log.len() - wanted.len()) as u64;
+    let merged = exchange::merge(location, wanted, &|risk| confirm(risk, args.yes))?;
+    let others = [
+        (left_out, "of excluded agents"),
+        (merged.forgotten, "forgotten"),
+        (merged.expired, "too old to keep"),
+        (merged.erased, "erased here by its tombstones"),
+    ];
+    let others: String =
+        others.iter().filter(|(count, _)| *count > 0).map(|(n, fate)| format!(", {n} {fate}")).collect();
+    writeln!(io::stdout(), "read {}, {} new{others}", counted(log.len(), "event"), merged.added)?;
+    Ok(Outcome::Done)
+}
+
+fn read(file: &Path, location: &Location) -> Result<Log> {
+    if file == Path::new("-") {
+        return exchange::file::read(io::stdin()).context("imported nothing from stdin");
+    }
+    let read = || exchange::file::read(File::open(location.cwd.join(file))?);
+    read().with_context(|| format!("imported nothing from {}", file.display()))
 }
 
 pub fn transcripts(agent: Agent, location: &Location) -> Result<Outcome> {

@@ -3,6 +3,8 @@
 mod answer;
 mod cases;
 mod completions;
+mod config;
+mod confirm;
 mod correct;
 mod daemon;
 mod doctor;
@@ -10,10 +12,12 @@ mod eval;
 mod event_line;
 mod export;
 mod find;
+mod graph;
 mod grep;
 mod hook;
 mod import;
 mod index;
+mod inspect;
 mod lsp;
 mod man;
 mod map;
@@ -22,8 +26,10 @@ mod next;
 mod record;
 mod setup;
 mod sleep;
+mod stats;
 mod status;
 mod stop;
+mod sync;
 mod train;
 
 use std::io::ErrorKind;
@@ -33,6 +39,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::config::Config;
 use crate::location::Location;
 
 /// Finds files for coding agents and editors, and learns which files answer which request.
@@ -86,8 +93,18 @@ enum Command {
     Setup(setup::Args),
     /// Check the agents' connections, and say how to mend them
     Doctor(doctor::Args),
-    /// Learn from an agent's past sessions
+    /// Learn from an export, or from an agent's past sessions
     Import(import::Args),
+    /// Share the memory with other clones, through a ref on a git remote
+    Sync(sync::Args),
+    /// Show what is remembered about a file or a query, and where it came from
+    Inspect(inspect::Args),
+    /// Show the memory's size, and how its predictions have fared
+    Stats(stats::Args),
+    /// Draw the network as a page for a browser, or as DOT or JSON
+    Graph(graph::Args),
+    /// Check config.toml, and print every setting
+    Config(config::Args),
     /// Take an agent's event on stdin, and reply with any hint
     Hook(hook::Args),
     /// Serve an agent over the Model Context Protocol, on stdin and stdout
@@ -100,6 +117,14 @@ enum Command {
     Man(man::Args),
     /// Run the daemon in the foreground; any other command starts it in the background
     Daemon(daemon::Args),
+}
+
+impl Command {
+    /// Whether it reports a faulty configuration in its own way.
+    fn checks_config(&self) -> bool {
+        use Command::*;
+        matches!(self, Config(_) | Daemon(_) | Doctor(_) | Export(_) | Import(_) | Status(_) | Sync(_))
+    }
 }
 
 /// How a command ended, short of an error.
@@ -139,7 +164,14 @@ fn parse() -> Result<Cli> {
 }
 
 fn dispatch(cli: Cli) -> Result<Outcome> {
-    let location = || Location::discover(cli.root.as_deref());
+    let checks_config = cli.command.checks_config();
+    let location = || {
+        let location = Location::discover(cli.root.as_deref())?;
+        if !checks_config {
+            Config::load(&location.state_dir).problems.iter().for_each(|problem| warn(problem));
+        }
+        anyhow::Ok(location)
+    };
     match cli.command {
         Command::Grep(args) => grep::run(*args, &location()?),
         Command::Find(args) => find::run(args, &location()?),
@@ -160,6 +192,11 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Setup(args) => setup::run(args, cli.root.as_deref()),
         Command::Doctor(args) => doctor::run(args, &location()?),
         Command::Import(args) => import::run(args, &location()?),
+        Command::Sync(args) => sync::run(args, &location()?),
+        Command::Inspect(args) => inspect::run(args, &location()?),
+        Command::Stats(args) => stats::run(args, &location()?),
+        Command::Graph(args) => graph::run(args, &location()?),
+        Command::Config(args) => config::run(args, &location()?),
         Command::Hook(args) => Ok(hook::run(args, cli.root.as_deref())),
         Command::Mcp(args) => mcp::run(args, cli.root),
         Command::Lsp(args) => lsp::run(args, cli.root),

@@ -1,17 +1,16 @@
 //! `brainbox record`: tells the memory what happened.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use anyhow::{Context, Result, ensure};
 
 use super::Outcome;
 use super::event_line::EventLine;
 use crate::client::Client;
+use crate::json_lines::JsonLines;
 use crate::location::Location;
 use crate::protocol::Report;
-use crate::text;
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 /// Reports are sent on once their lines add up to this.
@@ -61,31 +60,21 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
 }
 
 fn record_stdin(args: &Args, client: &Client, location: &Location) -> Result<Outcome> {
-    let mut input =
-        BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(io::stdin()));
+    let mut input = JsonLines::new(io::stdin(), MAX_LINE_BYTES);
     let (mut reports, mut bytes, mut outcome) = (Vec::new(), 0, Outcome::Done);
-    for number in 1.. {
-        let mut line = Vec::new();
-        if input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line).context("cannot read stdin")?
-            == 0
-        {
-            break;
-        }
-        if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") {
-            input.skip_until(b'\n')?;
-        }
-        match parse(&line, location) {
-            Ok(report) => reports.extend(report.map(|report| Report {
+    while let Some(line) = input.next_line().context("cannot read stdin")? {
+        match line.parse().and_then(|event: EventLine| event.into_report(|path| location.relative(path))) {
+            Ok(report) => reports.push(Report {
                 session: report.session.or_else(|| args.session.clone()),
                 agent: report.agent.or_else(|| args.agent.clone()),
                 ..report
-            })),
+            }),
             Err(error) => {
-                super::warn(&format!("line {number}: {error:#}"));
+                super::warn(&format!("line {}: {error:#}", line.number));
                 outcome = Outcome::PartlyFailed;
             }
         }
-        bytes += line.len();
+        bytes += line.bytes.len();
         if bytes >= BATCH_BYTES {
             client.record(std::mem::take(&mut reports), true)?;
             bytes = 0;
@@ -93,20 +82,6 @@ fn record_stdin(args: &Args, client: &Client, location: &Location) -> Result<Out
     }
     client.record(reports, true)?;
     Ok(outcome)
-}
-
-fn parse(line: &[u8], location: &Location) -> Result<Option<Report>> {
-    ensure!(line.len() <= MAX_LINE_BYTES, "it is longer than {} KiB", MAX_LINE_BYTES >> 10);
-    let line = text::decode(line).context("it is not text; UTF-16 needs its byte-order mark")?;
-    if line.trim().is_empty() {
-        return Ok(None);
-    }
-    if !line.trim_start().starts_with('{') {
-        bail!("it is not a JSON object");
-    }
-    let event: EventLine = serde_json::from_str(line.trim())
-        .map_err(|error| anyhow::anyhow!(error.to_string().replace(" at line 1", " at")))?;
-    event.into_report(|path| location.relative(path)).map(Some)
 }
 
 /// Takes `:12` or `:12-40` off a path, unless a file really has that name.

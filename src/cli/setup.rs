@@ -6,10 +6,10 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Outcome, import, warn};
-use crate::agents::hook::Hints;
 use crate::agents::setup::{self, Change, Launch, Link, Scope};
 use crate::agents::{Agent, shown, transcripts};
 use crate::client::Client;
+use crate::config::Hints;
 use crate::location::Location;
 use crate::protocol::Request;
 use crate::text::printable;
@@ -36,9 +36,9 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
 
-    /// Which hints the agents get
-    #[arg(long, value_name = "LEVEL", value_enum, default_value_t, conflicts_with = "remove")]
-    hints: Hints,
+    /// Which hints the agents get, whatever config.toml says
+    #[arg(long, value_name = "LEVEL", value_enum, conflicts_with = "remove")]
+    hints: Option<Hints>,
 }
 
 pub fn run(args: Args, root: Option<&Path>) -> Result<Outcome> {

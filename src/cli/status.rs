@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::Outcome;
 use crate::client::{Client, Running};
+use crate::config::Config;
 use crate::daemon::log_path;
 use crate::location::Location;
 use crate::text::printable;
@@ -51,9 +52,11 @@ fn to_json(location: &Location, daemon: Option<Running>) -> serde_json::Value {
 
 fn rows(location: &Location, daemon: Option<Running>) -> Vec<(&'static str, String)> {
     let show = |path: &Path| printable(path.as_os_str().as_bytes());
+    let warning = |warning: &String| ("warning", printable(warning.as_bytes()));
     let mut rows = vec![("workspace", show(&location.root)), ("state", show(&location.state_dir))];
     let Some(Running { pid, status }) = daemon else {
         rows.push(("daemon", "not running; any query starts it".into()));
+        rows.extend(Config::load(&location.state_dir).problems.iter().map(warning));
         return rows;
     };
     let indexing = status.indexing.map(|progress| format!(" (reading {} of {})", progress.done, progress.total));
@@ -65,6 +68,6 @@ fn rows(location: &Location, daemon: Option<Running>) -> Vec<(&'static str, Stri
         ("events", status.events.to_string()),
         ("watcher", printable(status.watcher.as_bytes())),
     ]);
-    rows.extend(status.warnings.iter().map(|warning| ("warning", printable(warning.as_bytes()))));
+    rows.extend(status.warnings.iter().map(warning));
     rows
 }

@@ -13,6 +13,7 @@ use rustix::process::Signal;
 use crate::daemon::lock::{self, Lock};
 use crate::engine::{Access, Engine};
 use crate::location::Location;
+use crate::protocol::insight::{Insight, InsightRequest};
 use crate::protocol::wire::{self, Call, Purpose};
 use crate::protocol::{Answer, FindRequest, GrepRequest, NextRequest, Reply, Report, Request, Status};
 use crate::rel_path::RelPath;
@@ -62,6 +63,13 @@ impl Client {
     pub fn grep_files(&self, request: GrepRequest) -> Result<Vec<RelPath>> {
         match self.request(Request::GrepFiles(request))? {
             Reply::Files(files) => Ok(files),
+            _ => bail!(WRONG_REPLY),
+        }
+    }
+
+    pub fn insight(&self, request: InsightRequest) -> Result<Insight> {
+        match self.request(Request::Insight(request))? {
+            Reply::Insight(insight) => Ok(*insight),
             _ => bail!(WRONG_REPLY),
         }
     }

@@ -2,9 +2,11 @@
 
 mod hints;
 mod history;
+mod insight;
 pub mod intake;
 mod keeper;
 mod map;
+mod merge;
 mod observer;
 mod presence;
 mod queries;
@@ -20,10 +22,10 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use parking_lot::Mutex;
 
+use crate::config::Config;
 use crate::index::Library;
 use crate::memory::{Memory, Rates};
 use crate::protocol::{Reply, Request, Status};
-use crate::store::FORMAT_VERSION;
 use history::Archive;
 use presence::Presence;
 use tree::WorkTree;
@@ -54,6 +56,8 @@ struct Shared {
     archive: Arc<Archive>,
     /// Or why it is out of reach. Search works without it.
     memory: Result<Memory, String>,
+    /// As the configuration gave them at the start.
+    rates: Rates,
     presence: Mutex<Presence>,
     /// Held while an event is learned from after its hook has been answered, so that no later request overtakes it.
     acknowledged: Mutex<()>,
@@ -63,7 +67,7 @@ struct Shared {
 impl Engine {
     /// Opens the state. A work tree is loaded in the background on its first request.
     pub fn open(state_dir: &Path, access: Access) -> Result<Self> {
-        let (rates, is_owner) = (Rates::default(), access == Access::Owner);
+        let (rates, is_owner) = (Config::load(state_dir).safe_rates(), access == Access::Owner);
         let opened = if is_owner { Memory::open(state_dir, rates) } else { Memory::open_read_only(state_dir, rates) };
         let memory = opened.map_err(|error| format!("the memory is out of reach: {error:#}"));
         let warning = memory.as_ref().err().cloned().inspect(|warning| log::warn!("{warning}"));
@@ -73,6 +77,7 @@ impl Engine {
             library: Arc::new(Library::new(state_dir.join("index"), is_owner)),
             archive: Arc::new(Archive::new(state_dir.join("history.bin"), is_owner)),
             memory,
+            rates,
             presence: Mutex::default(),
             acknowledged: Mutex::default(),
             warnings: warning.into_iter().collect(),
@@ -102,6 +107,8 @@ impl Engine {
                 tree.hook(request).map(|_| Reply::Done).inspect_err(|error| log::warn!("{error:#}"))
             }
             Request::Hook(request) => tree.hook(request).map(Reply::Hints),
+            Request::Merge { spool } => self.shared.merge(&spool).map(Reply::Merged),
+            Request::Insight(request) => tree.insight(&request).map(|insight| Reply::Insight(Box::new(insight))),
             Request::Caller { agent, call } => Ok(Reply::Asker(self.shared.presence.lock().caller(agent, call))),
             Request::Map { session } => tree.map(&session).map(Reply::Map),
             Request::LastHeard(sessions) => {
@@ -119,12 +126,12 @@ impl Engine {
             Request::Status => {
                 let (memory, mut warnings) = (self.shared.memory.as_ref(), self.shared.warnings.clone());
                 warnings.extend(memory.iter().flat_map(|memory| memory.warnings()));
+                warnings.extend(self.shared.config_warnings());
                 Ok(Reply::Status(Status { events: memory.map_or(0, Memory::event_count), warnings, ..tree.status() }))
             }
             Request::Export => {
                 let memory = self.shared.memory()?;
                 tree.view(queries::PATIENCE, false)?;
-                send(Reply::Text(format!("{{\"format\":\"brainbox\",\"version\":{FORMAT_VERSION}}}\n")))?;
                 memory.export(|lines| send(Reply::Text(lines))).map(|()| Reply::Done)
             }
         }
@@ -155,6 +162,13 @@ impl Engine {
 }
 
 impl Shared {
+    fn config_warnings(&self) -> Vec<String> {
+        let config = Config::load(&self.state_dir);
+        let has_changed = config.problems.is_empty() && config.rates != self.rates;
+        let advice = has_changed.then(|| "config.toml has changed; `brainbox stop` lets it take effect".to_owned());
+        config.problems.into_iter().chain(advice).collect()
+    }
+
     fn memory(&self) -> Result<&Memory> {
         self.memory.as_ref().map_err(|reason| anyhow!("{reason}"))
     }

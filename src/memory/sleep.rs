@@ -148,7 +148,7 @@ impl Network {
         self.files.change(key, |old, _| *old = wiring);
     }
 
-    fn rank_files(&mut self) {
+    pub fn rank_files(&mut self) {
         let (keys, weights): (Vec<FileKey>, Vec<f32>) = self.weights().unzip();
         let numbers: FxHashMap<FileKey, usize> = keys.iter().copied().zip(0..).collect();
         let edges_of = |key: &FileKey| {

@@ -202,7 +202,7 @@ impl Journal {
 }
 
 impl Remains {
-    fn event(self) -> Option<Event> {
+    pub fn event(self) -> Option<Event> {
         match self {
             Self::Whole(event) | Self::Redacted(event) => Some(event),
             Self::Nothing => None,

@@ -2,6 +2,7 @@
 
 mod answer;
 mod hook;
+pub mod insight;
 mod report;
 mod tending;
 pub mod wire;
@@ -13,10 +14,12 @@ pub use hook::{Area, CallId, Hint, HookRequest, Map, Occasion, Stage, Used};
 pub use report::{Act, Lines, Report};
 pub use tending::{Forget, Forgotten};
 
-use crate::memory::Slept;
+use crate::memory::{Merged, Slept};
 use crate::rel_path::RelPath;
 
 pub const MAX_QUERY_BYTES: usize = 256 << 10;
+/// How the name of a file of events to merge begins.
+pub const SPOOL_PREFIX: &str = "merge-";
 
 /// A question or an order about one work tree.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,8 +36,12 @@ pub enum Request {
     Index,
     /// Replies with `Status`, without waiting for anything.
     Status,
-    /// Sends the log as `Text` pieces, then `Done`.
+    /// Sends the log's lines as `Text` pieces, then `Done`.
     Export,
+    /// Takes in the vetted events in this file of the state folder, and deletes it. Replies with `Merged`.
+    Merge { spool: String },
+    /// Replies with `Insight`.
+    Insight(insight::InsightRequest),
     /// Records an `Act::Feedback` durably, and replies with `Judged`.
     Feedback(Report),
     /// Replies with `Forgotten`.
@@ -66,6 +73,8 @@ pub enum Reply {
     Slept(Slept),
     Hints(Vec<Hint>),
     Map(Map),
+    Merged(Merged),
+    Insight(Box<insight::Insight>),
     Asker(Asker),
     Times(Vec<Option<i64>>),
     Done,

@@ -24,7 +24,7 @@ mod ranking;
 mod search;
 mod staleness;
 
-pub use cue::{cue_of, cue_of_failure, place_of};
+pub use cue::{MAX_CUE_BYTES, cue_of, cue_of_failure, place_of};
 pub use favour::{favourites_first, standing};
 pub use find::{find, index_stamp};
 pub use lessons::fix_of;

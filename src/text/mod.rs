@@ -1,5 +1,6 @@
 //! Pure functions over text, shared by the index, the memory and the clients.
 
+mod counted;
 mod decode;
 mod filler;
 mod line_table;
@@ -7,6 +8,7 @@ mod printable;
 pub mod secrets;
 mod words;
 
+pub use counted::counted;
 pub use decode::decode;
 pub use filler::{is_conversational, is_filler, is_small_talk};
 pub use line_table::LineTable;

@@ -1,5 +1,6 @@
 //! Tests that run the real binary, with a module for each subject. They are one crate so that they link once.
 
+mod config;
 mod daemon;
 mod faults;
 mod files;
@@ -7,10 +8,12 @@ mod grep;
 mod hints;
 mod history;
 mod hooks;
+mod insight;
 mod lsp;
 mod mcp;
 mod memory;
 mod queries;
 mod setup;
+mod sharing;
 mod support;
 mod transcripts;

@@ -19,6 +19,7 @@ use clap::ValueEnum;
 use self::payload::Payload;
 use super::Agent;
 use crate::client::Client;
+use crate::config::{Config, Hints};
 use crate::location::Location;
 use crate::protocol::{HookRequest, Occasion, Reply, Request};
 
@@ -30,20 +31,8 @@ const LARGEST_EVENT: u64 = 64 << 20;
 /// A command or patch that touches more is a sweep, which says little about any file.
 const MOST_DEEDS: usize = 64;
 
-/// Which hints an agent is given.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Hints {
-    /// None: brainbox only learns
-    Off,
-    /// The map at the start, and likely files on a prompt
-    #[default]
-    Prompt,
-    /// Those, and a partner file after a read or an edit
-    All,
-}
-
 /// Handles the event on stdin. `root` overrides the folder that the event names.
-pub fn run(agent: Agent, hints: Hints, root: Option<&Path>) {
+pub fn run(agent: Agent, hints: Option<Hints>, root: Option<&Path>) {
     let chosen = env::var("BRAINBOX_HOOK_TIMEOUT_MS").ok().and_then(|millis| millis.parse().ok());
     let time_limit = chosen.map_or(TIME_LIMIT, Duration::from_millis);
     let hook = Arc::new(Hook { agent, hints, time_limit, root: root.map(Path::to_owned), location: OnceLock::new() });
@@ -78,7 +67,8 @@ pub fn note_problem(location: Option<Location>, message: &str) {
 
 struct Hook {
     agent: Agent,
-    hints: Hints,
+    /// From the hook's own command line.
+    hints: Option<Hints>,
     time_limit: Duration,
     root: Option<PathBuf>,
     /// The event's workspace, once it is known.
@@ -103,7 +93,7 @@ impl Hook {
             agent: payload.agent.name().into(),
             fingerprint: xxhash_rust::xxh3::xxh3_64(&bytes),
             acts: deeds.into_iter().filter_map(|deed| deed.into_act(location)).collect(),
-            occasion: news.occasion.filter(|&occasion| self.allows(occasion)),
+            occasion: news.occasion.filter(|&occasion| self.allows(occasion, location)),
             call: news.call,
             patience: self.time_limit.saturating_sub(began.elapsed() + DAEMON_MARGIN),
         };
@@ -121,9 +111,9 @@ impl Hook {
         }
     }
 
-    fn allows(&self, occasion: Occasion) -> bool {
+    fn allows(&self, occasion: Occasion, location: &Location) -> bool {
         let chosen = env::var("BRAINBOX_HINTS").ok().map(|level| Hints::from_str(&level, true).unwrap_or(Hints::Off));
-        match chosen.unwrap_or(self.hints) {
+        match chosen.or(self.hints).unwrap_or_else(|| Config::load(&location.state_dir).hints) {
             Hints::Off => false,
             Hints::Prompt => occasion != Occasion::Use,
             Hints::All => true,

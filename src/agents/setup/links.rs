@@ -8,8 +8,8 @@ use jsonc_parser::json;
 
 use super::json::{self, HookTable};
 use super::{plugin, toml};
-use crate::agents::hook::Hints;
 use crate::agents::{Agent, dir_from, shell};
+use crate::config::Hints;
 use crate::location::Location;
 
 /// Who is to get the settings.
@@ -26,7 +26,7 @@ pub enum Scope<'a> {
 /// How an agent is to run brainbox.
 pub struct Launch {
     pub program: String,
-    pub hints: Hints,
+    pub hints: Option<Hints>,
 }
 
 /// One registration in one file.
@@ -212,7 +212,7 @@ impl Link {
 impl Launch {
     fn hook_words(&self, agent: Agent) -> Vec<String> {
         let mut words = [self.program.as_str(), "hook", "--client", agent.name()].map(String::from).to_vec();
-        if let Some(level) = self.hints.to_possible_value().filter(|_| self.hints != Hints::default()) {
+        if let Some(level) = self.hints.and_then(|hints| hints.to_possible_value()) {
             words.extend(["--hints".to_owned(), level.get_name().to_owned()]);
         }
         words

@@ -13,7 +13,7 @@ pub use daemon::Daemon;
 pub use output::{Answer, Output};
 pub use sandbox::{Sandbox, run_with_input};
 pub use shop::task;
-pub use terminal::run_on_terminal;
+pub use terminal::{answer_on_terminal, run_on_terminal};
 
 /// Waits for something that happens in another process, and fails if it never does.
 #[track_caller]

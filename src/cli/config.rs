@@ -1,0 +1,27 @@
+//! `brainbox config`: the settings as the files give them, and what is wrong with those.
+
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+
+use anyhow::Result;
+
+use super::Outcome;
+use crate::config::Config;
+use crate::location::Location;
+use crate::text::printable;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args, location: &Location) -> Result<Outcome> {
+    let mut out = io::stdout().lock();
+    for file in Config::files(&location.state_dir) {
+        let state = if file.exists() { "read" } else { "absent" };
+        writeln!(out, "# {}: {state}", printable(file.as_os_str().as_bytes()))?;
+    }
+    let config = Config::load(&location.state_dir);
+    for (key, value) in config.values() {
+        writeln!(out, "{key} = {}", printable(value.to_string().as_bytes()))?;
+    }
+    config.checked().map(|_| Outcome::Done)
+}

@@ -1,0 +1,49 @@
+//! Counts of the log and of the network.
+
+use anyhow::Result;
+
+use super::ledger::Ledger;
+use super::{is_wormhole, kind_name};
+use crate::memory::{Memory, Warmth};
+use crate::protocol::insight::Stats;
+use crate::recall::Scope;
+
+pub fn stats(scope: &Scope, memory: &Memory) -> Result<Stats> {
+    let (mut stats, mut ledger) = (Stats::default(), Ledger::default());
+    memory.each_event(|event| {
+        ledger.enter(&event);
+        *stats.events.entry(kind_name(&event.action).into()).or_default() += 1;
+        let (first, last) = stats.period.unwrap_or((event.time, event.time));
+        stats.period = Some((first.min(event.time), last.max(event.time)));
+        if let Some(agent) = event.agent {
+            *stats.agents.entry(agent).or_default() += 1;
+        }
+        Ok(())
+    })?;
+
+    let (network, mut warmths) = (scope.network, Vec::new());
+    for (key, _) in network.weights() {
+        warmths.push(network.warmth(key));
+        stats.files += 1;
+        stats.synapses += network.partners(key).count() + network.sequels(key).count();
+    }
+    for context in network.portraits() {
+        warmths.push(context.warmth);
+        stats.contexts += 1;
+        let links = context.links.iter().map(|&(_, weight, inhibition)| (weight, inhibition));
+        for (weight, inhibition) in links.chain(context.patterns.iter().map(|&(_, weight)| (weight, 0.0))) {
+            stats.synapses += 1;
+            stats.wormholes += usize::from(is_wormhole(network, weight, inhibition));
+        }
+    }
+    let count = |wanted: Warmth| warmths.iter().filter(|&&warmth| warmth == wanted).count();
+    Ok(Stats {
+        hot: count(Warmth::Hot),
+        warm: count(Warmth::Warm),
+        cold: count(Warmth::Cold),
+        store_bytes: memory.bytes_on_disk(),
+        commits: scope.chronicle.commits.len(),
+        ledger: ledger.lines(),
+        ..stats
+    })
+}

@@ -1,0 +1,66 @@
+//! Contexts with their weights worked out, for those who show the network. Looking at one does not warm it.
+
+use super::context::Link;
+use super::contexts::ContextId;
+use super::episode::Origin;
+use super::event::Cue;
+use super::files::FileKey;
+use super::network::Network;
+use super::pattern::Pattern;
+use super::rates::MAX_ACTIVE_CONTEXTS;
+use super::shelf::Warmth;
+use super::signature::Signature;
+
+pub struct Portrait {
+    /// The wording that it began with comes first.
+    pub texts: Vec<String>,
+    pub is_error: bool,
+    pub warmth: Warmth,
+    /// Each with its weight and that of its inhibition, strongest first.
+    pub links: Vec<(Link, f32, f32)>,
+    pub patterns: Vec<(Pattern, f32)>,
+    /// Who last taught it, newest last.
+    pub origins: Vec<Origin>,
+}
+
+impl Network {
+    /// Every context, strongest first. Each is read only when its turn comes.
+    pub fn portraits(&self) -> impl Iterator<Item = Portrait> {
+        let mut all = self.contexts.shelf.summaries();
+        all.sort_by(|a, b| b.1.strongest.weight(&self.calendar).total_cmp(&a.1.strongest.weight(&self.calendar)));
+        all.into_iter().filter_map(|(id, _)| self.portrait(id))
+    }
+
+    pub fn context_count(&self) -> usize {
+        self.contexts.shelf.len()
+    }
+
+    /// The contexts that were last taught about a file.
+    pub fn portraits_of(&self, key: FileKey) -> Vec<Portrait> {
+        let wiring = self.files.shelf.peek(key.0).unwrap_or_default();
+        wiring.contexts.iter().filter_map(|&id| self.portrait(id)).collect()
+    }
+
+    /// The contexts that share terms with a query, each with its overlap.
+    pub fn portraits_near(&self, cue: &Cue) -> Vec<(Portrait, f32)> {
+        let signature = Signature::of(cue);
+        let near = self.contexts.near(cue, MAX_ACTIVE_CONTEXTS).into_iter();
+        near.filter_map(|id| Some((self.portrait(id)?, self.contexts.shelf.peek(id)?.closest(&signature)?.1))).collect()
+    }
+
+    fn portrait(&self, id: ContextId) -> Option<Portrait> {
+        let context = self.contexts.shelf.peek(id)?;
+        let weighed = |link: &Link| (link.clone(), self.ground().weight(link), link.inhibition.weight(&self.calendar));
+        let mut links: Vec<_> = context.links.iter().map(weighed).collect();
+        links.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let patterns = context.patterns.weights(&self.calendar).map(|(pattern, weight)| (pattern.clone(), weight));
+        Some(Portrait {
+            texts: context.phrasings.iter().map(|phrasing| phrasing.cue.text.clone()).collect(),
+            is_error: context.is_error(),
+            warmth: self.contexts.shelf.warmth(id),
+            links,
+            patterns: patterns.collect(),
+            origins: context.origins.clone(),
+        })
+    }
+}

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
 use crate::json_lines::millis;
@@ -19,7 +19,9 @@ pub struct EventLine {
     pub time: Option<Value>,
     pub text: Option<String>,
     pub path: Option<String>,
+    #[serde(default, deserialize_with = "line_number")]
     pub line: Option<u32>,
+    #[serde(default, deserialize_with = "line_number")]
     pub end_line: Option<u32>,
     pub from: Option<String>,
     pub to: Option<String>,
@@ -65,5 +67,29 @@ impl EventLine {
         ensure!(first > 0, "lines are counted from 1");
         ensure!(first <= last, "\"end_line\" {last} comes before \"line\" {first}");
         Ok(Some(Lines { first, last }))
+    }
+}
+
+/// Shell scripts write 12 as `"12"`, and data frames as `12.0`.
+fn line_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
+    let Some(value) = Option::<Value>::deserialize(deserializer)? else { return Ok(None) };
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse::<u32>().ok().map(f64::from));
+    let whole = number.filter(|&number| f64::from(number as u32) == number);
+    whole.map(|number| Some(number as u32)).ok_or_else(|| de::Error::custom(format!("{value} is not a line's number")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lines_number_may_be_text_or_have_a_point_but_must_be_whole() {
+        let line = |value: &str| {
+            serde_json::from_str(&format!(r#"{{"kind": "read", "line": {value}}}"#))
+                .ok()
+                .map(|event: EventLine| event.line)
+        };
+        assert_eq!(["12", "12.0", r#""12""#].map(line), [Some(Some(12)); 3]);
+        assert_eq!(["null", "1.5", "-1", "1e12", r#""1.000""#].map(line), [Some(None), None, None, None, None]);
     }
 }

@@ -48,7 +48,7 @@ pub fn read(input: impl Read) -> Result<Log> {
 fn read_lines(mut lines: JsonLines<impl Read>) -> Result<Log> {
     let first = lines.next_line()?.context("it is empty")?;
     let opens = first.parse().and_then(|object| is_header(&object));
-    if !opens.with_context(|| format!("line {} is not an export's header", first.number))? {
+    if !opens.with_context(|| format!("line {}", first.number))? {
         bail!(
             "line {} is not an export's header, {}; for events from a script, use `brainbox record --stdin`",
             first.number,

@@ -3,12 +3,12 @@
 //! A file that was used has the rank and the cluster that sleep gives it. The git history, which sleep does not see,
 //! is ranked and clustered here by the same means, so that a new repository has a picture too.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
 use super::cochange::companions;
+use super::districts::{Member, districts};
 use super::{is_wormhole, kind_of};
 use crate::memory::rates::FAINT;
 use crate::memory::{self, FileKey, Portrait};
@@ -26,17 +26,9 @@ struct File<'a> {
     path: &'a RelPath,
     key: Option<FileKey>,
     rank: f32,
-    group: Group<'a>,
+    cluster: Option<u32>,
     /// Positions in the list of all files, with weights.
     companions: Vec<(usize, f32)>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Group<'a> {
-    Used(u32),
-    Committed(u32),
-    /// Files in no cluster are shown with their like from the same top folder.
-    Loose(&'a str),
 }
 
 /// Of the files that exist in this work tree, and the contexts that lead to them.
@@ -45,10 +37,6 @@ pub fn graph(scope: &Scope, name: &str, limit: usize) -> Graph {
     let mut shown: Vec<usize> = (0..files.len()).collect();
     shown.sort_by(|&a, &b| files[b].rank.total_cmp(&files[a].rank));
     shown.truncate(limit - scope.network.context_count().min((limit as f32 * CONTEXT_SHARE) as usize));
-    let (clusters, cluster_of) = clusters(shown.iter().map(|&file| &files[file]));
-    let nodes = shown.iter().map(|&file| file_node(scope, &files[file], cluster_of[&files[file].group])).collect();
-    let mut graph = Graph { name: printable(name.as_bytes()), nodes, clusters, ..Graph::default() };
-
     let node_of: FxHashMap<&RelPath, usize> = shown.iter().map(|&file| files[file].path).zip(0..).collect();
     let node_of_key = |key: FileKey| node_of.get(&scope.index.file(scope.resolve(key)?).path).copied();
     let mut edges = BTreeMap::new();
@@ -72,7 +60,14 @@ pub fn graph(scope: &Scope, name: &str, limit: usize) -> Graph {
             }
         }
     }
-    graph.edges = edges.into_values().collect();
+    let edges: Vec<Edge> = edges.into_values().collect();
+
+    let member = |&file: &usize| Member { path: files[file].path, cluster: files[file].cluster, edges: Vec::new() };
+    let mut members: Vec<Member> = shown.iter().map(member).collect();
+    edges.iter().for_each(|edge| members[edge.source].edges.push((edge.target, edge.weight)));
+    let (clusters, positions) = districts(&members);
+    let nodes = shown.iter().zip(positions).map(|(&file, cluster)| file_node(scope, &files[file], cluster)).collect();
+    let mut graph = Graph { name: printable(name.as_bytes()), omitted: 0, nodes, edges, clusters };
 
     let mut contexts = scope.network.portraits();
     while graph.nodes.len() < limit
@@ -106,35 +101,12 @@ fn ranked_files<'a>(scope: &Scope<'a>) -> Vec<File<'a>> {
     let clusters = memory::clusters(&edges, &ranks);
 
     let files = keys.into_iter().zip(edges).enumerate().map(|(at, ((path, key), companions))| {
-        let group = key.and_then(|key| network.cluster(key)).map(Group::Used).or(clusters[at].map(Group::Committed));
-        let group = group.unwrap_or(Group::Loose(path.folder().split('/').next().unwrap_or_default()));
+        // Sleep's clusters take the even numbers, and the history's the odd ones.
+        let cluster = key.and_then(|key| network.cluster(key)).map(|n| 2 * n).or(clusters[at].map(|n| 2 * n + 1));
         let of_history = if work[at] > 0.0 { ranks[at] } else { 0.0 };
-        File { path, key, rank: key.map_or(0.0, |key| network.rank(key)) + of_history, group, companions }
+        File { path, key, rank: key.map_or(0.0, |key| network.rank(key)) + of_history, cluster, companions }
     });
     files.collect()
-}
-
-/// The clusters' names, largest first, and each group's position among them. The files come highest in rank first.
-fn clusters<'a>(files: impl Iterator<Item = &'a File<'a>>) -> (Vec<String>, BTreeMap<Group<'a>, usize>) {
-    let mut members: BTreeMap<Group, Vec<&RelPath>> = BTreeMap::new();
-    files.for_each(|file| members.entry(file.group).or_default().push(file.path));
-    let mut groups: Vec<_> = members.into_iter().collect();
-    groups.sort_by_key(|(_, paths)| Reverse(paths.len()));
-    let folders: Vec<&str> = groups.iter().map(|(_, paths)| main_folder(paths)).collect();
-    let names = groups.iter().zip(&folders).enumerate().map(|(at, ((_, paths), folder))| match *folder {
-        "" => printable(paths[0].name().as_bytes()),
-        _ if folders[..at].contains(folder) => printable(format!("{folder} ({})", paths[0].stem()).as_bytes()),
-        _ => printable(folder.as_bytes()),
-    });
-    (names.collect(), groups.iter().map(|(group, _)| *group).zip(0..).collect())
-}
-
-/// The deepest folder that holds most of the files.
-fn main_folder<'a>(paths: &[&'a RelPath]) -> &'a str {
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    paths.iter().flat_map(|path| path.folders()).for_each(|folder| *counts.entry(folder).or_default() += 1);
-    let common = counts.into_iter().filter(|&(_, count)| 2 * count > paths.len());
-    common.map(|(folder, _)| folder).max_by_key(|folder| folder.len()).unwrap_or_default()
 }
 
 fn file_node(scope: &Scope, file: &File, cluster: usize) -> Node {

@@ -3,6 +3,7 @@
 //! All of it works on a copy of the network, so a long look holds up no query and warms no neuron.
 
 mod cochange;
+mod districts;
 pub mod formats;
 mod graph;
 mod inspect;

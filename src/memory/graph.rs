@@ -53,7 +53,8 @@ pub fn clusters(edges: &Edges, ranks: &[f32]) -> Vec<Option<u32>> {
         for (node, edges) in both_ways.iter().enumerate() {
             let own = labels[node];
             volumes[own] -= degrees[node];
-            edges.iter().for_each(|&(other, weight)| ties[labels[other]] += weight);
+            // An edge to itself goes with the node, and so speaks for no cluster.
+            edges.iter().filter(|edge| edge.0 != node).for_each(|&(other, weight)| ties[labels[other]] += weight);
             let gain = |label: usize| ties[label] - degrees[node] * volumes[label] / total;
             let nearby = edges.iter().map(|&(other, _)| labels[other]);
             let best = nearby.fold(own, |best, label| if gain(label) > gain(best) + 1e-6 { label } else { best });

@@ -4,6 +4,7 @@ mod config;
 mod daemon;
 mod faults;
 mod files;
+mod formats;
 mod grep;
 mod hints;
 mod history;

@@ -52,10 +52,10 @@ pub struct FitArgs {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     starts: u64,
     /// Batches of 32 examples to learn from
-    #[arg(long, value_name = "N", default_value_t = 3000)]
+    #[arg(long, value_name = "N", default_value_t = 2500)]
     steps: usize,
     /// The pull of the weights towards zero
-    #[arg(long, default_value_t = 0.002)]
+    #[arg(long, default_value_t = 0.004)]
     penalty: f32,
 }
 

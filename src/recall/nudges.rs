@@ -75,7 +75,12 @@ impl<'a> Nudges<'a> {
             ("Use", saturate(key.map_or(0.0, |key| network.file_weight(key)), 3.0), USE, None),
             ("Myelination", myelin, MYELINATION, None),
             ("FolderUse", saturate(network.folder_weight(path.folder()), 5.0), FOLDER, None),
-            ("SimilarQueries", saturate(level(&self.similar).powi(2), 0.1), SIMILAR_QUERIES, Some("used for similar queries")),
+            (
+                "SimilarQueries",
+                saturate(level(&self.similar).powi(2), 0.1),
+                SIMILAR_QUERIES,
+                Some("used for similar queries"),
+            ),
             ("Session", level(&self.active), SESSION, Some("in use in this session")),
             ("Priming", level(&self.primed), PRIMING, Some("predicted for this session")),
         ]

@@ -1,19 +1,16 @@
-//! "What comes next?": the same machine as `find`, with a session's task, searches and files as the query.
+//! Chooses the candidates for `next`, and gathers their features.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::features::{Next, Table};
-use super::matches::Matches;
-use super::neighbours::{self, shared_folders};
-use super::past::{self, Recollection};
-use super::query::{Form, Query};
-use super::ranking::{Lead, Member, Ranking};
-use super::{Scope, flag, locate, nudges, saturate};
+use super::situation::Situation;
 use crate::index::{FileId, Marks, Role};
-use crate::memory::Session;
-use crate::memory::event::Cue;
 use crate::outline;
-use crate::protocol::{Answer, NextRequest};
+use crate::recall::features::{Next, Table};
+use crate::recall::matches::Matches;
+use crate::recall::neighbours::{self, shared_folders};
+use crate::recall::past::{self, Recollection};
+use crate::recall::query::{Form, Query};
+use crate::recall::{Scope, flag, nudges, saturate};
 use crate::text::{self, LineTable};
 
 /// How many of the task's files count, most recent first, and for how many of those the text is read.
@@ -24,108 +21,13 @@ const MAX_NAMES: usize = 60;
 const MAX_DEFINERS: usize = 4;
 const MAX_USERS: usize = 60;
 
-type Scores = FxHashMap<FileId, f32>;
-
-/// What the prediction starts from.
-struct Situation<'a> {
-    session: Option<&'a Session>,
-    /// The task's files, most recent first.
-    anchors: Vec<FileId>,
-    used: FxHashSet<FileId>,
-    task: Option<&'a Cue>,
-}
-
-pub fn next(scope: &Scope, request: &NextRequest) -> Answer {
-    let situation = Situation::of(scope, request);
-    let table = candidates(scope, &situation, request.limit);
-    let mut ranking = Ranking::scored(&table, &scope.models.next, None, request.explain);
-    for entry in &mut ranking.entries {
-        let holds =
-            |&&(feature, least, _): &&(Next, f32, &str)| entry.row.is_some_and(|row| table[(row, feature)] > least);
-        entry.why = REASONS.iter().filter(holds).take(3).map(|(_, _, reason)| (*reason).to_owned()).collect();
-    }
-    for lead in [habitual(scope, &situation), sequels(scope, &situation)].into_iter().flatten() {
-        ranking.blend(scope, lead);
-    }
-    let terms = situation.task.map_or(Vec::new(), |cue| Query::recalled(cue, scope.index).terms);
-    let candidates = ranking.entries.len();
-    let top = ranking.top(scope, request.limit).into_iter();
-    let hits: Vec<_> = top.map(|entry| locate::hit(scope, entry, &terms, request.explain)).collect();
-    let confidence = hits.first().map_or(0.0, |hit| hit.confidence);
-    Answer { tier: None, confidence, more: candidates - hits.len(), hits, note: None }
-}
-
-/// The table that `next` would score, for the trainer.
-pub fn next_candidates(scope: &Scope, request: &NextRequest) -> Table<Next> {
-    candidates(scope, &Situation::of(scope, request), 0)
-}
-
-const REASONS: [(Next, f32, &str); 9] = [
-    (Next::WiredToAny, 0.15, "used with these files before"),
-    (Next::ChangesWithAny, 0.3, "changes with these files"),
-    (Next::CounterpartOfAny, 0.0, "the test or source of one of these files"),
-    (Next::Likely, 0.3, "fits the task"),
-    (Next::Task, 0.6, "has the task's words"),
-    (Next::Searches, 0.6, "matches a search"),
-    (Next::ImportedByAny, 0.0, "imported by these files"),
-    (Next::ImportsLast, 0.0, "imports the last file"),
-    (Next::SameFolderAsAny, 0.0, "in the same folder"),
-];
-
-impl<'a> Situation<'a> {
-    fn of(scope: &Scope<'a>, request: &NextRequest) -> Self {
-        let session = match &request.asker.session {
-            None if request.paths.is_empty() => scope.network.latest_session(),
-            name => scope.session(name.as_deref()),
-        };
-        let named = request.paths.iter().filter_map(|path| scope.index.id_of(path.as_str()));
-        let visited = session.into_iter().flat_map(Session::task_visits).filter_map(|visit| scope.resolve(visit.file));
-        let mut used = FxHashSet::default();
-        let anchors = named.chain(visited).filter(|&file| used.insert(file)).collect();
-        used.extend(session.iter().flat_map(|session| &session.visits).filter_map(|visit| scope.resolve(visit.file)));
-        Self { session, anchors, used, task: session.and_then(|session| Some(&session.task.query.as_ref()?.cue)) }
-    }
-}
-
-/// The last file's strong partners. The fit has seen few synapses that strong, so it cannot be left to value them.
-fn habitual(scope: &Scope, situation: &Situation) -> Option<Lead> {
-    let last =
-        scope.network.key(scope.path(*situation.anchors.first()?).as_str()).filter(|_| !scope.without.spreading)?;
-    let strong = scope.network.partners(last).filter(|&(_, weight)| weight > crate::memory::rates::STRONG_SYNAPSE);
-    synapse_lead(scope, situation, strong, 0.4, "used with these files before")
-}
-
-/// Once a task has ended: the files that the next one has begun with before.
-fn sequels(scope: &Scope, situation: &Situation) -> Option<Lead> {
-    let session = situation.session.filter(|session| session.ended)?;
-    let sequels = session.task_visits().flat_map(|visit| scope.network.sequels(visit.file));
-    synapse_lead(scope, situation, sequels, 0.9, "usually follows this task").map(Lead::in_own_order)
-}
-
-fn synapse_lead(
-    scope: &Scope,
-    situation: &Situation,
-    synapses: impl Iterator<Item = (crate::memory::FileKey, f32)>,
-    most: f32,
-    why: &str,
-) -> Option<Lead> {
-    let mut weights = Scores::default();
-    for (file, weight) in synapses.filter_map(|(key, weight)| Some((scope.resolve(key)?, weight))) {
-        raise(&mut weights, file, weight * flag(!situation.used.contains(&file)));
-    }
-    let best = scope.best(weights, 8);
-    let member = |&(file, weight): &(FileId, f32)| {
-        let route = Some(format!("session -> synapse {weight:.2} -> {}", scope.path(file)));
-        Member { route, ..Member::new(file, weight * weight, why) }
-    };
-    Lead::new(most * best.first()?.1.sqrt(), best.iter().map(member).collect())
-}
+pub type Scores = FxHashMap<FileId, f32>;
 
 /// Each kind of evidence as scores, with how many of its best files it may put forward.
 #[derive(Default)]
 struct Evidence(Vec<(Next, usize, Scores)>);
 
-fn candidates(scope: &Scope, situation: &Situation, limit: usize) -> Table<Next> {
+pub fn candidates(scope: &Scope, situation: &Situation, limit: usize) -> Table<Next> {
     let mut evidence = Evidence::default();
     let searches = situation.session.map_or(&[][..], |session| &session.searches);
     let all_searches = searches.iter().rev().map(|cue| cue.text.as_str()).collect::<Vec<_>>().join("\n");
@@ -358,7 +260,7 @@ fn describe_files(scope: &Scope, situation: &Situation, table: &mut Table<Next>)
     }
 }
 
-fn raise(scores: &mut Scores, file: FileId, score: f32) {
+pub fn raise(scores: &mut Scores, file: FileId, score: f32) {
     let known = scores.entry(file).or_default();
     *known = known.max(score);
 }

@@ -23,10 +23,10 @@ fn the_repositorys_file_overrides_the_users_and_a_clone_brings_none() {
     write_users(&repo, utf16.collect::<Vec<u8>>());
     write_repositorys(&repo, "\u{feff}hints = 'off'");
     for planted in ["config.toml", ".brainbox/config.toml", ".config/brainbox/config.toml"] {
-        repo.write(planted, "max_events = 100");
+        repo.write(planted, "retention_days = 1");
     }
     let shown = repo.run(&["config"]).exits(0);
-    for line in ["half_life_days = 30.0", "hints = \"off\"", "max_events = 400000"] {
+    for line in ["half_life_days = 30.0", "hints = \"off\"", "retention_days = 0"] {
         assert!(shown.lines().contains(&line), "{shown:#?}");
     }
 

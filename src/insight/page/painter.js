@@ -46,7 +46,9 @@ export class Painter {
     this.context.font = "600 12px system-ui, sans-serif";
     for (const cluster of clusters) {
       const { x, y, radius } = this.project(cluster);
-      if (radius >= NAMED_CLUSTER_RADIUS) this.label(cluster.label, x, y - radius - 4, cluster.colour);
+      // The end of a path says most, and the side panel has the rest.
+      const name = cluster.label.split("/").slice(-2).join("/");
+      if (radius >= NAMED_CLUSTER_RADIUS) this.label(name, x, y - radius - 4, cluster.colour);
     }
     this.names(neurons.filter((neuron) => neuron.radius * this.camera.scale >= NAMED_NEURON_RADIUS));
   }

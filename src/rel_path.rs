@@ -24,7 +24,8 @@ pub struct RelPath(Arc<str>);
 impl RelPath {
     /// Takes text in this type's own spelling, as `as_str` gives it.
     pub fn new(text: &str) -> Option<Self> {
-        let inside = !text.contains('\0') && text.split('/').all(|part| !matches!(part, "" | "." | ".."));
+        let inside = !text.contains('\0')
+            && text.as_bytes().split(|&byte| byte == b'/').all(|part| !matches!(part, b"" | b"." | b".."));
         inside.then(|| Self(text.into()))
     }
 
@@ -81,7 +82,7 @@ impl RelPath {
 
     /// The folder that holds it, which is empty at the root.
     pub fn folder(&self) -> &str {
-        self.0.rsplit_once('/').map_or("", |(folder, _)| folder)
+        split_last(&self.0, b'/').map_or("", |(folder, _)| folder)
     }
 
     /// The folders that hold it, innermost first, without the root.
@@ -90,7 +91,7 @@ impl RelPath {
     }
 
     pub fn name(&self) -> &str {
-        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+        split_last(&self.0, b'/').map_or(&self.0, |(_, name)| name)
     }
 
     /// The name without its extension. The dot that opens a dot-file is no extension.
@@ -109,8 +110,13 @@ impl RelPath {
 
     fn split_name(&self) -> (&str, &str) {
         let name = self.name();
-        name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
+        split_last(name, b'.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
     }
+}
+
+/// `rsplit_once` for an ASCII separator. It is several times faster on short texts, and some queries split every path.
+fn split_last(text: &str, separator: u8) -> Option<(&str, &str)> {
+    text.bytes().rposition(|byte| byte == separator).map(|at| (&text[..at], &text[at + 1..]))
 }
 
 fn is_escape(c: char) -> bool {

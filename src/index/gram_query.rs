@@ -26,21 +26,24 @@ pub struct GramQuery(Demand);
 impl GramQuery {
     /// The query for a regex with its flags inline. One that cannot be parsed matches all.
     pub fn from_regex(pattern: &str) -> Self {
-        Self::from_hir(&ParserBuilder::new().utf8(false).build().parse(pattern).unwrap_or_else(|_| Hir::empty()))
+        let hir = ParserBuilder::new().utf8(false).build().parse(pattern).unwrap_or_else(|_| Hir::empty());
+        Self(Walk { endings: unknown(), steps_left: MOST_STEPS }.over(&hir))
     }
 
     /// The query for these bytes, in any ASCII case.
     pub fn literal(bytes: &[u8]) -> Self {
-        Self::from_hir(&Hir::literal(bytes))
+        Self(Demand::grams_of(bytes))
     }
 
-    /// False only if the file with this filter has no match. What is not a filter, such as no bytes, may match.
-    pub fn may_match(&self, filter: &[u8]) -> bool {
-        !filter.len().is_power_of_two() || self.0.is_met_by(filter)
+    /// Those of some files that can have a match. Each file is a bit of `among`, and `holders` gives the files whose
+    /// filters have the gram with a hash.
+    pub(super) fn passing(&self, among: u64, holders: &impl Fn(u32) -> u64) -> u64 {
+        self.0.met_by(among, holders)
     }
 
-    fn from_hir(hir: &Hir) -> Self {
-        Self(Walk { endings: unknown(), steps_left: MOST_STEPS }.over(hir))
+    #[cfg(test)]
+    pub fn may_match(&self, filter: &[u64]) -> bool {
+        self.passing(1, &|hash| grams::may_hold(filter, hash).into()) != 0
     }
 }
 
@@ -72,11 +75,25 @@ impl Demand {
         }
     }
 
-    fn is_met_by(&self, filter: &[u8]) -> bool {
+    fn grams_of(text: &[u8]) -> Self {
+        let mut grams: Vec<Self> = text.array_windows().map(|gram| Self::Gram(grams::hash(*gram))).collect();
+        grams.sort_unstable();
+        grams.dedup();
+        Self::All(grams)
+    }
+
+    fn met_by(&self, among: u64, holders: &impl Fn(u32) -> u64) -> u64 {
+        let meeting = |among: u64, demand: &Self| match demand {
+            Self::Gram(hash) => among & holders(*hash),
+            group => group.met_by(among, holders),
+        };
         match self {
-            Self::Gram(hash) => grams::may_hold(filter, *hash),
-            Self::All(parts) => parts.iter().all(|part| part.is_met_by(filter)),
-            Self::Any(choices) => choices.iter().any(|choice| choice.is_met_by(filter)),
+            Self::Gram(_) => meeting(among, self),
+            Self::All(parts) => parts
+                .iter()
+                .try_fold(among, |left, part| Some(meeting(left, part)).filter(|&left| left != 0))
+                .unwrap_or(0),
+            Self::Any(choices) => choices.iter().fold(0, |met, choice| met | meeting(among, choice)),
         }
     }
 }
@@ -157,8 +174,7 @@ impl Walk {
         if texts.len() > MOST_CHOICES {
             return Demand::NOTHING;
         }
-        let grams_of = |text: &Vec<u8>| Demand::all(text.array_windows().map(|gram| Demand::Gram(grams::hash(*gram))));
-        Demand::any(texts.iter().map(grams_of))
+        Demand::any(texts.iter().map(|text| Demand::all([Demand::grams_of(text)].into_iter())))
     }
 
     /// Keeps the longest endings of `texts` that are few enough.
@@ -225,7 +241,7 @@ mod tests {
         for pattern in ["", "abc", r"\w{9}", "long_name|x", "(long_name)?", "unclosed(", "[0-9]{8}", "ab.cd"] {
             assert_eq!(GramQuery::from_regex(pattern).0, Demand::NOTHING, "{pattern}");
         }
-        assert!(GramQuery::literal(b"abcd").may_match(&[]) && !GramQuery::literal(b"abcd").may_match(&[0; 8]));
+        assert!(GramQuery::literal(b"abc").may_match(&[0]) && !GramQuery::literal(b"abcd").may_match(&[0]));
     }
 
     #[test]

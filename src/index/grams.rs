@@ -1,6 +1,6 @@
 //! The n-gram filter of one file: a Bloom filter, with one hash, over every run of four bytes in it.
 //!
-//! `grep` skips a file whose filter lacks a gram that the pattern needs. A filter is a power of two of bytes, and a
+//! `grep` skips a file whose filter lacks a gram that the pattern needs. A filter is a power of two of words, and a
 //! gram's bit is its hash modulo that size, so a filter can be halved by laying one half over the other. Filters are
 //! stored: a change to `fold`, `hash` or the bit order needs a new index format.
 
@@ -24,9 +24,9 @@ pub struct GramScratch {
 
 impl GramScratch {
     /// The filter of a file whose searched contents are `bytes`.
-    pub fn filter_of(&mut self, bytes: &[u8]) -> Vec<u8> {
+    pub fn filter_of(&mut self, bytes: &[u8]) -> Vec<u64> {
         if has_lookalike(bytes) {
-            return u64::MAX.to_le_bytes().to_vec();
+            return vec![u64::MAX];
         }
         // Sparse enough even if no gram repeats, and still cheap to clear next to reading the file.
         let bits = (bytes.len() * 2).next_power_of_two().clamp(WORD_BITS, MOST_BITS);
@@ -45,7 +45,7 @@ impl GramScratch {
             low.iter_mut().zip(high).for_each(|(low, high)| *low |= *high);
             words = low;
         }
-        words.iter().flat_map(|word| word.to_le_bytes()).collect()
+        words.to_vec()
     }
 }
 
@@ -62,9 +62,10 @@ pub fn hash(gram: [u8; GRAM_LEN]) -> u32 {
     (u64::from(folded).wrapping_mul(GOLDEN_RATIO) >> 32) as u32
 }
 
-/// Whether the file may hold the gram with this hash. The filter's length must be a power of two.
-pub fn may_hold(filter: &[u8], hash: u32) -> bool {
-    filter[(hash as usize / 8) & (filter.len() - 1)] & (1 << (hash % 8)) != 0
+/// Whether the file may hold the gram with this hash: the plain reading that `Filters` must agree with.
+#[cfg(test)]
+pub fn may_hold(filter: &[u64], hash: u32) -> bool {
+    filter[(hash as usize / WORD_BITS) % filter.len()] >> (hash as usize % WORD_BITS) & 1 != 0
 }
 
 /// The share of set bits that a filter may reach, which is also the chance that it passes an absent gram. A large
@@ -100,13 +101,13 @@ mod tests {
             let text: Vec<u8> = (0..len).map(|_| rng.u8(b'a'..=b'p')).collect();
             let filter = scratch.filter_of(&text);
             assert!(text.to_ascii_uppercase().array_windows().all(|gram| may_hold(&filter, hash(*gram))));
-            let fill = filter.iter().map(|byte| byte.count_ones()).sum::<u32>() as f32 / (filter.len() * 8) as f32;
+            let fill = filter.iter().map(|word| word.count_ones()).sum::<u32>() as f32 / (filter.len() * 64) as f32;
             assert!(fill <= most_fill(len) && (len < 100 || fill > most_fill(len) / 2.0), "{len}: {fill}");
         }
     }
 
     #[test]
     fn the_stored_form_does_not_drift() {
-        assert_eq!(GramScratch::default().filter_of(b"Brainbox"), [1, 128, 128, 0, 16, 0, 8, 0]);
+        assert_eq!(GramScratch::default().filter_of(b"Brainbox"), [0x0008_0010_0080_8001]);
     }
 }

@@ -3,6 +3,8 @@
 //! It knows nothing of queries or memory. `IndexWriter` changes it, and `Index` is a snapshot to read.
 
 mod builder;
+mod dictionary;
+mod filters;
 pub mod gram_query;
 mod grams;
 mod layout;
@@ -11,7 +13,9 @@ mod manifest;
 mod posting;
 mod role;
 mod segment;
+mod sketch;
 mod snapshot;
+mod tally;
 mod varint;
 mod vocabulary;
 mod writer;
@@ -24,6 +28,7 @@ pub use library::Library;
 pub use posting::{Marks, Posting};
 pub use role::{Role, module_name};
 pub use segment::Contents;
+pub use sketch::{PathSketch, Sketch};
 pub use snapshot::{FileId, Index};
 pub use writer::{Changed, IndexWriter, Work};
 
@@ -48,7 +53,7 @@ impl Source for Checkout<'_> {
     }
 }
 
-/// The dictionary entry that lists the files of one name. No term begins with a slash.
-fn name_key(name: &str) -> String {
-    format!("/{}", name.to_lowercase())
+/// The dictionary entry that lists the files with a term in an import. No term begins with a slash.
+fn import_key(term: &str) -> String {
+    format!("/{term}")
 }

@@ -1,6 +1,6 @@
 //! What the index knows about one term in one file, and how a list of those is encoded.
 //!
-//! A list is its length and then its entries. An entry is the gap from the previous file, a head byte (count, form of
+//! An entry of a list is the gap from the previous file, a head byte (count, form of
 //! the passages, whether marks follow), the marks if any, and the passages as one or two numbers or as a mask.
 
 use super::varint;
@@ -24,7 +24,6 @@ impl Marks {
     pub const DEFINED: Self = Self(0x80);
     pub const IN_FILE_NAME: Self = Self(0x40);
     pub const IN_FOLDER: Self = Self(0x20);
-    pub const IMPORTED: Self = Self(0x10);
 
     pub fn has(self, mark: Self) -> bool {
         self.0 & mark.0 != 0
@@ -52,6 +51,8 @@ const HAS_MARKS: u8 = 0x80;
 const FORM_SHIFT: u8 = 5;
 /// The form that is followed by a byte naming the mask's non-zero bytes, and then by those.
 const MASK_FORM: u8 = 3;
+/// Enough for the longest entry after its gap.
+const LOOKAHEAD: usize = 16;
 
 impl Posting {
     pub fn new(file: u32, count: u32, marks: Marks, passages: u64) -> Self {
@@ -70,34 +71,39 @@ impl Posting {
     pub fn count(&self) -> f32 {
         f32::from(COUNTS[usize::from(self.count & 0x1f)])
     }
-}
 
-/// Appends a list, whose files must ascend.
-pub fn encode(postings: impl ExactSizeIterator<Item = Posting>, out: &mut Vec<u8>) {
-    varint::write(out, postings.len() as u32);
-    let mut previous = 0;
-    for posting in postings {
-        varint::write(out, posting.file - previous);
-        previous = posting.file;
-        let form = (posting.passages.count_ones() as u8).min(MASK_FORM);
-        let has_marks = posting.marks != Marks::default();
-        out.push(posting.count | form << FORM_SHIFT | if has_marks { HAS_MARKS } else { 0 });
-        if has_marks {
-            out.push(posting.marks.0);
-        }
+    /// Appends this entry to a list whose last file is `previous`, or 0 if it is empty.
+    #[inline]
+    pub(super) fn encode(&self, previous: u32, out: &mut Vec<u8>) {
+        varint::write(out, self.file - previous);
+        let without_first = self.passages & self.passages.wrapping_sub(1);
+        let without_two = without_first & without_first.wrapping_sub(1);
+        let form = u8::from(self.passages != 0) + u8::from(without_first != 0) + u8::from(without_two != 0);
+        let has_marks = self.marks != Marks::default();
+        // Each byte is written whether it counts or not, since no branch on these could be predicted.
+        let mut bytes = [0; 12];
+        bytes[0] = self.count | form << FORM_SHIFT | if has_marks { HAS_MARKS } else { 0 };
+        bytes[1] = self.marks.0;
+        let mut len = 1 + usize::from(has_marks);
         if form == MASK_FORM {
-            let bytes = posting.passages.to_le_bytes();
-            out.push(bytes.iter().rev().fold(0, |present, &byte| present << 1 | u8::from(byte != 0)));
-            out.extend(bytes.iter().filter(|&&byte| byte != 0));
+            let present = len;
+            bytes[present] = 0;
+            len += 1;
+            for (place, byte) in self.passages.to_le_bytes().into_iter().enumerate() {
+                bytes[len] = byte;
+                bytes[present] |= u8::from(byte != 0) << place;
+                len += usize::from(byte != 0);
+            }
         } else {
-            let ends =
-                [posting.passages.trailing_zeros() as u8, 63u8.wrapping_sub(posting.passages.leading_zeros() as u8)];
-            out.extend(&ends[..usize::from(form)]);
+            (bytes[len], bytes[len + 1]) = (self.passages.trailing_zeros() as u8, without_first.trailing_zeros() as u8);
+            len += usize::from(form);
         }
+        out.extend_from_slice(&bytes);
+        out.truncate(out.len() - bytes.len() + len);
     }
 }
 
-/// The entries of the list at the start of `bytes`.
+/// The entries of one list. It reads ahead, so at least `LOOKAHEAD` bytes of anything must follow the list.
 pub struct Postings<'a> {
     bytes: &'a [u8],
     left: u32,
@@ -105,18 +111,8 @@ pub struct Postings<'a> {
 }
 
 impl<'a> Postings<'a> {
-    pub fn new(mut bytes: &'a [u8]) -> Self {
-        let left = varint::read(&mut bytes).unwrap_or(0);
-        Self { bytes, left, file: 0 }
-    }
-
-    pub fn remaining(&self) -> usize {
-        self.left as usize
-    }
-
-    #[inline]
-    fn byte(&mut self) -> Option<u8> {
-        self.bytes.split_off_first().copied()
+    pub fn new(bytes: &'a [u8], files: u32) -> Self {
+        Self { bytes, left: files, file: 0 }
     }
 }
 
@@ -127,23 +123,23 @@ impl Iterator for Postings<'_> {
     fn next(&mut self) -> Option<Posting> {
         self.left = self.left.checked_sub(1)?;
         self.file = self.file.checked_add(varint::read(&mut self.bytes)?)?;
-        let head = self.byte()?;
-        let marks = Marks(if head & HAS_MARKS != 0 { self.byte()? } else { 0 });
-        let mut passages = 0;
-        match head >> FORM_SHIFT & 3 {
-            MASK_FORM => {
-                let mut present = self.byte()?;
-                while present != 0 {
-                    passages |= u64::from(self.byte()?) << (8 * present.trailing_zeros());
-                    present &= present - 1;
-                }
+        let bytes: &[u8; LOOKAHEAD] = self.bytes.first_chunk()?;
+        let (head, has_marks) = (bytes[0], bytes[0] >> 7);
+        let (form, marks) = (head >> FORM_SHIFT & 3, Marks(bytes[1] * has_marks));
+        let (mut len, mut passages) = (1 + usize::from(has_marks), 0);
+        if form == MASK_FORM {
+            let present = bytes[len];
+            len += 1;
+            for place in 0..8 {
+                let is_present = present >> place & 1;
+                passages |= u64::from(bytes[len] * is_present) << (8 * place);
+                len += usize::from(is_present);
             }
-            numbers => {
-                for _ in 0..numbers {
-                    passages |= 1 << (self.byte()? & 63);
-                }
-            }
+        } else {
+            passages = u64::from(form >= 1) << (bytes[len] & 63) | u64::from(form == 2) << (bytes[len + 1] & 63);
+            len += usize::from(form);
         }
+        self.bytes = &self.bytes[len..];
         Some(Posting { passages, file: self.file, count: head & 0x1f, marks })
     }
 }
@@ -162,7 +158,8 @@ mod tests {
             })
             .collect();
         let mut bytes = Vec::new();
-        encode(postings.iter().copied(), &mut bytes);
-        assert_eq!(Postings::new(&bytes).collect::<Vec<_>>(), postings);
+        postings.iter().for_each(|posting| posting.encode(posting.file.saturating_sub(300), &mut bytes));
+        bytes.extend([0xff; LOOKAHEAD]);
+        assert_eq!(Postings::new(&bytes, 500).collect::<Vec<_>>(), postings);
     }
 }

@@ -1,33 +1,44 @@
 //! An immutable piece of the index, in memory or mapped from a file.
 //!
-//! Its bytes are each file's filter and spans, the posting lists, the `fst` dictionary, the table of files, and a
-//! footer of four `u64`: where the dictionary and the table begin, the format's version, and a checksum of the rest.
+//! Its bytes are five sections (spans, posting lists, dictionary, filters, table of files) and a footer of `u64`: where
+//! each section ends, the format's version, and a checksum of the rest.
 
 use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
-use fst::{IntoStreamer, Streamer};
+use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Role;
+use super::dictionary::{Dictionary, List};
+use super::filters::Filters;
+use super::gram_query::GramQuery;
 use super::posting::Postings;
+use super::{PathSketch, Role, module_name};
 use crate::rel_path::RelPath;
 
 /// Changes with the layout, the tokenizer or the scanner. A segment of another version is built again.
-const VERSION: u64 = 1;
-const FOOTER_BYTES: usize = 32;
+const VERSION: u64 = 3;
+const SECTIONS: usize = 5;
+const FOOTER_BYTES: usize = 8 * (SECTIONS + 2);
 
 pub struct Segment {
     /// The checksum, which also names the segment's file.
     pub id: u64,
     /// Sorted by path.
     pub files: Vec<FileInfo>,
-    bytes: Bytes,
-    dictionary: fst::Map<Bytes>,
+    bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
+    lists_at: usize,
+    dictionary: Range<usize>,
+    filters: Filters,
+    /// Each file's number under its stem and its module name, with a part of the name's key to confirm it.
+    names: HashTable<(u32, u32)>,
+    /// The numbers of the files that are known by name alone.
+    unread: Vec<usize>,
+    sketches: OnceLock<Vec<PathSketch>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,7 +51,7 @@ pub struct FileInfo {
     /// Words that were indexed.
     pub words: u32,
     pub definitions: u32,
-    pub(super) filter: Range<u32>,
+    pub(super) filter_order: u8,
     pub(super) spans: Range<u32>,
 }
 
@@ -61,78 +72,109 @@ impl Contents {
 }
 
 impl Segment {
-    /// Appends the dictionary, table and footer to the filters, spans and postings in `bytes`.
-    pub(super) fn seal(mut bytes: Vec<u8>, dictionary: &[u8], files: &[FileInfo]) -> Result<Vec<u8>> {
-        let dictionary_at = bytes.len() as u64;
-        bytes.extend(dictionary);
-        let table_at = bytes.len() as u64;
+    /// Appends the table and the footer to the other sections, which end at `ends`.
+    pub(super) fn seal(bytes: Vec<u8>, ends: [usize; SECTIONS - 1], files: &[FileInfo]) -> Result<Vec<u8>> {
         let mut bytes = postcard::to_extend(files, bytes)?;
-        bytes.extend([dictionary_at, table_at, VERSION].iter().flat_map(|number| number.to_le_bytes()));
+        let ends = ends.into_iter().chain([bytes.len()]).map(|end| end as u64);
+        bytes.extend(ends.chain([VERSION]).flat_map(u64::to_le_bytes));
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
         Ok(bytes)
     }
 
-    pub fn in_memory(bytes: Vec<u8>) -> Result<Self> {
-        Self::parse(Arc::new(bytes))
+    pub fn in_memory(mut bytes: Vec<u8>) -> Result<Self> {
+        bytes.shrink_to_fit();
+        Self::parse(Box::new(bytes))
     }
 
     pub fn map(path: &Path) -> Result<Self> {
         let file = File::open(path)?;
         // SAFETY: a segment's file is renamed into place whole and never written again, in a private folder.
-        Self::parse(Arc::new(unsafe { memmap2::Mmap::map(&file) }?))
+        Self::parse(Box::new(unsafe { memmap2::MmapOptions::new().populate().map(&file) }?))
     }
 
-    fn parse(whole: Arc<dyn AsRef<[u8]> + Send + Sync>) -> Result<Self> {
-        let all = (*whole).as_ref();
+    fn parse(bytes: Box<dyn AsRef<[u8]> + Send + Sync>) -> Result<Self> {
+        let all = (*bytes).as_ref();
         let (body, footer) = all.split_last_chunk::<FOOTER_BYTES>().context("it is cut short")?;
         let field = |n: usize| u64::from_le_bytes(footer.as_chunks().0[n]);
-        let (dictionary_at, table_at, id) = (field(0) as usize, field(1) as usize, field(3));
+        let id = field(SECTIONS + 1);
         ensure!(xxh3_64(&all[..all.len() - 8]) == id, "its checksum is wrong");
-        ensure!(field(2) == VERSION, "another version wrote it");
-        ensure!(dictionary_at <= table_at && table_at <= body.len(), "its footer is wrong");
-        let files = postcard::from_bytes(&body[table_at..])?;
-        let dictionary = fst::Map::new(Bytes { whole: whole.clone(), range: dictionary_at..table_at })?;
-        let range = 0..all.len();
-        Ok(Self { id, files, bytes: Bytes { whole, range }, dictionary })
+        ensure!(field(SECTIONS) == VERSION, "another version wrote it");
+        let ends @ [lists_at, dictionary_at, filters_at, table_at, end] = std::array::from_fn(|n| field(n) as usize);
+        ensure!(ends.is_sorted() && end == body.len(), "its footer is wrong");
+        let files: Vec<FileInfo> = postcard::from_bytes(&body[table_at..])?;
+        let (filters, names) = (Filters::new(files.iter().map(|file| file.filter_order)), name_table(&files));
+        let unread = (0..files.len()).filter(|&number| files[number].contents == Contents::Unread).collect();
+        let (dictionary, sketches) = (dictionary_at..filters_at, OnceLock::new());
+        Ok(Self { id, files, bytes, lists_at, dictionary, filters, names, unread, sketches })
     }
 
     pub fn bytes(&self) -> &[u8] {
-        self.bytes.as_ref()
+        (*self.bytes).as_ref()
     }
 
     pub fn find(&self, path: &str) -> Option<usize> {
         // Segments mostly hold neighbouring paths, so the two ends rule nearly all of them out.
-        let spans = self.files.first()?.path.as_str() <= path && path <= self.files.last()?.path.as_str();
+        let spans = path <= self.files.last()?.path.as_str() && self.files.first()?.path.as_str() <= path;
         spans.then(|| self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok())?
     }
 
-    pub fn postings(&self, term: &str) -> Option<Postings<'_>> {
-        Some(Postings::new(self.bytes().get(self.dictionary.get(term)? as usize..)?))
+    /// The numbers of the files with this `name_key`.
+    pub fn named(&self, key: u64) -> impl Iterator<Item = usize> {
+        let is_its = move |entry: &&(u32, u32)| entry.0 == (key >> 24) as u32;
+        self.names.iter_hash(key).filter(is_its).map(|entry| entry.1 as usize)
     }
 
-    /// Calls `each` with the terms that begin with `prefix`, in order, until it returns false.
-    pub fn completions(&self, prefix: &str, mut each: impl FnMut(&str, Postings) -> bool) {
-        let mut terms = self.dictionary.range().ge(prefix).into_stream();
-        while let Some((term, at)) = terms.next()
-            && term.starts_with(prefix.as_bytes())
-            && let (Ok(term), Some(list)) = (std::str::from_utf8(term), self.bytes().get(at as usize..))
-            && each(term, Postings::new(list))
-        {}
+    pub fn sketches(&self) -> &[PathSketch] {
+        self.sketches.get_or_init(|| self.files.iter().map(|file| PathSketch::of(&file.path)).collect())
     }
 
-    pub fn slice(&self, range: &Range<u32>) -> &[u8] {
-        self.bytes().get(range.start as usize..range.end as usize).unwrap_or(&[])
+    pub(super) fn dictionary(&self) -> Dictionary<'_> {
+        Dictionary::new(&self.bytes()[self.dictionary.clone()]).unwrap_or_default()
+    }
+
+    pub(super) fn postings(&self, list: List) -> Postings<'_> {
+        Postings::new(self.bytes().get(self.lists_at + list.at as usize..).unwrap_or(&[]), list.files)
+    }
+
+    pub fn spans(&self, number: usize) -> &[u8] {
+        let Range { start, end } = self.files[number].spans;
+        self.bytes().get(start as usize..end as usize).unwrap_or(&[])
+    }
+
+    pub fn may_hold(&self, number: usize, query: &GramQuery) -> bool {
+        let file = &self.files[number];
+        file.contents != Contents::Binary && self.filters.passes(self.filter_bytes(), number, file.filter_order, query)
+    }
+
+    /// The numbers of the files that can have a match, which includes those that were never read.
+    pub fn filtered(&self, query: &GramQuery) -> Vec<usize> {
+        let mut numbers = self.unread.clone();
+        self.filters.passing(self.filter_bytes(), query, |number| numbers.push(number));
+        numbers.sort_unstable();
+        numbers
+    }
+
+    fn filter_bytes(&self) -> &[u8] {
+        &self.bytes()[self.dictionary.end..]
     }
 }
 
-/// A part of shared bytes, since the dictionary has to own what it reads.
-struct Bytes {
-    whole: Arc<dyn AsRef<[u8]> + Send + Sync>,
-    range: Range<usize>,
+/// Stands for a file's stem or module name, in any case.
+pub fn name_key(name: &str) -> u64 {
+    let is_lower = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+    if is_lower { xxh3_64(name.as_bytes()) } else { xxh3_64(name.to_lowercase().as_bytes()) }
 }
 
-impl AsRef<[u8]> for Bytes {
-    fn as_ref(&self) -> &[u8] {
-        &(*self.whole).as_ref()[self.range.clone()]
+fn name_table(files: &[FileInfo]) -> HashTable<(u32, u32)> {
+    let mut named = Vec::with_capacity(files.len());
+    for (number, file) in (0..).zip(files) {
+        let (stem, module) = (name_key(file.path.stem()), name_key(module_name(&file.path, file.role)));
+        named.push((stem, number));
+        named.extend((module != stem).then_some((module, number)));
     }
+    let mut table = HashTable::with_capacity(named.len());
+    for (key, number) in named {
+        table.insert_unique(key, ((key >> 24) as u32, number), |_| unreachable!("the table has room"));
+    }
+    table
 }

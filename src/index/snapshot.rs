@@ -5,11 +5,12 @@ use std::sync::{Arc, OnceLock};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::dictionary::{Dictionary, List};
 use super::gram_query::GramQuery;
 use super::layout::{Span, decode_spans};
-use super::name_key;
 use super::posting::Posting;
-use super::segment::{Contents, FileInfo, Segment};
+use super::segment::{FileInfo, Segment, name_key};
+use super::{PathSketch, import_key};
 
 /// A file's number in one snapshot.
 pub type FileId = u32;
@@ -70,6 +71,18 @@ impl Index {
         self.parts.iter().flat_map(|part| part.files(0..part.live.len()))
     }
 
+    /// The files whose paths' sketches pass a test.
+    pub fn files_like<'a>(
+        &'a self,
+        test: &'a impl Fn(&PathSketch) -> bool,
+    ) -> impl Iterator<Item = (FileId, &'a FileInfo)> {
+        self.parts.iter().flat_map(move |part| {
+            part.files(
+                part.segment.sketches().iter().enumerate().filter(move |(_, sketch)| test(sketch)).map(|(n, _)| n),
+            )
+        })
+    }
+
     /// The files whose paths begin with `prefix`.
     pub fn files_under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (FileId, &'a FileInfo)> {
         self.parts.iter().flat_map(move |part| {
@@ -79,33 +92,42 @@ impl Index {
         })
     }
 
-    /// The files with this stem or module name, in any case.
+    /// The files with this stem or module name, in any case, by ascending `FileId`.
     pub fn named(&self, name: &str) -> Vec<FileId> {
-        self.postings(&name_key(name)).iter().map(|posting| posting.file).collect()
+        let (key, mut files) = (name_key(name), Vec::new());
+        for part in &self.parts {
+            files.extend(part.segment.named(key).filter(|&n| part.live[n]).map(|n| part.first_id + n as u32));
+        }
+        files.sort_unstable();
+        files
+    }
+
+    /// The files with this term in an import, by ascending `FileId`.
+    pub fn importers(&self, term: &str) -> Vec<FileId> {
+        self.postings(&import_key(term)).iter().map(|posting| posting.file).collect()
     }
 
     /// A term's postings, by ascending `FileId`.
     pub fn postings(&self, term: &str) -> Vec<Posting> {
-        let mut all = Vec::new();
-        for part in &self.parts {
-            let Some(postings) = part.segment.postings(term) else { continue };
-            all.reserve(postings.remaining().min(part.live.len()));
-            for mut posting in postings.filter(|posting| part.holds(posting)) {
+        let lists: Vec<_> = self.lists(term).collect();
+        let mut all = Vec::with_capacity(lists.iter().map(|(_, list)| list.files as usize).sum());
+        for (part, list) in lists {
+            let postings = part.segment.postings(list).filter(|posting| part.holds(posting));
+            postings.for_each(|mut posting| {
                 posting.file += part.first_id;
                 all.push(posting);
-            }
+            });
         }
         all
     }
 
     /// How many files hold a term.
     pub fn frequency(&self, term: &str) -> usize {
-        let count = |part: &Part| {
-            let postings = part.segment.postings(term)?;
-            let all_live = part.live_count == part.live.len();
-            Some(if all_live { postings.remaining() } else { postings.filter(|posting| part.holds(posting)).count() })
+        let count = |(part, list): (&Part, List)| match part.live_count == part.live.len() {
+            true => list.files as usize,
+            false => part.segment.postings(list).filter(|posting| part.holds(posting)).count(),
         };
-        self.parts.iter().filter_map(count).sum()
+        self.lists(term).map(count).sum()
     }
 
     /// How rare a term in so many files is: near 0 for one in every file, and 1 for one in a single file or none.
@@ -120,9 +142,9 @@ impl Index {
         let mut terms = BTreeSet::new();
         for part in &self.parts {
             let mut taken = 0;
-            part.segment.completions(prefix, |term, mut postings| {
-                if postings.any(|posting| part.holds(&posting)) {
-                    terms.insert(term.to_owned());
+            part.segment.dictionary().completions(prefix.as_bytes(), |term, list| {
+                if part.segment.postings(list).any(|posting| part.holds(&posting)) {
+                    terms.insert(String::from_utf8_lossy(term).into_owned());
                     taken += 1;
                 }
                 taken < limit
@@ -133,19 +155,17 @@ impl Index {
 
     pub fn spans(&self, id: FileId) -> Vec<Span> {
         let (segment, number) = self.locate(id);
-        decode_spans(segment.slice(&segment.files[number].spans))
+        decode_spans(segment.spans(number))
     }
 
     pub fn may_hold(&self, id: FileId, query: &GramQuery) -> bool {
         let (segment, number) = self.locate(id);
-        passes(segment, &segment.files[number], query)
+        segment.may_hold(number, query)
     }
 
     /// Every file that can have a match, which includes those that were never read.
     pub fn filtered<'a>(&'a self, query: &'a GramQuery) -> impl Iterator<Item = (FileId, &'a FileInfo)> {
-        self.parts.iter().flat_map(move |part| {
-            part.files(0..part.live.len()).filter(move |(_, file)| passes(&part.segment, file, query))
-        })
+        self.parts.iter().flat_map(move |part| part.files(part.segment.filtered(query).into_iter()))
     }
 
     pub(super) fn parts(&self) -> &[Part] {
@@ -159,7 +179,18 @@ impl Index {
 
     /// Makes a segment's file this tree's own, in place of any other at its path.
     pub(super) fn insert(&mut self, segment: &Arc<Segment>, number: usize) {
-        self.remove(segment.files[number].path.as_str());
+        let path = segment.files[number].path.as_str();
+        let is_in_place = |(held, at): (&Arc<Segment>, usize)| held.id == segment.id && at == number;
+        match self.id_of(path) {
+            Some(id) if is_in_place(self.locate(id)) => return,
+            Some(_) => self.remove(path),
+            None => {}
+        }
+        self.insert_new(segment, number);
+    }
+
+    /// The same, where it is known that no file has that path.
+    pub(super) fn insert_new(&mut self, segment: &Arc<Segment>, number: usize) {
         let position = self.parts.iter().rposition(|part| part.segment.id == segment.id).unwrap_or_else(|| {
             let (live, first_id) = (Arc::new(vec![false; segment.files.len()]), self.id_bound() as u32);
             self.parts.push(Part { segment: segment.clone(), live, live_count: 0, first_id });
@@ -178,6 +209,12 @@ impl Index {
         }
     }
 
+    /// The parts that have a term, with its list in each.
+    fn lists(&self, term: &str) -> impl Iterator<Item = (&Part, List)> {
+        let lists = Dictionary::find_in_all(self.parts.iter().map(|part| part.segment.dictionary()), term.as_bytes());
+        self.parts.iter().zip(lists).filter_map(|(part, list)| Some((part, list?)))
+    }
+
     fn set_live(&mut self, position: usize, number: usize, live: bool) {
         self.lengths.take();
         let part = &mut self.parts[position];
@@ -192,19 +229,11 @@ impl Index {
 }
 
 impl Part {
-    pub fn files(&self, numbers: std::ops::Range<usize>) -> impl Iterator<Item = (FileId, &FileInfo)> {
+    pub fn files(&self, numbers: impl Iterator<Item = usize>) -> impl Iterator<Item = (FileId, &FileInfo)> {
         numbers.filter(|&n| self.live[n]).map(|n| (self.first_id + n as u32, &self.segment.files[n]))
     }
 
     fn holds(&self, posting: &Posting) -> bool {
         self.live.get(posting.file as usize) == Some(&true)
-    }
-}
-
-fn passes(segment: &Segment, file: &FileInfo, query: &GramQuery) -> bool {
-    match file.contents {
-        Contents::Text | Contents::LongText => query.may_match(segment.slice(&file.filter)),
-        Contents::Binary => false,
-        Contents::Unread => true,
     }
 }

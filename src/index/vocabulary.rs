@@ -1,105 +1,115 @@
 //! Numbers the terms of one segment while it is built, and splits and stems each distinct word only once.
-
-use std::hash::BuildHasher;
-use std::ops::Range;
+//!
+//! A string is known by its 64-bit hash alone, which saves a cache miss and a comparison for each word. Two of a
+//! segment's million words share one about once in 30 million segments, and would then be ranked as one.
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use hashbrown::hash_table::Entry;
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::dictionary::head;
 use crate::text;
 
 pub type TermId = u32;
 
+/// A word's part of `Vocabulary::word_terms`.
+#[derive(Clone, Copy, Default)]
+pub struct Stretch(u32, u32);
+
 #[derive(Default)]
 pub struct Vocabulary {
-    terms: Interner,
-    words: Interner,
-    /// For each word, its stretch of `word_terms`.
-    word_ranges: Vec<Range<u32>>,
+    /// The terms, laid end to end in order of arrival.
+    bytes: Vec<u8>,
+    ends: Vec<u32>,
+    terms: ByHash<TermId>,
+    words: ByHash<Stretch>,
     word_terms: Vec<TermId>,
-    parts: Interner,
-    part_terms: Vec<TermId>,
+    parts: ByHash<TermId>,
 }
 
 impl Vocabulary {
     /// The terms of a word, ending with the one for the whole word.
     pub fn terms_of(&mut self, word: &str) -> &[TermId] {
-        let id = self.words.intern(word) as usize;
-        if id == self.word_ranges.len() {
-            let start = self.word_terms.len() as u32;
-            text::spellings(word, |spelling, whole| {
-                let term = if whole { self.term(&text::stem(spelling)) } else { self.term_of_part(spelling) };
-                self.word_terms.push(term);
-            });
-            self.word_ranges.push(start..self.word_terms.len() as u32);
-        }
-        let range = &self.word_ranges[id];
-        &self.word_terms[range.start as usize..range.end as usize]
+        let stretch = self.known(hash(word)).unwrap_or_else(|| self.learn(word));
+        self.terms_in(stretch)
+    }
+
+    /// Where the terms of the word with this `hash` are, unless it is new.
+    #[inline]
+    pub fn known(&self, hash: u64) -> Option<Stretch> {
+        self.words.get(hash)
+    }
+
+    /// Splits and stems a new word.
+    pub fn learn(&mut self, word: &str) -> Stretch {
+        let start = self.word_terms.len() as u32;
+        text::spellings(word, |spelling, whole| {
+            let term = if whole { self.term(&text::stem(spelling)) } else { self.term_of_part(spelling) };
+            self.word_terms.push(term);
+        });
+        self.words.get_or_insert(hash(word), || Stretch(start, self.word_terms.len() as u32))
+    }
+
+    #[inline]
+    pub fn terms_in(&self, Stretch(start, end): Stretch) -> &[TermId] {
+        &self.word_terms[start as usize..end as usize]
     }
 
     pub fn term(&mut self, term: &str) -> TermId {
-        self.terms.intern(term)
+        self.terms.get_or_insert(hash(term), || {
+            self.bytes.extend_from_slice(term.as_bytes());
+            self.ends.push(self.bytes.len() as u32);
+            self.ends.len() as TermId - 1
+        })
     }
 
-    /// Every term with its number, in the dictionary's order.
-    pub fn sorted(&self) -> impl Iterator<Item = (TermId, &[u8])> {
-        let head = |id: TermId| {
-            let term = self.terms.get(id);
-            let mut head = [0; 8];
-            head[..term.len().min(8)].copy_from_slice(&term[..term.len().min(8)]);
-            u64::from_be_bytes(head)
-        };
-        let mut order: Vec<(u64, TermId)> = (0..self.len() as u32).map(|id| (head(id), id)).collect();
-        order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| self.terms.get(a.1).cmp(self.terms.get(b.1))));
-        order.into_iter().map(|(_, id)| (id, self.terms.get(id)))
+    pub fn text(&self, id: TermId) -> &[u8] {
+        let start = id.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
+        &self.bytes[start as usize..self.ends[id as usize] as usize]
     }
 
-    pub fn len(&self) -> usize {
-        self.terms.ends.len()
+    /// Every term's number, in the dictionary's order.
+    pub fn sorted(&self) -> Vec<TermId> {
+        let mut order: Vec<(u64, TermId)> = (0..self.ends.len() as u32).map(|id| (0, id)).collect();
+        self.sort(&mut order, 0);
+        order.into_iter().map(|(_, id)| id).collect()
+    }
+
+    /// Sorts terms that agree in their first `depth` bytes, eight bytes at a time, since numbers compare faster.
+    fn sort(&self, order: &mut [(u64, TermId)], depth: usize) {
+        order.iter_mut().for_each(|(key, id)| *key = head(self.text(*id).get(depth..).unwrap_or(&[])));
+        order.sort_unstable_by_key(|&(key, _)| key);
+        let ties = order.chunk_by_mut(|a, b| a.0 == b.0).filter(|tie| tie.len() > 1 && tie[0].0 != 0);
+        ties.for_each(|tie| self.sort(tie, depth + 8));
     }
 
     fn term_of_part(&mut self, part: &str) -> TermId {
-        let id = self.parts.intern(part) as usize;
-        if id == self.part_terms.len() {
+        let hash = hash(part);
+        self.parts.get(hash).unwrap_or_else(|| {
             let term = self.term(&text::stem(part));
-            self.part_terms.push(term);
-        }
-        self.part_terms[id]
+            self.parts.get_or_insert(hash, || term)
+        })
     }
 }
 
-/// Strings laid end to end and numbered in order of arrival. A segment has up to a million, too many to allocate one
-/// by one.
+#[inline]
+pub fn hash(word: &str) -> u64 {
+    xxh3_64(word.as_bytes())
+}
+
 #[derive(Default)]
-struct Interner {
-    bytes: Vec<u8>,
-    ends: Vec<u32>,
-    table: HashTable<Entry>,
-}
+struct ByHash<T>(HashTable<(u64, T)>);
 
-struct Entry {
-    start: u32,
-    end: u32,
-    id: u32,
-}
-
-impl Interner {
-    fn intern(&mut self, text: &str) -> u32 {
-        let hash = FxBuildHasher.hash_one(text.as_bytes());
-        let spelled = |entry: &Entry| &self.bytes[entry.start as usize..entry.end as usize];
-        if let Some(entry) = self.table.find(hash, |entry| spelled(entry) == text.as_bytes()) {
-            return entry.id;
-        }
-        let (id, start) = (self.ends.len() as u32, self.bytes.len() as u32);
-        let end = start + text.len() as u32;
-        self.table.insert_unique(hash, Entry { start, end, id }, |entry| FxBuildHasher.hash_one(spelled(entry)));
-        self.bytes.extend(text.as_bytes());
-        self.ends.push(end);
-        id
+impl<T: Copy> ByHash<T> {
+    #[inline]
+    fn get(&self, hash: u64) -> Option<T> {
+        self.0.find(hash, |entry| entry.0 == hash).map(|entry| entry.1)
     }
 
-    fn get(&self, id: u32) -> &[u8] {
-        let start = id.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
-        &self.bytes[start as usize..self.ends[id as usize] as usize]
+    fn get_or_insert(&mut self, hash: u64, make: impl FnOnce() -> T) -> T {
+        match self.0.entry(hash, |entry| entry.0 == hash, |entry| entry.0) {
+            Entry::Occupied(entry) => entry.get().1,
+            Entry::Vacant(entry) => entry.insert((hash, make())).get().1,
+        }
     }
 }

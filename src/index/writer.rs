@@ -18,10 +18,14 @@ use crate::rel_path::RelPath;
 use crate::text::secrets;
 use crate::workspace::Stamp;
 
-/// The text that goes into one segment, which bounds what each indexing thread holds in memory.
-const BATCH_BYTES: u64 = 32 << 20;
+/// The text that all threads together have in hand, which bounds the memory: a builder takes about twice its text.
+const TEXT_IN_HAND_BYTES: u64 = 192 << 20;
+/// The most text in one segment. Each segment costs every query a look-up, and a large one is slow to build again.
+const MAX_BATCH_BYTES: u64 = 48 << 20;
 /// Less work than this is not worth a second thread, nor the second segment that comes with it.
 const MIN_BATCH_BYTES: u64 = 1 << 20;
+/// More would make the segments small and many.
+const MAX_THREADS: usize = 6;
 /// What a file costs however small it is.
 const FILE_OVERHEAD_BYTES: u64 = 512;
 /// How many segments of one size class may pile up before they become one.
@@ -57,12 +61,15 @@ impl IndexWriter {
     /// Starts from what was saved for the work tree at `root`. It is stale until `reconcile` has run.
     pub fn load(library: Arc<Library>, root: &Path) -> Self {
         let mut writer = Self::new(library);
-        for part in writer.library.manifest_for(root).map_or(Vec::new(), |manifest| manifest.parts) {
+        let parts = writer.library.manifest_for(root).map_or(Vec::new(), |manifest| manifest.parts);
+        writer.stamps.reserve(parts.iter().map(|part| part.files.len()).sum());
+        for part in parts {
             let Some(segment) = writer.library.load(part.segment) else { continue };
             for (number, stamp) in part.files {
-                if let Some(file) = segment.files.get(number as usize) {
-                    writer.stamps.insert(file.path.clone(), stamp);
-                    writer.index.insert(&segment, number as usize);
+                if let Some(file) = segment.files.get(number as usize)
+                    && writer.stamps.insert(file.path.clone(), stamp).is_none()
+                {
+                    writer.index.insert_new(&segment, number as usize);
                 }
             }
             writer.borrowed.push(segment);
@@ -188,9 +195,10 @@ fn place_all(
     if total <= MIN_BATCH_BYTES {
         return place(library, source, &changed, reusable, work);
     }
-    // Each thread holds a batch, so more than this would trade too much memory for time.
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(6);
-    let batch_bytes = (total / threads as u64 + 1).clamp(MIN_BATCH_BYTES, BATCH_BYTES);
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    // Whole rounds, so that no thread is left to build the last segment alone.
+    let rounds = total.div_ceil(TEXT_IN_HAND_BYTES.min(threads as u64 * MAX_BATCH_BYTES));
+    let batch_bytes = (total / (rounds * threads as u64) + 1).max(MIN_BATCH_BYTES);
     let mut filled = 0;
     let is_full = |file: &Changed| {
         filled = filled % batch_bytes + cost(file);

@@ -12,7 +12,7 @@ use super::query::{Form, Query};
 use super::ranking::{Lead, Member};
 use super::{Scope, flag};
 use crate::index::gram_query::GramQuery;
-use crate::index::{Contents, FileId, MAX_FILE_BYTES, Marks};
+use crate::index::{Contents, FileId, MAX_FILE_BYTES, Marks, PathSketch, Sketch};
 use crate::text::{self, LineTable};
 
 /// The chance that the asker means what each kind of look-up finds.
@@ -135,12 +135,12 @@ fn similar_name(scope: &Scope, query: &Query) -> Option<Lead> {
     }
     let (folder, name) = typed.rsplit_once('/').unwrap_or(("", &typed));
     let slips = if name.len() < 9 { 1 } else { 2 };
-    let distance = |other: &str| {
-        let is_near = other.len().abs_diff(name.len()) <= slips && letters(other, name) <= 2 * slips as u32;
-        is_near.then(|| strsim::osa_distance(name, &other.to_lowercase())).filter(|&distance| distance <= slips)
-    };
-    let near = scope.index.files().filter_map(|(file, info)| {
-        let distance = distance(if name.contains('.') { info.path.name() } else { info.path.stem() })?;
+    let (sketch, has_extension) = (Sketch::of(name), name.contains('.'));
+    let is_near = |path: &PathSketch| sketch.may_be_within(slips, if has_extension { path.name } else { path.stem });
+    let near = scope.index.files_like(&is_near).filter_map(|(file, info)| {
+        let other = if has_extension { info.path.name() } else { info.path.stem() };
+        let distance =
+            Some(strsim::osa_distance(name, &other.to_lowercase()) as u32).filter(|&distance| distance <= slips)?;
         Some((
             file,
             0.1f32.powi(distance as i32)
@@ -155,19 +155,14 @@ fn similar_name(scope: &Scope, query: &Query) -> Option<Lead> {
         let (mut matcher, mut buffer) = (Matcher::new(Config::DEFAULT.match_paths()), Vec::new());
         // A match in one piece scores about 26 a letter. Much less is letters strewn over a long path.
         let floor = 18.0 * typed.chars().count() as f32;
-        let fuzzy = scope.index.files().filter_map(|(file, info)| {
+        let has_the_letters = PathSketch::has_letters_of(&typed);
+        let fuzzy = scope.index.files_like(&has_the_letters).filter_map(|(file, info)| {
             let score = f32::from(atom.score(Utf32Str::new(info.path.as_str(), &mut buffer), &mut matcher)?);
             (score >= floor).then(|| (file, ((score - floor) / 8.0).min(60.0).exp() / info.path.as_str().len() as f32))
         });
         let mass = if typed.contains(['/', '.']) { NEAR_MISS } else { LOOSE };
         Lead::new(mass, members(scope.best(fuzzy, MAX_MEMBERS), "its path has these letters in order"))
     })
-}
-
-/// How many letters are in one word and not in the other: a cheap floor under their edit distance.
-fn letters(a: &str, b: &str) -> u32 {
-    let set = |word: &str| word.bytes().fold(0u32, |set, byte| set | 1 << (byte & 31));
-    (set(a) ^ set(b)).count_ones()
 }
 
 /// How much of a text's lines and quotations each candidate holds as they are. The n-gram filters decide, with no file

@@ -86,15 +86,25 @@ impl<'a> Scope<'a> {
 
     /// The best `count` of some scored files. Ties go by path, so that no answer depends on how the index was built.
     fn best(&self, scored: impl IntoIterator<Item = (FileId, f32)>, count: usize) -> Vec<(FileId, f32)> {
-        let mut scored: Vec<_> = scored.into_iter().filter(|&(_, score)| score > 0.0).collect();
         let order =
             |a: &(FileId, f32), b: &(FileId, f32)| b.1.total_cmp(&a.1).then_with(|| self.path(a.0).cmp(self.path(b.0)));
-        if scored.len() > count {
-            scored.select_nth_unstable_by(count, order);
-            scored.truncate(count);
+        // Cutting the list back now and then gives a floor, which turns nearly all of a long one away at once.
+        let (mut best, mut floor) = (Vec::new(), 0.0);
+        for file in scored {
+            if file.1 >= floor && file.1 > 0.0 {
+                best.push(file);
+                if best.len() > count.saturating_mul(3) {
+                    floor = best.select_nth_unstable_by(count, order).1.1;
+                    best.truncate(count);
+                }
+            }
         }
-        scored.sort_unstable_by(order);
-        scored
+        if best.len() > count {
+            best.select_nth_unstable_by(count, order);
+            best.truncate(count);
+        }
+        best.sort_unstable_by(order);
+        best
     }
 }
 

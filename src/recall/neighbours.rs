@@ -1,7 +1,7 @@
 //! How files stand to one another by their names and imports, in any language.
 
 use super::Scope;
-use crate::index::{FileId, Marks, Role, module_name};
+use crate::index::{FileId, Role, module_name};
 use crate::rel_path::RelPath;
 use crate::text::{self, LineTable};
 
@@ -47,12 +47,9 @@ pub fn counterparts(scope: &Scope, file: FileId) -> Vec<FileId> {
 pub fn importers(scope: &Scope, file: FileId) -> Vec<FileId> {
     let info = scope.index.file(file);
     let name = text::parts(module_name(&info.path, info.role)).concat();
-    let postings = if info.role.is(Role::CODE) { scope.index.postings(&text::stem(&name)) } else { Vec::new() };
-    postings
-        .iter()
-        .filter(|posting| posting.marks.has(Marks::IMPORTED) && posting.file != file)
-        .map(|p| p.file)
-        .collect()
+    let mut importers = if info.role.is(Role::CODE) { scope.index.importers(&text::stem(&name)) } else { Vec::new() };
+    importers.retain(|&importer| importer != file);
+    importers
 }
 
 /// The files that a file's imports name.

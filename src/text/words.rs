@@ -14,14 +14,12 @@ const MAX_STEMMED_BYTES: usize = 18;
 
 /// The words of `text` with their byte offsets.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let mut at = 0;
+    let mut edges = Edges { text, next_block: 0, edges: 0, ends_in_word: false };
     std::iter::from_fn(move || {
         loop {
-            let start = skip_while(text, at, false);
-            at = skip_while(text, start, true);
-            let word = &text[start..at];
+            let start = edges.next()?;
+            let word = &text[start..edges.next().unwrap_or(text.len())];
             match word.len() {
-                0 => return None,
                 1 => {}
                 // Scripts without spaces run on for whole sentences.
                 length if length > MAX_WORD_BYTES && word.is_ascii() => {}
@@ -38,6 +36,42 @@ pub fn spellings(word: &str, mut each: impl FnMut(&str, bool)) {
     if !word.is_ascii() && word.chars().any(is_unspaced) {
         return unspaced_spellings(word, &mut each);
     }
+    if word.len() <= MAX_WORD_BYTES && word.is_ascii() {
+        return ascii_spellings(word.as_bytes(), each);
+    }
+    any_spellings(word, each);
+}
+
+/// `any_spellings` at three times the speed, for nearly all words.
+fn ascii_spellings(word: &[u8], mut each: impl FnMut(&str, bool)) {
+    let (mut whole, mut len) = ([0; MAX_WORD_BYTES], 0);
+    // A bit for each offset in `whole` at which a part begins.
+    let (mut starts, mut previous) = (0u128, b'_');
+    for (at, &byte) in word.iter().enumerate() {
+        let ends_acronym = || matches!(word[at + 1..], [b'a'..=b'z', b'a'..=b'z', ..]);
+        let is_hump = byte.is_ascii_uppercase() & !previous.is_ascii_uppercase();
+        if is_hump | (previous == b'_') || (ends_acronym() && byte.is_ascii_uppercase()) {
+            starts |= 1 << len;
+        }
+        whole[len] = byte.to_ascii_lowercase();
+        len += usize::from(byte != b'_');
+        previous = byte;
+    }
+    let whole = std::str::from_utf8(&whole[..len]).expect("it is ASCII");
+    let (mut ends, mut start) = ((starts | 1 << len) & !1, 0);
+    if ends.count_ones() > 1 {
+        while ends != 0 {
+            let end = ends.trailing_zeros() as usize;
+            emit_part(&whole[start..end], &mut each);
+            (start, ends) = (end, ends & (ends - 1));
+        }
+    }
+    if len > 1 {
+        each(whole, true);
+    }
+}
+
+fn any_spellings(word: &str, mut each: impl FnMut(&str, bool)) {
     let mut whole = String::with_capacity(word.len());
     let mut start = 0;
     let mut previous = '_';
@@ -70,7 +104,10 @@ pub fn spellings(word: &str, mut each: impl FnMut(&str, bool)) {
 }
 
 pub fn stem(spelling: &str) -> Cow<'_, str> {
-    if spelling.len() <= MAX_STEMMED_BYTES && spelling.bytes().all(|byte| byte.is_ascii_lowercase()) {
+    if spelling.len() <= MAX_STEMMED_BYTES
+        && may_have_suffix(spelling)
+        && spelling.bytes().all(|byte| byte.is_ascii_lowercase())
+    {
         Stemmer::create(Algorithm::English).stem(spelling)
     } else {
         Cow::Borrowed(spelling)
@@ -100,27 +137,76 @@ pub fn parts(text: &str) -> Vec<String> {
     parts
 }
 
-fn skip_while(text: &str, mut at: usize, in_word: bool) -> usize {
-    const ASCII_WORD: [bool; 128] = {
-        let mut table = [false; 128];
-        let mut byte = 0u8;
-        while byte < 128 {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-            byte += 1;
+/// The offsets at which runs of letters begin and end, in turn. It looks at 64 bytes at a time, with no branch for
+/// each: the end of a word cannot be predicted.
+struct Edges<'a> {
+    text: &'a str,
+    next_block: usize,
+    /// Those left in the block before `next_block`, as bits.
+    edges: u64,
+    ends_in_word: bool,
+}
+
+impl Iterator for Edges<'_> {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        while self.edges == 0 {
+            if self.next_block >= self.text.len() {
+                return None;
+            }
+            let letters = letter_mask(self.text, self.next_block);
+            self.edges = letters ^ (letters << 1 | u64::from(self.ends_in_word));
+            self.ends_in_word = letters >> 63 != 0;
+            self.next_block += 64;
         }
-        table
-    };
-    while let Some(&byte) = text.as_bytes().get(at) {
-        let (is_word, width) = match ASCII_WORD.get(usize::from(byte)) {
-            Some(&is_word) => (is_word, 1),
-            None => text[at..].chars().next().map_or((false, 1), |c| (is_letter(c), c.len_utf8())),
-        };
-        if is_word != in_word {
-            break;
-        }
-        at += width;
+        let edge = self.next_block - 64 + self.edges.trailing_zeros() as usize;
+        self.edges &= self.edges - 1;
+        Some(edge)
     }
-    at
+}
+
+/// A bit for each of the 64 bytes from `start`, set if the byte belongs to a letter, a digit or an underscore.
+fn letter_mask(text: &str, start: usize) -> u64 {
+    let rest = &text.as_bytes()[start..];
+    let mut block = rest.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; 64];
+        padded[..rest.len()].copy_from_slice(rest);
+        padded
+    });
+    if !block.is_ascii() {
+        for (at, byte) in (start..).zip(&mut block).filter(|(_, byte)| !byte.is_ascii()) {
+            *byte = if text[text.floor_char_boundary(at)..].starts_with(is_letter) { b'a' } else { b' ' };
+        }
+    }
+    let eighths = block.as_chunks().0.iter().map(|bytes| ascii_letter_mask(u64::from_le_bytes(*bytes)));
+    eighths.rev().fold(0, |mask, eighth| mask << 8 | eighth)
+}
+
+/// The same for the eight ASCII bytes of a number, all at once.
+fn ascii_letter_mask(bytes: u64) -> u64 {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    /// Moves the lowest bit of each byte into the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    // The sum carries into a byte's high bit exactly when the byte is at least `least`.
+    let at_least = |bytes: u64, least: u8| bytes + EACH * u64::from(0x80 - least);
+    let within = |bytes: u64, first: u8, last: u8| at_least(bytes, first) & !at_least(bytes, last + 1);
+    let letters = within(bytes | (EACH * 0x20), b'a', b'z') | within(bytes, b'0', b'9') | within(bytes, b'_', b'_');
+    (letters >> 7 & EACH).wrapping_mul(GATHER) >> 56
+}
+
+/// Whether it ends as some suffix of the English stemmer does. Half of all identifiers do not.
+fn may_have_suffix(spelling: &str) -> bool {
+    matches!(
+        spelling.as_bytes(),
+        [.., b'e' | b'i' | b'l' | b's' | b'y']
+            | [.., b'e', b'd' | b'r']
+            | [.., b'i', b'c']
+            | [.., b'n', b'g' | b't']
+            | [.., b'o', b'n' | b'r']
+            | [.., b's', b'm']
+    )
 }
 
 fn is_letter(c: char) -> bool {
@@ -171,6 +257,37 @@ mod tests {
             ("\u{8a8d}\u{8a3c}\u{51e6}api", "\u{8a8d}\u{8a3c} \u{8a3c}\u{51e6} api"),
         ] {
             assert_eq!(terms(text).join(" "), wanted, "{text}");
+        }
+    }
+
+    fn random_text(rng: &mut fastrand::Rng, alphabet: &str, most: usize) -> String {
+        let alphabet: Vec<char> = alphabet.chars().collect();
+        (0..rng.usize(..=most)).map(|_| alphabet[rng.usize(..alphabet.len())]).collect()
+    }
+
+    #[test]
+    fn the_fast_paths_agree_with_the_plain_ones() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        for _ in 0..2000 {
+            let text = random_text(&mut rng, "azAZ_ \n@[`{/:\u{e9}\u{2014}\u{8a8d}\u{1f600}", 200);
+            let plain = text.split(|c| !is_letter(c) && c != '_').filter(|word| word.len() > 1);
+            assert!(words(&text).map(|(_, word)| word).eq(plain), "{text}");
+
+            let (word, mut fast, mut plain) = (random_text(&mut rng, "abAB_1", MAX_WORD_BYTES), Vec::new(), Vec::new());
+            ascii_spellings(word.as_bytes(), |spelling, whole| fast.push((spelling.to_owned(), whole)));
+            any_spellings(&word, |spelling, whole| plain.push((spelling.to_owned(), whole)));
+            assert_eq!(fast, plain, "{word}");
+        }
+    }
+
+    #[test]
+    fn no_ending_that_the_stemmer_changes_is_passed_over() {
+        let letters = || 'a'..='z';
+        let endings = letters().flat_map(|a| letters().flat_map(move |b| letters().map(move |c| [a, b, c])));
+        for ending in endings.map(String::from_iter).filter(|ending| !may_have_suffix(ending)) {
+            for word in ["", "organiza", "organizat", "replacem", "national"].map(|start| format!("{start}{ending}")) {
+                assert_eq!(Stemmer::create(Algorithm::English).stem(&word), word);
+            }
         }
     }
 

@@ -1,0 +1,141 @@
+//! Counts for a segment that is being built: first one file's words, then its terms, and last every term's list.
+
+use std::hint::black_box;
+
+use hashbrown::HashTable;
+
+use super::dictionary::DictionaryBuilder;
+use super::posting::{Marks, Posting};
+use super::vocabulary::{self, TermId, Vocabulary};
+
+const WORDS_IN_FLIGHT: usize = 64;
+
+/// The distinct words of one file. They fit the processor's cache, which the segment's vocabulary does not, so that
+/// is asked once for each word and not for each use of it.
+#[derive(Default)]
+pub struct WordTallies {
+    places: HashTable<(u64, u32)>,
+    words: Vec<WordTally>,
+}
+
+struct WordTally {
+    hash: u64,
+    passages: u64,
+    count: u32,
+    /// Its first use, as offsets in the file's text.
+    first: (u32, u32),
+}
+
+impl WordTallies {
+    /// `word` is at the offset `at`, and `passage` is a mask of one bit.
+    #[inline]
+    pub fn count(&mut self, word: &str, at: usize, passage: u64) {
+        let hash = vocabulary::hash(word);
+        if let Some(&(_, place)) = self.places.find(hash, |entry| entry.0 == hash) {
+            let tally = &mut self.words[place as usize];
+            tally.count += 1;
+            tally.passages |= passage;
+        } else {
+            self.places.insert_unique(hash, (hash, self.words.len() as u32), |entry| entry.0);
+            let first = (at as u32, (at + word.len()) as u32);
+            self.words.push(WordTally { hash, passages: passage, count: 1, first });
+        }
+    }
+
+    /// Hands the words of `text` on to the lists of their terms, forgets them, and returns how many there were.
+    pub fn settle(&mut self, text: &str, vocabulary: &mut Vocabulary, lists: &mut Lists) -> u32 {
+        // Each step misses the cache. In a short loop of its own, the processor can wait for many words at once.
+        for words in self.words.chunks(WORDS_IN_FLIGHT) {
+            let mut stretches = [None; WORDS_IN_FLIGHT];
+            stretches.iter_mut().zip(words).for_each(|(stretch, word)| *stretch = vocabulary.known(word.hash));
+            let known = || stretches.iter().flatten().map(|&stretch| vocabulary.terms_in(stretch));
+            black_box(known().fold(0, |all, terms| all | terms.first().unwrap_or(&0)));
+            let rarest = known().filter_map(|terms| lists.by_term.get(*terms.last()? as usize));
+            black_box(rarest.fold(0, |all, tally| all | tally.files));
+            for (word, stretch) in words.iter().zip(stretches) {
+                let stretch =
+                    stretch.unwrap_or_else(|| vocabulary.learn(&text[word.first.0 as usize..word.first.1 as usize]));
+                for &term in vocabulary.terms_in(stretch) {
+                    let tally = lists.of(term);
+                    tally.count += word.count;
+                    tally.passages |= word.passages;
+                }
+            }
+        }
+        self.places.clear();
+        self.words.drain(..).map(|word| word.count).sum()
+    }
+}
+
+/// The posting lists so far.
+#[derive(Default)]
+pub struct Lists {
+    by_term: Vec<TermTally>,
+    /// The terms of the file in hand.
+    touched: Vec<TermId>,
+    /// Encoded postings in order of arrival, with the term and size of each.
+    postings: Vec<u8>,
+    terms: Vec<TermId>,
+    sizes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct TermTally {
+    /// These three are of the file in hand.
+    passages: u64,
+    count: u32,
+    pub marks: Marks,
+    is_touched: bool,
+    last_file: u32,
+    files: u32,
+    bytes: u32,
+}
+
+impl Lists {
+    /// Gives the file in hand a posting for `term`, to be filled in.
+    #[inline]
+    pub fn of(&mut self, term: TermId) -> &mut TermTally {
+        if term as usize >= self.by_term.len() {
+            self.by_term.resize(term as usize + 1024, TermTally::default());
+        }
+        let tally = &mut self.by_term[term as usize];
+        if !std::mem::replace(&mut tally.is_touched, true) {
+            self.touched.push(term);
+        }
+        tally
+    }
+
+    /// Numbers must ascend.
+    pub fn end_file(&mut self, number: u32) {
+        for &term in &self.touched {
+            let (tally, before) = (&mut self.by_term[term as usize], self.postings.len());
+            Posting::new(number, tally.count, tally.marks, tally.passages).encode(tally.last_file, &mut self.postings);
+            let size = self.postings.len() - before;
+            self.sizes.push(size as u8);
+            let (files, bytes) = (tally.files + 1, tally.bytes + size as u32);
+            *tally = TermTally { last_file: number, files, bytes, ..TermTally::default() };
+        }
+        self.terms.append(&mut self.touched);
+    }
+
+    /// Appends the lists in the order of their terms, and returns their dictionary.
+    pub fn finish(self, vocabulary: &Vocabulary, out: &mut Vec<u8>) -> DictionaryBuilder {
+        let (mut dictionary, mut places) = (DictionaryBuilder::default(), vec![0; self.by_term.len()]);
+        for term in vocabulary.sorted() {
+            if let Some(tally) = self.by_term.get(term as usize).filter(|tally| tally.files > 0) {
+                places[term as usize] = dictionary.add(vocabulary.text(term), tally.files, tally.bytes);
+            }
+        }
+        drop(self.by_term);
+        let (start, mut postings) = (out.len(), &self.postings[..]);
+        out.resize(start + dictionary.list_bytes(), 0);
+        for (&term, &size) in self.terms.iter().zip(&self.sizes) {
+            let (posting, later) = postings.split_at(size.into());
+            postings = later;
+            let place = &mut places[term as usize];
+            out[start + *place as usize..][..posting.len()].copy_from_slice(posting);
+            *place += u32::from(size);
+        }
+        dictionary
+    }
+}

@@ -13,7 +13,7 @@ use crate::grep::{self, Case, Format, Layout, Matching, Options};
 use crate::location::Location;
 use crate::protocol::Asker;
 
-/// As in ripgrep, a flag may be repeated, and the later of two opposed flags wins.
+// As in ripgrep, a flag may be repeated, and the later of two opposed flags wins.
 #[derive(clap::Args)]
 #[command(args_override_self = true, after_help = "The flags are ripgrep's. For one that is not listed, use rg.")]
 pub struct Args {

@@ -54,7 +54,9 @@ struct Cli {
     command: Command,
 }
 
+// Only the chosen command's arguments are built, since every hook pays for the start.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Find the files, and the lines in them, that answer a question
     Find(find::Args),

@@ -30,12 +30,17 @@ impl WorkTree {
         ensure!(request.query.len() <= MAX_QUERY_BYTES, "the query is longer than {} KiB", MAX_QUERY_BYTES >> 10);
         let asker = cleaned(&request.asker);
         let request = &FindRequest { limit: request.limit.min(MAX_RESULTS), asker, ..request.clone() };
-        let mut view = self.view(PATIENCE, !request.no_memory)?;
+        let mut view = self.view(self.patience_left(PATIENCE), !request.no_memory)?;
         if !view.is_fresh && self.unread().is_none_or(|unread| unread.len() > view.index.len()) {
             let _one_at_a_time = self.scouting.lock();
             view = self.view(Duration::ZERO, !request.no_memory)?;
             if !view.is_fresh {
-                view.index = scout::index_for(&self.root, &request.query)?.into();
+                // With nothing indexed, the unread files are all the files, which saves a walk.
+                let files = match self.unread().filter(|unread| view.index.len() == 0 && !unread.is_empty()) {
+                    Some(unread) => unread.to_vec(),
+                    None => workspace::list(&self.root)?,
+                };
+                view.index = scout::index_for(&self.root, files, &request.query)?.into();
             }
         }
         let found = self.recall(&view, !request.no_memory, |scope| recall::find(scope, request))?;

@@ -20,9 +20,9 @@ const MAX_BYTES: u64 = 8 << 20;
 /// After this, files are judged by their names alone.
 const SCAN_LIMIT: Duration = Duration::from_secs(5);
 
-pub fn index_for(root: &Path, query: &str) -> Result<Index> {
+pub fn index_for(root: &Path, files: Vec<Changed>, query: &str) -> Result<Index> {
     let matchers = matchers(query)?;
-    let (files, began) = (workspace::list(root)?, Instant::now());
+    let began = Instant::now();
     let searcher = || SearcherBuilder::new().line_number(false).binary_detection(BinaryDetection::quit(0)).build();
     let scan = |searcher: &mut Searcher, (path, _): &Changed| {
         let is_read = began.elapsed() < SCAN_LIMIT && !secrets::is_secret_file(path);

@@ -11,20 +11,21 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 
 use super::history::TreeHistory;
 use super::keeper::Keeper;
 use super::observer::Observer;
 use super::{Access, Shared};
-use crate::index::{Checkout, Index, Work};
+use crate::index::{Changed, Checkout, Index, IndexWriter, Work};
 use crate::memory::Chronicle;
 use crate::protocol::{Progress, Status};
-use crate::rel_path::RelPath;
 
 /// The most that a query reads itself: about a tenth of a second's work. With no daemon it is a second's.
 const INLINE_BYTES: u64 = 4 << 20;
 const READ_ONLY_INLINE_BYTES: u64 = 64 << 20;
+/// More than any machine indexes while a query waits.
+const HOPELESS_BYTES: u64 = 400 << 20;
 /// Lets a save or a checkout finish before its files are read.
 const SETTLE: Duration = Duration::from_millis(100);
 const SAVE_DELAY: Duration = Duration::from_secs(60);
@@ -38,6 +39,7 @@ pub struct WorkTree {
     /// None until the first walk, and an error if that failed.
     keeper: Mutex<Option<Result<Keeper, String>>>,
     published: Mutex<Published>,
+    republished: Condvar,
     history: Arc<TreeHistory>,
     work: Work,
     calls: Sender<Call>,
@@ -49,7 +51,7 @@ pub struct WorkTree {
 struct Published {
     index: Arc<Index>,
     /// Set while the thread reads a backlog: the files that the index has wrong or lacks.
-    unread: Option<Arc<Vec<RelPath>>>,
+    unread: Option<Arc<Vec<Changed>>>,
     is_loaded: bool,
     watcher: String,
 }
@@ -87,6 +89,7 @@ impl WorkTree {
             scouting: Mutex::default(),
             keeper: Mutex::default(),
             published: Mutex::default(),
+            republished: Condvar::new(),
             work: Work::default(),
             calls,
             thread: Mutex::default(),
@@ -128,9 +131,23 @@ impl WorkTree {
     }
 
     /// The files that the last index has wrong or lacks, or none if even that is not known yet.
-    pub fn unread(&self) -> Option<Arc<Vec<RelPath>>> {
+    pub fn unread(&self) -> Option<Arc<Vec<Changed>>> {
         let published = self.published.lock();
         published.is_loaded.then(|| published.unread.clone().unwrap_or_default())
+    }
+
+    /// How much of `patience` is worth spending on a view: none if a large tree has only begun to be indexed. It may
+    /// spend some itself, on the first walk.
+    pub fn patience_left(&self, patience: Duration) -> Duration {
+        let (began, mut published) = (Instant::now(), self.published.lock());
+        if !published.is_loaded && self.shared.access == Access::Owner {
+            self.republished.wait_for(&mut published, patience);
+        }
+        let is_hopeless = published.unread.as_ref().is_some_and(|unread| {
+            let left = unread.iter().skip(self.progress().done as usize);
+            published.index.len() == 0 && left.map(|(_, stamp)| IndexWriter::cost(stamp)).sum::<u64>() > HOPELESS_BYTES
+        });
+        if is_hopeless { Duration::ZERO } else { patience.saturating_sub(began.elapsed()) }
     }
 
     pub fn progress(&self) -> Progress {
@@ -210,7 +227,7 @@ impl WorkTree {
         let bytes = keeper.backlog_bytes();
         if has_changed && bytes > INLINE_BYTES {
             // Others answer from this while the backlog is read, and it has no deleted file.
-            self.publish(keeper, Some(keeper.backlog().iter().map(|(path, _)| path.clone()).collect()));
+            self.publish(keeper, Some(keeper.backlog().to_vec()));
         }
         if bytes > most_bytes {
             return Ok(false);
@@ -226,9 +243,10 @@ impl WorkTree {
         Ok(true)
     }
 
-    fn publish(&self, keeper: &Keeper, unread: Option<Vec<RelPath>>) {
+    fn publish(&self, keeper: &Keeper, unread: Option<Vec<Changed>>) {
         let (index, unread) = (Arc::new(keeper.index().clone()), unread.map(Arc::new));
         *self.published.lock() = Published { index, unread, is_loaded: true, watcher: keeper.describe() };
+        self.republished.notify_all();
     }
 
     /// The thread's loop. It sleeps with no timer unless a write is held or a save is due.

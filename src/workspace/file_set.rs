@@ -29,6 +29,8 @@ pub struct FileSet {
     repositories: Repositories,
     /// The paths to report. They wait here through a failed update.
     unreported: Vec<RelPath>,
+    /// Whether every file is to be reported as well, which after a first walk saves a look-up for each.
+    is_all_new: bool,
     rules_changed: bool,
     /// When the last finished update began.
     looked_at_ns: i64,
@@ -46,6 +48,7 @@ impl FileSet {
             folders: BTreeMap::new(),
             repositories: Repositories::default(),
             unreported: Vec::new(),
+            is_all_new: false,
             rules_changed: false,
             looked_at_ns: 0,
         }
@@ -132,6 +135,10 @@ impl FileSet {
         paths.sort();
         paths.dedup();
         let mut changes = Changes { rescanned: std::mem::take(&mut self.rules_changed), ..Changes::default() };
+        if std::mem::take(&mut self.is_all_new) {
+            changes.written = self.files.iter().map(|(path, stamp)| (path.clone(), *stamp)).collect();
+            paths.retain(|path| !self.files.contains_key(path));
+        }
         for path in paths {
             match self.files.get_key_value(&path) {
                 Some((path, stamp)) => changes.written.push((path.clone(), *stamp)),
@@ -153,8 +160,12 @@ impl FileSet {
             self.rules_changed = true;
             suspects.insert(self.outermost_unlisted(top).to_owned());
         }
+        let mut files = self.files.keys().peekable();
         self.repositories.compare_tracked(&old, |path, is_tracked| {
-            if is_tracked != self.files.contains_key(&path) && !self.folders.contains_key(path.as_str()) {
+            // At the start every name comes, and in order, so the next file is nearly always the one.
+            while files.next_if(|file| **file < path).is_some() {}
+            let is_present = files.next_if_eq(&&path).is_some() || self.files.contains_key(&path);
+            if is_tracked != is_present && !self.folders.contains_key(path.as_str()) {
                 suspects.insert(self.outermost_unlisted(path.as_str()).to_owned());
             }
         });
@@ -185,8 +196,8 @@ impl FileSet {
         found.files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         if self.files.is_empty() {
             // Built in one go, the map's nodes are full: half the memory of inserting one by one.
-            self.unreported.extend(found.files.iter().map(|(path, _)| path.clone()));
             self.files = found.files.into_iter().collect();
+            self.is_all_new = true;
         } else {
             self.merge_files(top, found.files);
         }

@@ -36,6 +36,8 @@ pub enum Mechanism {
     History,
     /// Predictions lifting later queries
     Priming,
+    /// Merging and pruning after each session
+    Sleep,
 }
 
 pub struct Replay<'a> {
@@ -150,6 +152,9 @@ impl<'a> Replay<'a> {
             }
         }
         self.report(&asker, Act::End);
+        if !self.without.contains(&Mechanism::Sleep) {
+            self.network.sleep(Some(self.now));
+        }
         Ok(())
     }
 

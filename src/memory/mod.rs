@@ -29,6 +29,8 @@ mod shelf;
 mod signature;
 mod sleep;
 mod tending;
+#[cfg(test)]
+mod tests;
 mod tombstone;
 mod union;
 

@@ -17,4 +17,5 @@ mod queries;
 mod setup;
 mod sharing;
 mod support;
+mod tending;
 mod transcripts;

@@ -1,0 +1,93 @@
+//! The memory through its own interface, on a folder of its own and with the time passed in.
+
+mod sleep;
+mod storage;
+mod union;
+
+use std::ops::Deref;
+
+use tempfile::TempDir;
+
+use super::event::{Action, Cue, Event, EventId, Place};
+use super::rates::DAY;
+use super::{Memory, Network, Rates};
+use crate::rel_path::RelPath;
+
+/// Later than any day that a test uses.
+const NOW: i64 = 1000 * DAY;
+
+struct Scratch {
+    memory: Memory,
+    folder: TempDir,
+}
+
+impl Scratch {
+    fn new(rates: Rates) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        Self { memory: Memory::open(folder.path(), rates).unwrap(), folder }
+    }
+
+    /// Closes the memory, lets something happen to its folder, and opens it again.
+    fn reopen(&mut self, rates: Rates, meanwhile: impl FnOnce(&std::path::Path)) {
+        self.memory.close().unwrap();
+        meanwhile(self.folder.path());
+        self.memory = Memory::open(self.folder.path(), rates).unwrap();
+    }
+
+    fn teach(&self, day: i64, query: &str, paths: &[&str]) {
+        self.record(task(day, query, paths), day * DAY).unwrap();
+    }
+
+    fn events(&self) -> Vec<Event> {
+        let mut events = Vec::new();
+        self.each_event(|event| {
+            events.push(event);
+            Ok(())
+        })
+        .unwrap();
+        events
+    }
+
+    fn leads(&self, query: &str) -> Option<String> {
+        leads(&self.network(), query).map(|(path, _)| path)
+    }
+}
+
+impl Deref for Scratch {
+    type Target = Memory;
+
+    fn deref(&self) -> &Memory {
+        &self.memory
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let _ = self.memory.close();
+    }
+}
+
+fn path(text: &str) -> RelPath {
+    RelPath::new(text).unwrap()
+}
+
+fn cue(text: &str) -> Cue {
+    Cue { text: text.into(), terms: text.split(' ').map(|word| (word.into(), 20)).collect() }
+}
+
+fn event(day: i64, action: Action) -> Event {
+    Event { id: EventId::default(), time: day * DAY, session: Some("s".into()), agent: None, action }
+}
+
+fn task(day: i64, query: &str, paths: &[&str]) -> Vec<Event> {
+    let prompt = Action::Prompt { cue: cue(query), likely: paths.iter().map(|name| (path(name), 500)).collect() };
+    let edits = paths.iter().map(|name| Action::Edit(Place::lines(path(name), None)));
+    [prompt].into_iter().chain(edits).chain([Action::End]).map(|action| event(day, action)).collect()
+}
+
+/// The file that exactly this query leads to most strongly, and how strongly.
+fn leads(network: &Network, query: &str) -> Option<(String, f32)> {
+    let activation = network.activate(&cue(query)).into_iter().find(|activation| activation.overlap > 0.99)?;
+    let (link, weight, _) = activation.links.first()?;
+    Some((network.names(link.file).next()?.as_str().to_owned(), *weight))
+}

@@ -38,7 +38,7 @@ pub struct Config {
 pub enum Hints {
     /// None: brainbox only learns
     Off,
-    /// The map at the start, and likely files on a prompt
+    /// The map at the start, likely files on a prompt, and the fix of a known error
     #[default]
     Prompt,
     /// Those, and a partner file after a read or an edit

@@ -54,6 +54,7 @@ impl WorkTree {
                 self.recall(&view, true, |scope| for_prompt(scope, &asker, likely))
             }
             Some(Occasion::Use) if is_use => self.partner(&view, &session, &asker),
+            Some(Occasion::Failure) => failure.and_then(|message| self.fix(&view, &message, &asker)),
             _ => None,
         };
         // A hook that has given up shows nothing, and the files may still be named later.

@@ -7,6 +7,7 @@ pub mod intake;
 mod keeper;
 mod map;
 mod merge;
+mod moves;
 mod observer;
 mod presence;
 mod queries;

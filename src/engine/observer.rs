@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::moves;
 use crate::index::{Changed, FileId, Index, Role, Span};
 use crate::protocol::Lines;
 use crate::rel_path::RelPath;
@@ -42,31 +43,19 @@ pub struct Write {
 }
 
 impl Observer {
-    /// Holds the writes that may be use, and returns the moves: a file that went, and a new one with its contents.
+    /// Holds the writes that may be use, and returns the moves.
     pub fn observe(&mut self, mut upheaval: Upheaval, after: &Index) -> Vec<(RelPath, RelPath)> {
         let (before, now) = (&upheaval.before, Instant::now());
-        let mut gone: FxHashMap<u64, Vec<&RelPath>> = FxHashMap::default();
-        for info in upheaval.removed.iter().filter_map(|path| before.id_of(path.as_str())).map(|id| before.file(id)) {
-            if info.words > 0 && after.id_of(info.path.as_str()).is_none() {
-                gone.entry(info.digest).or_default().push(&info.path);
-            }
-        }
-        if gone.is_empty() && !upheaval.is_use {
-            return Vec::new();
+        let moves = moves::find(&upheaval, after);
+        if !upheaval.is_use {
+            return moves;
         }
         upheaval.written.sort_by_key(|(_, stamp)| stamp.mtime_ns);
-        let mut moves = Vec::new();
-        for (path, _) in &upheaval.written {
+        let arrivals: FxHashSet<&RelPath> = moves.iter().map(|(_, to)| to).collect();
+        for (path, _) in upheaval.written.iter().filter(|(path, _)| !arrivals.contains(path)) {
             let Some(new) = after.id_of(path.as_str()) else { continue };
             let (old, info) = (before.id_of(path.as_str()), after.file(new));
-            let twins = gone.get_mut(&info.digest).filter(|twins| old.is_none() && !twins.is_empty());
-            if let Some(twins) = twins {
-                let namesake = twins.iter().position(|twin| twin.name() == path.name()).unwrap_or(0);
-                moves.push((twins.remove(namesake).clone(), path.clone()));
-            } else if upheaval.is_use
-                && old.is_none_or(|old| before.file(old).digest != info.digest)
-                && self.admits(path, now)
-            {
+            if old.is_none_or(|old| before.file(old).digest != info.digest) && self.admits(path, now) {
                 let is_handmade = info.contents.is_text() && !info.role.is(Role::FOREIGN);
                 let lines = old.and_then(|old| changed_definition(before, old, after, new));
                 self.held.retain(|write| write.path != *path);
@@ -114,7 +103,7 @@ impl Observer {
 
 /// The first innermost definition whose text is new.
 fn changed_definition(before: &Index, old: FileId, after: &Index, new: FileId) -> Option<Lines> {
-    let known: rustc_hash::FxHashSet<u32> = before.spans(old).iter().map(|span| span.digest).collect();
+    let known: FxHashSet<u32> = before.spans(old).iter().map(|span| span.digest).collect();
     let changed: Vec<Span> =
         after.spans(new).into_iter().filter(|s| s.digest != 0 && !known.contains(&s.digest)).collect();
     let is_innermost = |&(at, span): &(usize, &Span)| changed.get(at + 1).is_none_or(|next| !span.holds(next.line));

@@ -172,6 +172,8 @@ impl WorkTree {
                 .then(|| format!("still indexing ({} of {} files)", progress.done, progress.total)),
             (!view.has_history).then(|| "still reading the git history".to_owned()),
             self.shared.memory.as_ref().err().filter(|_| with_memory).cloned(),
+            (with_memory && self.shared.memory.as_ref().is_ok_and(|memory| memory.network().is_damaged()))
+                .then(|| "a part of the memory could not be read, and has yet to be learned again".to_owned()),
         ];
         let notes: Vec<String> = notes.into_iter().flatten().collect();
         (!notes.is_empty()).then(|| notes.join("; "))

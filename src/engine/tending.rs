@@ -1,11 +1,13 @@
-//! `feedback` and `forget` for one work tree: puts what the user named into the memory's terms.
+//! Keeps the memory true for one work tree: `feedback`, `forget`, and the moves that only git knows of.
+
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 use super::intake::{self, clean_name};
 use super::now;
 use super::queries::PATIENCE;
-use super::tree::WorkTree;
+use super::tree::{View, WorkTree};
 use crate::memory::Subject;
 use crate::protocol::{Forget, Forgotten, MAX_QUERY_BYTES, Report};
 use crate::recall::{self, Scope};
@@ -37,9 +39,25 @@ impl WorkTree {
         };
         Ok(Forgotten { events: memory.forget(subject, now())?, untouched: memory.set_aside() })
     }
+
+    /// Once for each HEAD, renames the remembered files that are gone and that a commit has moved. The watcher knows a
+    /// move by its contents, so it misses one that came with a rewrite.
+    pub(super) fn follow_commits(&self, view: &View) {
+        let chronicle = Arc::downgrade(&view.chronicle);
+        if std::mem::replace(&mut *self.followed.lock(), chronicle.clone()).ptr_eq(&chronicle) {
+            return;
+        }
+        self.follow_moves(self.recall(view, true, |scope| {
+            let names = scope.network.weights().filter_map(|(key, _)| scope.network.names(key).next());
+            let gone = names.filter(|name| scope.index.id_of(name.as_str()).is_none());
+            let moves = gone.filter_map(|name| Some((name.clone(), scope.chronicle.file(name.as_str())?.path.clone())));
+            let is_new = |to: &str| scope.index.id_of(to).is_some() && scope.network.key(to).is_none();
+            moves.filter(|(_, to)| is_new(to.as_str())).collect()
+        }));
+    }
 }
 
-/// The log does not know of a move that only git saw, and has the file under its old name.
+/// A file that was used under its new name before its move was known has two neurons, and no rename joins them.
 fn with_names_in_git(scope: &Scope, path: RelPath) -> Vec<RelPath> {
     let leads_there = |key| scope.resolve(key).is_some_and(|id| scope.index.file(id).path.is_within(path.as_str()));
     let keys = scope.network.weights().map(|(key, _)| key).filter(|&key| leads_there(key));

@@ -4,9 +4,9 @@
 //! follows edits between queries, merges segments and saves.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Weak};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -36,6 +36,8 @@ pub struct WorkTree {
     pub(super) observer: Mutex<Observer>,
     /// Held by the one query at a time that scans for want of an index.
     pub(super) scouting: Mutex<()>,
+    /// The history whose moves the memory has been told of.
+    pub(super) followed: Mutex<Weak<Chronicle>>,
     /// None until the first walk, and an error if that failed.
     keeper: Mutex<Option<Result<Keeper, String>>>,
     published: Mutex<Published>,
@@ -87,6 +89,7 @@ impl WorkTree {
             shared,
             observer: Mutex::default(),
             scouting: Mutex::default(),
+            followed: Mutex::default(),
             keeper: Mutex::default(),
             published: Mutex::default(),
             republished: Condvar::new(),
@@ -111,12 +114,12 @@ impl WorkTree {
         self.release_writes(true);
         let chronicle =
             if with_history { early.or_else(|| self.history.current(deadline)) } else { Some(Arc::default()) };
-        Ok(View {
-            index: self.last_index(),
-            is_fresh,
-            has_history: chronicle.is_some(),
-            chronicle: chronicle.unwrap_or_default(),
-        })
+        let has_history = chronicle.is_some();
+        let view = View { index: self.last_index(), is_fresh, has_history, chronicle: chronicle.unwrap_or_default() };
+        if with_history && !view.is_behind() {
+            self.follow_commits(&view);
+        }
+        Ok(view)
     }
 
     /// What there is, without a barrier and without waiting.

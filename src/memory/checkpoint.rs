@@ -10,7 +10,7 @@ use super::rates::Rates;
 use crate::store::Pages;
 
 /// Changes with the network's layout or its learning rules. A checkpoint of another version is replayed from the log.
-const NETWORK_VERSION: u32 = 2;
+const NETWORK_VERSION: u32 = 3;
 
 impl Network {
     /// The saved network, if it was learned by these rules and rates from this edition of the log.
@@ -40,7 +40,7 @@ impl Network {
     }
 
     /// Whether some of it may have been lost with its file, so that it has to be learned again.
-    pub(super) fn is_damaged(&self) -> bool {
+    pub fn is_damaged(&self) -> bool {
         self.pages.as_ref().is_some_and(|pages| pages.has_failed())
     }
 

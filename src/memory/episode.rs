@@ -42,17 +42,26 @@ impl Origin {
     }
 }
 
+/// Its signature is not stored, since the cue gives it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "(Cue, bool)")]
 pub struct Query {
     pub cue: Cue,
+    #[serde(skip)]
     pub signature: Signature,
     /// It is the message of a failure.
     pub is_error: bool,
 }
 
+impl From<(Cue, bool)> for Query {
+    fn from((cue, is_error): (Cue, bool)) -> Self {
+        Self { signature: Signature::of(&cue), cue, is_error }
+    }
+}
+
 impl Query {
     pub fn of(cue: &Cue) -> Option<Self> {
-        (!cue.terms.is_empty()).then(|| Self { cue: cue.clone(), signature: Signature::of(cue), is_error: false })
+        (!cue.terms.is_empty()).then(|| Self::from((cue.clone(), false)))
     }
 
     /// The overlap of two queries, in the direction in which it is less. A request is never like an error.

@@ -68,12 +68,9 @@ impl Files {
 
     /// The neuron of a file that an event uses under this name.
     pub fn key_for_use(&mut self, path: &RelPath, event: EventId) -> FileKey {
-        let known = self.key(path.as_str());
-        let key = known.filter(|&key| self.name(key) == Some(path)).unwrap_or_else(|| {
-            // A name that was moved away from is in use again, so it is another file now.
-            if let Some(moved) = known.and_then(|key| self.neuron_mut(key)) {
-                moved.names.retain(|name| name != path);
-            }
+        // A name that was moved away from and is in use again gets a neuron of its own, since it may be another file.
+        // The old neuron keeps the name too, for a work tree in which the file has not moved.
+        let key = self.key(path.as_str()).filter(|&key| self.name(key) == Some(path)).unwrap_or_else(|| {
             let key = FileKey(self.next_key);
             self.next_key += 1;
             self.shelf.edit(key.0).1.names.push(path.clone());

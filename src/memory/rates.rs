@@ -25,7 +25,7 @@ pub struct Rates {
     pub dormant_days: u32,
     /// The daemon sleeps once no event has come for this long.
     pub sleep_after_seconds: u32,
-    /// About how much of the network stays in RAM after a sleep.
+    /// About how much of the network stays in RAM after a sleep. A network that fits is not pruned.
     pub hot_megabytes: u32,
     /// The horizon: the log keeps this many events, and none recorded this many days before its newest (0: any age).
     pub max_events: u64,
@@ -46,7 +46,7 @@ impl Default for Rates {
             dormant_days: 7,
             sleep_after_seconds: 60,
             hot_megabytes: 16,
-            max_events: 400_000,
+            max_events: 250_000,
             retention_days: 0,
         }
     }

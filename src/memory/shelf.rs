@@ -115,6 +115,11 @@ impl<T: Item> Shelf<T> {
         }
     }
 
+    /// What all its items would take in RAM, as of the last sleep.
+    pub fn size(&self) -> usize {
+        self.slots.values().map(|slot| RAM_PER_STORED_BYTE * slot.bytes as usize).sum()
+    }
+
     /// Ends a sleep: makes the first items hot, as many as `budget` bytes of RAM hold. Returns their number and size.
     pub fn heat(&mut self, priority: impl Fn(&T::Summary) -> f32, budget: usize) -> (usize, usize) {
         for id in self.new_ids() {

@@ -48,7 +48,9 @@ impl Network {
         let mut slept = Slept { new_events: std::mem::take(&mut self.unslept), ..Slept::default() };
         slept.consolidated = now.map_or(0, |now| self.end_quiet_episodes(now));
         slept.merged_contexts = self.contexts.shelf.new_ids().into_iter().filter(|&id| self.merge_context(id)).count();
-        if self.pruned_after < self.calendar.len() {
+        // Even faint synapses help `next`, so nothing is pruned while there is room for it.
+        let size = self.files.shelf.size() + self.contexts.shelf.size() + self.contexts.terms.size();
+        if size >= self.budget() && self.pruned_after < self.calendar.len() {
             self.pruned_after = self.calendar.len();
             self.prune(&mut slept);
         }
@@ -165,9 +167,13 @@ impl Network {
         }
     }
 
+    fn budget(&self) -> usize {
+        (self.rates.hot_megabytes as usize) << 20
+    }
+
     /// Every query needs the index of terms, so that has the first claim. Files get up to half of what is left.
     fn choose_hot(&mut self, slept: &mut Slept) {
-        let mut budget = (self.rates.hot_megabytes as usize) << 20;
+        let mut budget = self.budget();
         budget -= self.contexts.terms.heat(|()| 0.0, budget / 2).1;
         let by_rank = |neuron: &FileNeuron| neuron.rank + f32::from(u8::from(neuron.is_pinned));
         let (hot_files, bytes) = self.files.shelf.heat(by_rank, budget / 2);

@@ -195,7 +195,8 @@ impl Journal {
         let extent = self.with_log(|log| self.flush(log).and_then(|()| log.extent()));
         let outcome = extent.and_then(|extent| network.save(&self.network_file, extent.edition));
         *saved = if outcome.is_ok() { network.last_id } else { EventId::default() };
-        self.adopt(network)?;
+        // A failed write takes the cold part with it.
+        self.adopt(if network.is_damaged() { self.replay()? } else { network })?;
         self.is_outdated.store(false, Relaxed);
         outcome.context("cannot save the network")
     }

@@ -29,6 +29,8 @@ pub enum Occasion {
     Prompt,
     /// A file was read or edited.
     Use,
+    /// A command failed.
+    Failure,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

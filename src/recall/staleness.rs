@@ -12,6 +12,8 @@ const GONE: f32 = 0.7;
 const REWRITTEN: f32 = 0.75;
 /// A definition that has kept this share of its rare terms has only been edited.
 const INTACT: f32 = 0.6;
+/// Any two definitions share this much, in keywords and the like.
+const UNRELATED: f32 = 0.3;
 /// A name that more files define than this is too common to follow.
 const MAX_DEFINERS: usize = 6;
 /// The remembered terms come from the start of a long definition.
@@ -27,7 +29,8 @@ pub struct Sighting {
 /// Looks for a symbol in the file that it was learned in, and then in the others that define its name.
 pub fn follow(scope: &Scope, symbol: &Symbol, file: Option<FileId>) -> Option<Sighting> {
     if let Some((file, kept)) = file.and_then(|file| Some((file, kept_share(scope, symbol, file)?))) {
-        let trust = REWRITTEN + (1.0 - REWRITTEN) * kept.map_or(1.0, |kept| (kept / INTACT).min(1.0));
+        let trust = REWRITTEN
+            + (1.0 - REWRITTEN) * kept.map_or(1.0, |kept| ((kept - UNRELATED) / (INTACT - UNRELATED)).clamp(0.0, 1.0));
         return Some(Sighting { file, is_defined: true, trust });
     }
     let moved = moved_to(scope, symbol).map(|file| Sighting { file, is_defined: true, trust: 1.0 });

@@ -33,30 +33,43 @@ impl Record {
 }
 
 impl Form {
-    /// How much a batch holds. A plain one fits a page, so that a bad page costs few records.
+    /// The most that a batch holds before it is deflated.
     pub fn capacity(self) -> usize {
         match self {
-            Self::Plain => 3800,
+            Self::Plain => self.room(),
             Self::Packed => 192 << 10,
         }
     }
 
-    /// Splits records into the runs that each fill a batch.
-    pub fn runs(self, records: &[Record]) -> impl Iterator<Item = &[Record]> {
-        let mut rest = records;
+    /// Makes batches of the records, each with its last id. A record that is too large has one to itself.
+    pub fn batches(self, mut records: &[Record]) -> impl Iterator<Item = (u128, Vec<u8>)> {
         std::iter::from_fn(move || {
             let mut bytes = 0;
-            let fitting = rest.iter().take_while(|record| {
+            let fitting = records.iter().take_while(|record| {
                 bytes += record.size();
                 bytes <= self.capacity()
             });
-            let count = fitting.count().max(1);
-            rest.split_off(..count)
+            let mut count = fitting.count().max(1);
+            let mut batch = encode(records.get(..count)?, self);
+            while batch.len() > self.room() && count > 1 {
+                count = (count * self.room() / batch.len() * 31 / 32).max(1);
+                batch = encode(&records[..count], self);
+            }
+            Some((records.split_off(..count)?.last()?.id, batch))
         })
+    }
+
+    /// Just under a power of two, to which redb rounds a value's space up. A plain batch fits one page, so that a bad
+    /// page costs few records.
+    fn room(self) -> usize {
+        match self {
+            Self::Plain => (4 << 10) - 128,
+            Self::Packed => (32 << 10) - 128,
+        }
     }
 }
 
-pub fn encode(records: &[Record], form: Form) -> Vec<u8> {
+fn encode(records: &[Record], form: Form) -> Vec<u8> {
     let mut payload = Vec::new();
     for record in records {
         payload.extend(record.id.to_le_bytes());

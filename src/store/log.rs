@@ -257,8 +257,8 @@ fn splice(database: &Database, out: Option<RangeInclusive<u128>>, records: &[Rec
                 count = count.saturating_sub(checked(key, bytes.value())?.1.len() as u64);
             }
         }
-        for run in form.runs(records) {
-            batches.insert(run[run.len() - 1].id, batch::encode(run, form).as_slice())?;
+        for (last_id, batch) in form.batches(records) {
+            batches.insert(last_id, batch.as_slice())?;
         }
         Ok(transaction.open_table(META)?.insert("count", count).map(drop)?)
     })
@@ -281,4 +281,24 @@ fn refuse_newer(path: &Path, version: u64) -> Result<()> {
         path.display()
     );
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_log_of_a_newer_version_is_refused_untouched() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("log.redb");
+        let raise = |database: &Database| {
+            database.write(|transaction| Ok(transaction.open_table(META)?.insert("format", 99).map(drop)?))
+        };
+        Log::open(&path, true).unwrap().attempt(raise).unwrap();
+        let before = fs::read(&path).unwrap();
+        for writable in [true, false] {
+            assert!(Log::open(&path, writable).err().unwrap().to_string().contains("format version 99"));
+        }
+        assert!(fs::read(&path).unwrap() == before);
+    }
 }

@@ -40,7 +40,10 @@ impl Pages {
 
     /// Replaces the head and writes or removes pages, in one commit.
     pub fn update(&self, head: &[u8], pages: &[(u64, Option<Vec<u8>>)]) -> Result<Self> {
-        commit(self.database.clone(), head, pages).inspect_err(|_| self.distrust())
+        // redb hands back what the last commit replaced only in a later one. Without this empty one, the file would
+        // need room for three versions of its busy pages.
+        let emptied = guarded(|| self.database.write(|_| Ok(())));
+        emptied.and_then(|()| commit(self.database.clone(), head, pages)).inspect_err(|_| self.distrust())
     }
 
     pub fn head(&self) -> Result<Vec<u8>> {

@@ -60,17 +60,22 @@ fn memory_follows_a_file_that_is_moved_live_by_git_or_while_no_daemon_runs() {
 }
 
 #[test]
-fn memory_follows_a_file_that_a_commit_moves_and_changes() {
+fn memory_follows_a_file_that_is_changed_as_it_moves() {
     let shop = Sandbox::shop();
     shop.teach("a", LESSON, &["src/api/session.py"]);
     shop.stop();
     shop.git(&["mv", "src/api/session.py", "src/login.py"]);
     shop.write("src/login.py", shop.read("src/login.py") + "\nEXPIRY = 30\n");
+    assert_eq!(wormhole(&shop, LESSON).unwrap(), "src/login.py", "by its definitions");
     shop.commit("Move");
-    assert_eq!(wormhole(&shop, LESSON).unwrap(), "src/login.py");
-    shop.run(&["feedback", "bad", "src/login.py"]).exits(0);
+    shop.stop();
+    shop.git(&["mv", "src/login.py", "src/api/login.py"]);
+    shop.write("src/api/login.py", "def log_in(user):\n    return user.ticket\n");
+    shop.commit("Rewrite");
+    assert_eq!(wormhole(&shop, LESSON).unwrap(), "src/api/login.py", "by the commit");
+    shop.run(&["feedback", "bad", "src/api/login.py"]).exits(0);
     assert_eq!(wormhole(&shop, LESSON), None);
-    shop.run(&["forget", "src/login.py"]).exits(0);
+    shop.run(&["forget", "src/api/login.py"]).exits(0);
     assert!(!shop.run(&["export"]).stdout.contains("session.py"));
 }
 
@@ -104,8 +109,9 @@ fn a_second_work_tree_shares_the_memory_and_has_its_own_paths() {
     assert_eq!(wormhole(&tree, LESSON).unwrap(), REFUND);
     tree.git(&["mv", REFUND, "src/billing/repay.py"]);
     assert_eq!(wormhole(&tree, LESSON).unwrap(), "src/billing/repay.py");
+    shop.record(&[event("b", "read", REFUND)]);
     assert_eq!(wormhole(&shop, LESSON).unwrap(), REFUND);
-    shop.run(&["feedback", "bad", REFUND, "--query", LESSON]).exits(0);
+    tree.run(&["feedback", "bad", "src/billing/repay.py", "--query", LESSON]).exits(0);
     assert_eq!((wormhole(&shop, LESSON), wormhole(&tree, LESSON)), (None, None));
 }
 
@@ -177,7 +183,7 @@ fn forgetting_a_path_erases_its_bytes_under_every_name_and_inside_other_events()
     shop.run(&["sleep"]).exits(0);
     assert!(holders(&shop.state_dir(), "takeover").len() >= 2);
 
-    assert_eq!(shop.run(&["forget", new]).exits(0).stdout, "erased from 5 events\n");
+    assert_eq!(shop.run(&["forget", new]).exits(0).stdout, "erased from 4 events\n");
     ["takeover", "merger", "plans"].into_iter().for_each(|word| assert_erased(&shop, word));
     assert!(shop.run(&["export"]).stdout.contains(REFUND));
     shop.run(&["forget", "src/billing"]).exits(0);
@@ -287,7 +293,7 @@ fn an_idle_daemon_sleeps_by_itself() {
     let shop = taught();
     let state_dir = shop.state_dir();
     shop.stop();
-    shop.write(state_dir.join("config.toml"), "[memory]\nsleep_after_seconds = 1\n");
+    shop.write(state_dir.join("config.toml"), "sleep_after_seconds = 1\n");
     shop.teach("b", "", &[REFUND, OUTBOX]);
     eventually("it has slept", || shop.run(&["sleep", "--dry-run", "--json"]).json()["new_events"] == 0);
 }

@@ -173,7 +173,10 @@ impl News {
 
     fn of_call(call: &ToolCall) -> Self {
         let id = tools::own_call(call.name, call.input);
-        Self { deeds: call.deeds(), occasion: Some(Occasion::Use), call: id.map(|id| (Stage::After, id)) }
+        let deeds = call.deeds();
+        let has_failed = deeds.iter().any(|deed| matches!(deed, Deed::Error(_)));
+        let occasion = Some(if has_failed { Occasion::Failure } else { Occasion::Use });
+        Self { deeds, occasion, call: id.map(|id| (Stage::After, id)) }
     }
 
     fn of_end() -> Self {

@@ -44,6 +44,15 @@ fn only_what_is_weak_and_dormant_and_not_recalled_and_not_pinned_is_pruned() {
 }
 
 #[test]
+fn a_network_that_fits_its_budget_is_not_pruned() {
+    let mut network = Network::default();
+    learn(&mut network, task(0, "spare", &["a", "b"]));
+    pass(&mut network, 1..=300);
+    let slept = network.sleep(None);
+    assert_eq!((slept.pruned_contexts, slept.pruned_synapses, slept.contexts), (0, 0, 1));
+}
+
+#[test]
 fn a_days_pruning_takes_at_most_the_larger_of_fifty_and_a_fifth() {
     for (contexts, most) in [(100, 50), (400, 80)] {
         let mut network = cramped();

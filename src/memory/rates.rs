@@ -46,7 +46,7 @@ impl Default for Rates {
             dormant_days: 7,
             sleep_after_seconds: 60,
             hot_megabytes: 16,
-            max_events: 250_000,
+            max_events: 200_000,
             retention_days: 0,
         }
     }

@@ -4,19 +4,18 @@ use std::borrow::Cow;
 
 use super::context::{Context, Link};
 use super::contexts::ContextId;
-use super::episode::{Origin, Query};
+use super::episode::Query;
 use super::event::Cue;
 use super::files::FileKey;
 use super::network::Network;
 use super::pattern::Pattern;
 use super::rates::{INHIBITING, MAX_ACTIVE_CONTEXTS, SAME_CONTEXT};
-use super::shelf::Warmth;
 use super::signature::Signature;
 
 /// A context that overlaps a query less than this stays silent.
 const MIN_OVERLAP: f32 = 0.08;
 
-/// A context that a query has woken, or that is being looked at.
+/// A context that a query has woken.
 pub struct Activation {
     pub text: String,
     pub is_error: bool,
@@ -26,9 +25,6 @@ pub struct Activation {
     pub patterns: Vec<(Pattern, f32)>,
     /// The files that were judged wrong for this very context, with the weight of that judgement.
     pub inhibitions: Vec<(FileKey, f32)>,
-    /// Who last taught it, newest last.
-    pub origins: Vec<Origin>,
-    pub warmth: Warmth,
 }
 
 impl Network {
@@ -37,8 +33,8 @@ impl Network {
         let signature = Signature::of(cue);
         let shelf = &self.contexts.shelf;
         let near = self.contexts.near(cue, MAX_ACTIVE_CONTEXTS).into_iter();
-        let mut contexts: Vec<(Option<ContextId>, Warmth, Cow<Context>)> =
-            near.filter_map(|id| Some((Some(id), shelf.warmth(id), Cow::Borrowed(shelf.get(id)?)))).collect();
+        let mut contexts: Vec<(Option<ContextId>, Cow<Context>)> =
+            near.filter_map(|id| Some((Some(id), Cow::Borrowed(shelf.get(id)?)))).collect();
         for episode in self.open_episodes() {
             let Some(query) = episode.lesson() else { continue };
             let symbols = episode.uses.iter().flat_map(|used| &used.symbol);
@@ -47,43 +43,26 @@ impl Network {
                 continue;
             }
             let known = self.contexts.same_as(query);
-            let is_its_context = |(id, _, context): &(Option<ContextId>, Warmth, Cow<Context>)| {
+            let is_its_context = |(id, context): &(Option<ContextId>, Cow<Context>)| {
                 *id == known && (known.is_some() || context.likeness(query) >= SAME_CONTEXT)
             };
             let position = contexts.iter().position(is_its_context).unwrap_or_else(|| {
                 let context = known.and_then(|id| shelf.get(id)).cloned().unwrap_or_else(|| Context::new(query));
-                contexts.push((known, Warmth::Warm, Cow::Owned(context)));
+                contexts.push((known, Cow::Owned(context)));
                 contexts.len() - 1
             });
-            contexts[position].2.to_mut().learn(episode, self.ground());
+            contexts[position].1.to_mut().learn(episode, self.ground());
         }
 
         let reach = |activation: &Activation| activation.links.iter().map(|link| link.2).fold(0.0, f32::max);
-        let woken = contexts.iter().filter_map(|(_, warmth, context)| self.woken(context, *warmth, &signature));
+        let woken = contexts.iter().filter_map(|(_, context)| self.woken(context, &signature));
         let mut woken: Vec<Activation> = woken.filter(|activation| reach(activation) >= MIN_OVERLAP).collect();
         woken.sort_by(|a, b| reach(b).total_cmp(&reach(a)));
         woken.truncate(MAX_ACTIVE_CONTEXTS);
         woken
     }
 
-    /// Every context, oldest first, as its own query would wake it. This reads all that are cold.
-    pub fn contexts(&self) -> impl Iterator<Item = Activation> {
-        self.contexts.shelf.summaries().into_iter().filter_map(|(id, _)| self.at_rest(id))
-    }
-
-    /// The contexts that were last taught about a file, newest first.
-    pub fn contexts_of(&self, key: FileKey) -> Vec<Activation> {
-        let ids = self.files.wiring(key).into_iter().flat_map(|wiring| wiring.contexts.iter().rev());
-        let leads_there = |activation: &Activation| activation.links.iter().any(|(link, ..)| link.file == key);
-        ids.filter_map(|&id| self.at_rest(id)).filter(leads_there).collect()
-    }
-
-    fn at_rest(&self, id: ContextId) -> Option<Activation> {
-        let context = self.contexts.shelf.peek(id)?;
-        self.woken(&context, self.contexts.shelf.warmth(id), &context.phrasings.first()?.signature)
-    }
-
-    fn woken(&self, context: &Context, warmth: Warmth, signature: &Signature) -> Option<Activation> {
+    fn woken(&self, context: &Context, signature: &Signature) -> Option<Activation> {
         let (Query { cue, signature: remembered, is_error }, overlap) = context.closest(signature)?;
         let reach = |link: &Link| {
             link.symbol.as_ref().map_or(0.0, |symbol| signature.paraphrase_overlap(remembered, &symbol.terms))
@@ -100,8 +79,6 @@ impl Network {
             links: context.links.iter().map(weighed).collect(),
             patterns: patterns.collect(),
             inhibitions: inhibitions.filter(|&(_, weight)| weight >= INHIBITING).collect(),
-            origins: context.origins.clone(),
-            warmth,
         })
     }
 }

@@ -38,8 +38,8 @@ fn only_what_is_weak_and_dormant_and_not_recalled_and_not_pinned_is_pruned() {
     network.learn(&answer(150, "recalled", "elsewhere"));
 
     assert_eq!(network.sleep(None).pruned_contexts, 1);
-    let left: Vec<String> = network.contexts().map(|context| context.text).collect();
-    assert_eq!(left, ["recalled", "pinned", "strong", "fresh"]);
+    let left = ["spare", "recalled", "pinned", "strong", "fresh"].map(|query| leads(&network, query).is_some());
+    assert_eq!(left, [false, true, true, true, true]);
     assert_eq!(leads(&network, "pinned").unwrap().1, 0.95);
 }
 

@@ -28,7 +28,8 @@ fn the_cold_part_is_read_on_demand_also_after_a_restart_and_by_a_reader() {
     memory.teach(2, "lexer", &["c"]);
     memory.flush().unwrap();
     let reader = Memory::open_read_only(memory.folder.path(), all_cold()).unwrap();
-    assert_eq!(reader.network().activate(&cue("parser"))[0].warmth, Warmth::Cold);
+    assert_eq!(reader.network().portraits().filter(|context| context.warmth == Warmth::Cold).count(), 1);
+    assert_eq!(leads(&reader.network(), "parser").unwrap().0, "a");
     assert_eq!(leads(&reader.network(), "lexer").unwrap().0, "c");
     drop(reader);
 
@@ -124,5 +125,5 @@ fn a_network_that_is_overwritten_while_in_use_is_learned_again() {
     memory.sleep(DAY, false).unwrap();
     assert_eq!(memory.leads("query7"), Some("file7".into()));
     memory.reopen(all_cold(), |_| {});
-    assert_eq!(memory.network().contexts().count(), 300);
+    assert_eq!(memory.network().portraits().filter(|context| context.links.len() == 1).count(), 300);
 }

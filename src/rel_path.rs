@@ -114,7 +114,7 @@ impl RelPath {
     }
 }
 
-/// `rsplit_once` for an ASCII separator. It is several times faster on short texts, and some queries split every path.
+/// `rsplit_once` for an ASCII separator. It is faster on short texts, and some queries split every path.
 fn split_last(text: &str, separator: u8) -> Option<(&str, &str)> {
     text.bytes().rposition(|byte| byte == separator).map(|at| (&text[..at], &text[at + 1..]))
 }

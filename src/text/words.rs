@@ -42,7 +42,7 @@ pub fn spellings(word: &str, mut each: impl FnMut(&str, bool)) {
     any_spellings(word, each);
 }
 
-/// `any_spellings` at three times the speed, for nearly all words.
+/// `any_spellings` with no allocation and few branches, for nearly all words.
 fn ascii_spellings(word: &[u8], mut each: impl FnMut(&str, bool)) {
     let (mut whole, mut len) = ([0; MAX_WORD_BYTES], 0);
     // A bit for each offset in `whole` at which a part begins.

@@ -1,5 +1,6 @@
 //! `brainbox find`: where is it?
 
+use std::ffi::OsString;
 use std::io::Read;
 
 use anyhow::{Context, Result, ensure};
@@ -46,6 +47,19 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
         typing: args.typing,
     })?;
     args.answer.print(answer, location)
+}
+
+/// Keeps a query such as `-> None` from being read as a flag, which never holds a space. The query is trimmed later.
+pub fn shield_query(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let command = arguments.iter().take(4).position(|word| word == "find");
+    let is_grep = arguments.iter().take(command.unwrap_or(0)).any(|word| word == "grep");
+    for word in arguments.iter_mut().skip(command.filter(|_| !is_grep).unwrap_or(usize::MAX)) {
+        let head = word.to_str().and_then(|word| word.split_once(' ')).map(|(head, _)| head);
+        if head.is_some_and(|head| head.starts_with('-') && !head.contains('=')) {
+            *word = format!(" {}", word.display()).into();
+        }
+    }
+    arguments
 }
 
 fn read_stdin() -> Result<String> {

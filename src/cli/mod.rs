@@ -154,7 +154,7 @@ pub fn run() -> ExitCode {
 
 /// Exits, as clap does, after printing help or most kinds of misuse.
 fn parse() -> Result<Cli> {
-    Cli::try_parse().map_err(|error| {
+    Cli::try_parse_from(find::shield_query(std::env::args_os().collect())).map_err(|error| {
         let cli = Cli::command();
         let named = std::env::args_os().skip(1).find_map(|word| cli.find_subcommand(word));
         match named.map(clap::Command::get_name) {

@@ -2,13 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use anyhow::{Result, anyhow};
 use parking_lot::{Condvar, Mutex};
 
 use crate::history::{CommitCache, HeadStamp};
 use crate::location::GitDirs;
 use crate::memory::{Chronicle, CommitTerms, MAX_COMMITS};
+
+/// Answers do without a history that could not be read, as when git is missing, and it is tried again after this.
+const RETRY: Duration = Duration::from_secs(30);
 
 /// The commits that have been read, for all work trees.
 pub struct Archive {
@@ -32,17 +36,15 @@ impl Archive {
         }
     }
 
-    /// With no git, no commit or no repository, the chronicle is simply empty.
-    fn chronicle(&self, root: &Path) -> Chronicle {
+    /// With no commit or no repository, the chronicle is simply empty.
+    fn chronicle(&self, root: &Path) -> Result<Chronicle> {
         if GitDirs::of(root).is_none() {
-            return Chronicle::default();
+            return Ok(Chronicle::default());
         }
         let mut cache = self.cache.lock();
         let (commits, terms) =
             cache.get_or_insert_with(|| (CommitCache::load(Some(self.file.clone())), CommitTerms::default()));
-        let reachable =
-            commits.reachable(root, "HEAD", MAX_COMMITS).inspect_err(|error| log::info!("no history: {error:#}"));
-        Chronicle::new(&reachable.unwrap_or_default(), terms, true)
+        Ok(Chronicle::new(&commits.reachable(root, "HEAD", MAX_COMMITS)?, terms, true))
     }
 }
 
@@ -58,6 +60,7 @@ struct State {
     head: Option<HeadStamp>,
     chronicle: Arc<Chronicle>,
     is_reading: bool,
+    failed: Option<Instant>,
 }
 
 impl TreeHistory {
@@ -71,7 +74,7 @@ impl TreeHistory {
         loop {
             let head = HeadStamp::read(&self.root);
             let mut state = self.state.lock();
-            if state.head.as_ref() == Some(&head) {
+            if state.head.as_ref() == Some(&head) && state.failed.is_none_or(|when| when.elapsed() < RETRY) {
                 return Some(state.chronicle.clone());
             }
             if !state.is_reading {
@@ -90,9 +93,15 @@ impl TreeHistory {
     }
 
     fn read(&self, head: HeadStamp) {
-        let chronicle = Arc::new(self.archive.chronicle(&self.root));
-        let previous =
-            std::mem::replace(&mut *self.state.lock(), State { head: Some(head), chronicle, is_reading: false });
+        let read = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.archive.chronicle(&self.root)));
+        let read = read
+            .unwrap_or_else(|_| Err(anyhow!("it met a bug")))
+            .inspect_err(|error| log::info!("no history: {error:#}"));
+        let (failed, chronicle) = (read.is_err().then(Instant::now), Arc::new(read.unwrap_or_default()));
+        let previous = std::mem::replace(
+            &mut *self.state.lock(),
+            State { head: Some(head), chronicle, is_reading: false, failed },
+        );
         self.finished.notify_all();
         if previous.head.is_none() {
             self.archive.save();

@@ -101,11 +101,26 @@ impl Observer {
     }
 }
 
-/// The first innermost definition whose text is new.
+/// The innermost definition that a save has changed. Adding a new one beside it changes none.
 fn changed_definition(before: &Index, old: FileId, after: &Index, new: FileId) -> Option<Lines> {
-    let known: FxHashSet<u32> = before.spans(old).iter().map(|span| span.digest).collect();
-    let changed: Vec<Span> =
-        after.spans(new).into_iter().filter(|s| s.digest != 0 && !known.contains(&s.digest)).collect();
-    let is_innermost = |&(at, span): &(usize, &Span)| changed.get(at + 1).is_none_or(|next| !span.holds(next.line));
-    changed.iter().enumerate().find(is_innermost).map(|(_, span)| Lines { first: span.line, last: span.end_line })
+    let (old, new) = (before.spans(old), after.spans(new));
+    let (gone, come) = (leaves_not_in(&old, &new), leaves_not_in(&new, &old));
+    let edited = come.iter().find(|span| gone.iter().any(|was| was.has_name_like(span)));
+    // With no namesake, the definition was renamed.
+    let span = edited.or(come.first().filter(|_| !gone.is_empty()))?;
+    Some(Lines { first: span.line, last: span.end_line })
+}
+
+/// The definitions that hold no other, and whose text none of `others` has.
+fn leaves_not_in(spans: &[Span], others: &[Span]) -> Vec<Span> {
+    let known: FxHashSet<u32> = others.iter().map(|span| span.digest).collect();
+    let spans: Vec<&Span> = spans.iter().filter(|span| span.digest != 0).collect();
+    let is_leaf = |&(at, span): &(usize, &&Span)| spans.get(at + 1).is_none_or(|next| !span.holds(next.line));
+    spans
+        .iter()
+        .enumerate()
+        .filter(is_leaf)
+        .map(|(_, span)| **span)
+        .filter(|span| !known.contains(&span.digest))
+        .collect()
 }

@@ -182,6 +182,14 @@ impl WorkTree {
     }
 
     pub fn close(&self) {
+        // A save just before the end is still use, which the next start could not tell.
+        if let Some(mut keeper) = self.keeper.try_lock_for(SETTLE)
+            && self.shared.access == Access::Owner
+            && keeper.is_some()
+            && let Err(error) = self.refresh(&mut keeper, INLINE_BYTES)
+        {
+            log::info!("no last look at {}: {error:#}", self.root.display());
+        }
         self.work.cancelled.store(true, Relaxed);
         let _ = self.calls.send(Call::Close);
         if let Some(thread) = self.thread.lock().take() {

@@ -22,6 +22,11 @@ impl Span {
         lines.line(self.line).get(self.column as usize..)?.get(..self.name_bytes as usize)
     }
 
+    /// Whether the names have the same place and length, which is all that can be told without the text.
+    pub fn has_name_like(&self, other: &Self) -> bool {
+        (self.column, self.name_bytes) == (other.column, other.name_bytes)
+    }
+
     pub fn holds(&self, line: u32) -> bool {
         (self.line..=self.end_line).contains(&line)
     }

@@ -10,7 +10,7 @@ use super::rates::Rates;
 use crate::store::Pages;
 
 /// Changes with the network's layout or its learning rules. A checkpoint of another version is replayed from the log.
-const NETWORK_VERSION: u32 = 3;
+const NETWORK_VERSION: u32 = 4;
 
 impl Network {
     /// The saved network, if it was learned by these rules and rates from this edition of the log.

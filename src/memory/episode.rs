@@ -91,6 +91,14 @@ impl Episode {
         Self { query: Query::of(cue), ..Self::default() }
     }
 
+    /// Whether its query and another are one context.
+    pub fn is_about(&self, other: &Option<Query>) -> bool {
+        self.query
+            .as_ref()
+            .zip(other.as_ref())
+            .is_some_and(|(own, other)| own.likeness(other) >= super::rates::SAME_CONTEXT)
+    }
+
     /// Notes a use, and says whether it is the file's first in this episode.
     pub fn note(&mut self, file: FileKey, place: &Place, edited: bool, by: &Origin) -> bool {
         self.origin.clone_from(by);

@@ -31,6 +31,10 @@ impl Network {
         let unnamed = if matches!(event.action, Action::Write(_)) { WATCHER } else { ANONYMOUS };
         let name = event.session.as_deref().unwrap_or(unnamed);
         let (name, mut session) = self.sessions.remove_entry(name).unwrap_or_else(|| (name.into(), Session::default()));
+        // Events may carry times of their own, so another session's time says little about whether this one has paused.
+        if std::mem::take(&mut session.timed_out) && (event.time - session.last_time).abs() <= TASK_IDLE_MILLIS {
+            session.ended = false;
+        }
         session.last_time = event.time;
         self.apply(&mut session, &event.action, &by);
         self.sessions.insert(name, session);
@@ -80,7 +84,13 @@ impl Network {
                 session.likely =
                     likely.iter().map(|(path, &share)| (path.clone(), f32::from(share) / 1000.0)).collect();
             }
-            Action::Search(cue) => ask(session, cue),
+            Action::Search(cue) => {
+                // Whoever names no session hardly says `end`, so there a search after an edit is the next task.
+                if by.session.is_none() && session.task.uses.iter().any(|used| used.edited) {
+                    self.end_task(session);
+                }
+                ask(session, cue);
+            }
             Action::Grep(cue) => {
                 resume(session);
                 session.search(cue);
@@ -115,7 +125,12 @@ impl Network {
             }
             Action::Answer { cue, results, confidence, index, .. } => {
                 if by.session.is_some() {
-                    ask(session, cue);
+                    if session.began_with_find && !session.task.is_about(&Query::of(cue)) {
+                        self.end_task(session);
+                    }
+                    if ask(session, cue) {
+                        session.began_with_find = true;
+                    }
                 }
                 self.files.note_recall(results, by.day());
                 self.await_confirmation(by, cue, results);
@@ -190,7 +205,10 @@ impl Network {
         let mut sessions = std::mem::take(&mut self.sessions);
         let mut over: Vec<_> = sessions.values_mut().filter(|session| !session.ended && is_over(session)).collect();
         over.sort_by_key(|session| session.last_time);
-        over.into_iter().for_each(|session| self.end_task(session));
+        for session in over {
+            self.end_task(session);
+            session.timed_out = true;
+        }
         self.sessions = sessions;
     }
 
@@ -222,11 +240,14 @@ fn resume(session: &mut Session) {
     }
 }
 
-/// A task with no query takes its first search as one. What was used before that was not used for it.
-fn ask(session: &mut Session, cue: &Cue) {
+/// A task with no query takes its first search as one, and then this returns true. What was used before that was not
+/// used for it.
+fn ask(session: &mut Session, cue: &Cue) -> bool {
     resume(session);
-    if session.task.query.is_none() {
+    let is_first = session.task.query.is_none();
+    if is_first {
         session.task = Episode::about(cue);
     }
     session.search(cue);
+    is_first
 }

@@ -33,20 +33,16 @@ impl Question {
         let is_theirs = self.session.as_deref().zip(session).is_some_and(|(asker, doer)| asker != doer);
         !is_theirs && (0..=CONFIRMATION_MILLIS).contains(&(time - self.time))
     }
-
-    fn text(&self) -> Option<&String> {
-        self.episode.query.as_ref().map(|query| &query.cue.text)
-    }
 }
 
 impl Network {
     pub(super) fn await_confirmation(&mut self, by: &Origin, cue: &Cue, results: &[RelPath]) {
-        self.close_questions(|old| old.text() == Some(&cue.text));
+        let episode = Episode::about(cue);
+        self.close_questions(|old| old.episode.is_about(&episode.query));
         if self.questions.len() >= MAX_QUESTIONS {
             let oldest = self.questions.remove(0);
             self.close(&oldest);
         }
-        let episode = Episode::about(cue);
         let woken = episode.query.iter().flat_map(|query| self.contexts.like(query));
         let woken: Vec<_> = woken.filter(|found| found.2 >= self.rates.hybrid_strength).map(|found| found.0).collect();
         woken.into_iter().for_each(|id| self.contexts.note_activity(id, by.day(), EventId::default()));
@@ -56,15 +52,16 @@ impl Network {
 
     /// An edit confirms the latest answer that offered the file, and earlier ones that had it first.
     pub(super) fn confirm(&mut self, session: &Session, by: &Origin, file: FileKey, place: &Place) {
-        let task_text = session.task.query.as_ref().map(|query| &query.cue.text);
         let mut is_latest = true;
         for question in self.questions.iter_mut().rev() {
             let Some(rank) = question.results.iter().position(|path| *path == place.path) else { continue };
-            // Where the question is the task's own query, the task teaches this lesson.
-            if question.is_open_to(by.session.as_deref(), by.time)
-                && (std::mem::take(&mut is_latest) || rank == 0)
-                && question.text() != task_text
-            {
+            if !question.is_open_to(by.session.as_deref(), by.time) || !(std::mem::take(&mut is_latest) || rank == 0) {
+                continue;
+            }
+            // Where the question is the task's own query, the task teaches this lesson, even if the watcher saw it first.
+            if question.episode.is_about(&session.task.query) {
+                question.episode.uses.retain(|used| used.file != file);
+            } else {
                 question.episode.note(file, place, true, by);
             }
         }

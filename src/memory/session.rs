@@ -21,6 +21,10 @@ pub struct Session {
     pub task: Episode,
     /// The task has ended. It is kept, since small talk may yet continue it.
     pub ended: bool,
+    /// It was ended by other sessions' clocks, and not by its own word.
+    pub(super) timed_out: bool,
+    /// Its query is that of a `find`, so a `find` for something else is another task.
+    pub(super) began_with_find: bool,
     /// The files that the task's prompt pointed to, with their probabilities.
     pub likely: Vec<(RelPath, f32)>,
     /// The task's searches and errors, newest last.
@@ -78,6 +82,7 @@ impl Session {
         }
         self.task = task;
         self.task_number += 1;
+        self.began_with_find = false;
         self.ended = false;
         self.likely.clear();
         self.searches.clear();

@@ -8,9 +8,11 @@ use sha2::{Digest, Sha256};
 use super::episode::Query;
 use super::event::{Action, Cue, Event, EventId, Tombstone};
 use super::files::moved;
-use super::rates::SAME_CONTEXT;
+
 use crate::rel_path::RelPath;
 
+/// A remembered query that overlaps the forgotten one this much would go on answering it, so it goes too.
+const FORGOTTEN_OVERLAP: f32 = 0.6;
 /// Keeps a tombstone as small as other events. More digests make more tombstones.
 const MAX_DIGESTS: usize = 32;
 
@@ -18,7 +20,7 @@ const MAX_DIGESTS: usize = 32;
 pub enum Subject {
     /// Files or folders, under these names and all that they had before.
     Paths(Vec<RelPath>),
-    /// A query, and the others that are the same context.
+    /// A query, and the others that would answer for it.
     Query(Cue),
     Agent(String),
     All,
@@ -69,7 +71,7 @@ impl Inquest {
 
     pub fn hear(&mut self, event: Event) {
         if let Some((query, cue)) = self.query.as_ref().zip(event.action.cue())
-            && Query::of(cue).is_some_and(|asked| asked.likeness(query) >= SAME_CONTEXT)
+            && Query::of(cue).is_some_and(|asked| query.signature.overlap(&asked.signature) >= FORGOTTEN_OVERLAP)
         {
             self.marks.extend(wordings(cue));
         }

@@ -64,6 +64,9 @@ fn place(scope: &Scope, entry: &Entry, text: &str, table: &LineTable, terms: &[T
         by_name,
     };
     if let Some(line) = entry.line.map(|line| line.min(table.count())) {
+        if let Some(span) = spans.iter().find(|span| span.line == line && entry.symbol.is_some()) {
+            return Some(whole(*span, line, true));
+        }
         return Some(Place {
             lines: Lines { first: line, last: line },
             span: around(line),

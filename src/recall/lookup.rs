@@ -12,7 +12,7 @@ use super::query::{Form, Query};
 use super::ranking::{Lead, Member};
 use super::{Scope, flag};
 use crate::index::gram_query::GramQuery;
-use crate::index::{Contents, FileId, MAX_FILE_BYTES, Marks, PathSketch, Sketch};
+use crate::index::{Contents, FileId, MAX_FILE_BYTES, Marks, PathSketch, Posting, Sketch, Span};
 use crate::text::{self, LineTable};
 
 /// The chance that the asker means what each kind of look-up finds.
@@ -53,9 +53,7 @@ fn path(scope: &Scope, query: &Query, mentions: &Mentions) -> Option<Lead> {
 /// A text that is little else than frames. Where a person has written around them, the model weighs both.
 fn trace(query: &Query, mentions: &Mentions) -> Option<Lead> {
     let lines = query.text.lines().filter(|line| !line.trim().is_empty());
-    let is_prose = |line: &&str| {
-        !line.starts_with(char::is_whitespace) && line.split(' ').filter(|w| text::is_filler(w)).count() >= 2
-    };
+    let is_prose = |line: &&str| !line.starts_with(char::is_whitespace) && super::query::is_prose(line);
     let (count, prose) = (lines.clone().count(), lines.filter(is_prose).count());
     let is_trace = mentions.frame_lines * 3 + 2 >= count && prose <= 1 && (mentions.frame_lines > 1 || count <= 2);
     let frames = mentions.files.iter().filter(|_| is_trace).filter_map(|(&file, mention)| {
@@ -65,30 +63,55 @@ fn trace(query: &Query, mentions: &Mentions) -> Option<Lead> {
     Lead::new(TRACE, frames.collect()).map(Lead::in_own_order)
 }
 
+/// `name`, `name()`, `Owner.name` or `class Name`.
 fn definition(scope: &Scope, query: &Query) -> Option<Lead> {
-    let text = query.text.trim_end_matches("()");
+    const KEYWORDS: &str = "class def enum fn fun func function interface struct trait type";
+    let declared = query.text.split_once(' ').filter(|(first, _)| KEYWORDS.split(' ').any(|keyword| keyword == *first));
+    let text = declared.map_or(query.text, |(_, rest)| rest).trim_end_matches("()");
     let is_symbol = text.chars().all(|c| c.is_alphanumeric() || "_.:#$\\".contains(c));
-    let name = text.rsplit(['.', ':', '#', '\\']).next().filter(|_| is_symbol)?;
-    // A plain lower-case word is as likely a topic as a name.
-    if name == text && name.chars().all(char::is_lowercase) && text == query.text {
+    let mut names = text.rsplit(['.', ':', '#', '\\']).filter(|name| is_symbol && !name.is_empty());
+    let (name, owner) = (names.next()?, names.next());
+    // A plain lower-case word is as likely a topic as a name, and "type inference" declares nothing.
+    let is_declared = declared.is_some_and(|(keyword, _)| matches!(keyword, "def" | "fn" | "func" | "struct"));
+    if name == text && name.chars().all(char::is_lowercase) && !query.text.ends_with(')') && !is_declared {
         return None;
     }
     let postings = scope.index.postings(text::terms(name).last()?);
-    let definers =
-        postings.iter().filter(|posting| posting.marks.has(Marks::DEFINED)).map(|p| (p.file, 1.0 + p.count()));
+    let owners =
+        owner.and_then(|owner| text::terms(owner).pop()).map_or(Vec::new(), |term| scope.index.postings(&term));
+    let promise = |posting: &Posting| {
+        1.0 + posting.count() + 1e4 * flag(owners.binary_search_by_key(&posting.file, |other| other.file).is_ok())
+    };
+    let definers = postings.iter().filter(|posting| posting.marks.has(Marks::DEFINED)).map(|p| (p.file, promise(p)));
     let spelled_alike = |&(file, _): &(FileId, f32)| {
         let text = scope.text(file)?;
-        let lines = LineTable::new(&text);
-        scope.index.spans(file).iter().find(|span| span.name(&lines) == Some(name))?;
-        Some(Member { symbol: Some(name.to_owned()), ..Member::new(file, 1.0, format!("defines {name}")) })
+        let (lines, spans) = (LineTable::new(&text), scope.index.spans(file));
+        // The owner is a definition around it, the receiver on its own line, or the file.
+        let is_owned = |span: &&Span| {
+            let is_around = |other: &Span| other.holds(span.line) && other.name(&lines) == owner;
+            let is_receiver = text::words(lines.line(span.line)).take(4).any(|(_, word)| Some(word) == owner);
+            owner.is_some() && (spans.iter().any(is_around) || is_receiver || Some(scope.path(file).stem()) == owner)
+        };
+        let mut namesakes = spans.iter().filter(|span| span.name(&lines) == Some(name)).peekable();
+        namesakes.peek()?;
+        let owned = namesakes.find(is_owned).map(|span| span.line);
+        let member =
+            Member { symbol: Some(name.to_owned()), line: owned, ..Member::new(file, 1.0, format!("defines {name}")) };
+        Some(member)
     };
-    Lead::new(EXACT, scope.best(definers, MAX_MEMBERS).iter().filter_map(spelled_alike).collect())
+    let mut members: Vec<Member> = scope.best(definers, MAX_MEMBERS).iter().filter_map(spelled_alike).collect();
+    if members.iter().any(|member| member.line.is_some()) {
+        members.retain(|member| member.line.is_some());
+    }
+    Lead::new(EXACT, members)
 }
 
 /// The files that hold the whole query as it is, where it looks like code or is in quotes.
 fn literal(scope: &Scope, query: &Query) -> Option<Lead> {
     let unquoted = ['"', '\'', '`'].iter().find_map(|&quote| query.text.strip_prefix(quote)?.strip_suffix(quote));
-    let is_code = query.text.contains(|c| "=(){}[]<>!&|*;$%".contains(c)) || query.text.contains("::");
+    let is_statement =
+        query.text.contains(' ') && (query.text.ends_with(':') || query.terms.iter().any(|term| term.as_code));
+    let is_code = is_statement || query.text.contains(|c| "=(){}[]<>!&|*;$%".contains(c)) || query.text.contains("::");
     // A word that no file seems to hold may stand in the part of a long file whose words are not indexed.
     let is_unknown_word =
         !query.text.contains(' ') && query.terms.iter().any(|term| term.frequency == 0 && term.form >= Form::Word);

@@ -252,3 +252,46 @@ fn memory_rebuilt_from_the_log_gives_the_same_answers() {
     shop.run(&["import", shop.home.join("log.jsonl").to_str().unwrap()]).exits(0);
     assert_eq!(answers(&shop), taught, "from the log alone");
 }
+
+#[test]
+fn a_save_just_before_a_stop_teaches_and_a_new_function_beside_it_takes_nothing_over() {
+    let (shop, path, query) = (Sandbox::shop(), "src/api/session.py", "session cookie signed");
+    shop.find(query);
+    shop.write(path, shop.read(path).replace("sha256", "sha512"));
+    shop.stop();
+    assert_eq!(shop.find(query)["tier"], "wormhole");
+    shop.write(path, "def helper():\n    return 42\n\n".to_owned() + &shop.read(path));
+    let answer = shop.find(query);
+    assert_eq!((&answer["results"][0]["symbol"], &answer["results"][0]["line"]), (&"sign_cookie".into(), &9.into()));
+}
+
+#[test]
+fn an_edit_answers_the_find_that_offered_it_and_counts_once() {
+    let shop = Sandbox::shop();
+    for query in ["reserve stock", "issue refund order", "order refund issue"] {
+        shop.find_with(query, &["--session", "a"]);
+    }
+    append(&shop, "src/billing/refund.py");
+    shop.find_with("anything", &["--no-learn"]);
+    shop.teach("a", "", &["src/billing/refund.py"]);
+    assert_eq!(shop.find("reserve stock").paths(), ["src/store/stock.py"]);
+    assert_eq!(shop.find("issue refund order")["results"][0]["why"][0], "edited after this query once");
+}
+
+#[test]
+fn another_sessions_clock_does_not_end_a_task() {
+    let shop = Sandbox::shop();
+    let mut events: Vec<Value> = at(1_700_000_000, task("a", "goodwill gesture", &["src/billing/refund.py"])).collect();
+    events.splice(1..1, at(1_700_009_000, task("b", "", &["README.md"])));
+    shop.record(&events);
+    assert_eq!(shop.find("goodwill gesture")["tier"], "wormhole");
+}
+
+#[test]
+fn forgetting_a_query_also_forgets_the_longer_one_that_answered_it() {
+    let shop = Sandbox::shop();
+    shop.teach("a", "where is the goodwill gesture handled", &["src/billing/refund.py"]);
+    assert_eq!(shop.find("goodwill gesture")["tier"], "wormhole");
+    shop.run(&["forget", "--query", "goodwill gesture"]).exits(0);
+    shop.run(&["find", "goodwill gesture"]).exits(1);
+}

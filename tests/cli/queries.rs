@@ -157,3 +157,34 @@ fn text_beyond_ascii_is_searched() {
     assert_eq!(shop.find("\u{8a8d}\u{8a3c}").first(), "docs/ja.md");
     assert_eq!(shop.find("\u{43e}\u{43f}\u{43b}\u{430}\u{442}\u{430}").first(), "docs/ru.md");
 }
+
+#[test]
+fn an_owner_or_a_keyword_narrows_a_symbol() {
+    let shop = Sandbox::shop_with(
+        "--- a.py\nclass Draft:\n    def save(self): pass\n--- b.py\nclass Note:\n    def save(self): pass\nclass Memo:\n    def save(self):\n        Draft().save()",
+    );
+    for (query, path, lines) in
+        [("Draft.save", "a.py", [2, 2]), ("Memo.save", "b.py", [4, 5]), ("class Memo", "b.py", [3, 5])]
+    {
+        let answer = shop.find(query);
+        let first = &answer["results"][0];
+        assert_eq!(
+            (answer.first(), [&first["line"], &first["end_line"]]),
+            (path, [&lines[0].into(), &lines[1].into()]),
+            "{query}"
+        );
+    }
+}
+
+#[test]
+fn a_statement_without_brackets_or_with_a_leading_dash_is_found_as_it_is() {
+    let shop = Sandbox::shop_with("--- typed.py\nimport os\ndef run() -> None: pass");
+    for (query, path) in [("if not self.config.routes:", "src/api/routes.py"), ("-> None", "typed.py")] {
+        let answer = shop.run(&["find", query, "--json"]).exits(0).json();
+        assert_eq!(
+            (&answer["results"][0]["path"], &answer["results"][0]["line"]),
+            (&path.into(), &2.into()),
+            "{query}"
+        );
+    }
+}

@@ -43,6 +43,7 @@ impl Filters {
     /// Appends the matrices of each file's filter.
     pub fn write(filters: &[Vec<u64>], out: &mut Vec<u8>) {
         let layout = Self::new(filters.iter().map(|filter| Self::order_of(filter)));
+        let word_of = |file: u32, word: usize| filters[file as usize][word];
         let start = out.len();
         // The padding lets the last row be read like any other.
         out.resize(start + layout.0.iter().map(Matrix::bytes).sum::<usize>() + 8, 0);
@@ -51,7 +52,7 @@ impl Filters {
             for word in 0..1 << (matrix.order - 6) {
                 for (group, files) in matrix.files.chunks(COLUMNS_PER_READ).enumerate() {
                     let mut rows = [0; 64];
-                    rows.iter_mut().zip(files).for_each(|(row, &file)| *row = filters[file as usize][word]);
+                    rows.iter_mut().zip(files).for_each(|(row, &file)| *row = word_of(file, word));
                     transpose(&mut rows);
                     for (row, columns) in rows.into_iter().enumerate() {
                         let bit = (64 * word + row) * width + group * COLUMNS_PER_READ;

@@ -126,7 +126,8 @@ fn repeating_a_sure_search_makes_it_faster_and_no_surer_until_the_index_changes(
     let shop = Sandbox::shop();
     let first = shop.find("InvoicePrinter");
     assert!(first["tier"] == "search" && first.confidence() > 0.7, "{}", first.0);
-    let last = (0..7).map(|_| shop.find("InvoicePrinter")).last().unwrap();
+    (0..6).for_each(|_| drop(shop.find("InvoicePrinter")));
+    let last = shop.find("InvoicePrinter");
     assert_eq!(
         (&last["tier"], last.first(), last.confidence()),
         (&"wormhole".into(), first.first(), first.confidence())
@@ -140,7 +141,9 @@ fn repeating_a_vague_search_raises_no_confidence() {
     let shop = Sandbox::shop();
     let first = shop.find("order of an item");
     assert!(first.confidence() < 0.7 && first.paths().len() > 1, "{}", first.0);
-    assert_eq!((0..10).map(|_| shop.find("order of an item")).last().unwrap(), first);
+    for _ in 0..10 {
+        assert_eq!(shop.find("order of an item"), first);
+    }
 }
 
 #[test]

@@ -15,8 +15,8 @@ use crate::protocol::{Act, Asker, Hint, Hit, HookRequest, Map, NextRequest, Occa
 use crate::recall::{self, Scope};
 use crate::rel_path::RelPath;
 
-/// How probable it must be that one of the files hinted for a prompt is right.
-const SURE_OF_PROMPT: f32 = 0.6;
+/// What the confidences of a prompt's files must add up to. Talk that is not about the code seldom gets this far.
+const SURE_OF_PROMPT: f32 = 0.75;
 const FILES_PER_PROMPT: usize = 3;
 /// A file that is less likely than this is not worth its tokens.
 const WORTH_NAMING: f32 = 0.03;

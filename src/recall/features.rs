@@ -107,7 +107,7 @@ features! {
         /// A stack frame, by its nearness to the fault.
         Frame,
         InnermostFrame,
-        /// A quotation or a line of the query stands in the file as it is.
+        /// The file has every n-gram of a quotation or a line of the query.
         Verbatim,
         /// The rough score of the file's test or of its source, and the best one in its folder.
         Counterpart,

@@ -121,7 +121,6 @@ fn add_reasons(entry: &mut Entry, table: &Table<Find>, matches: &Matches) {
         (Find::PathNamed, 0.3, "the query names it"),
         (Find::ModuleNamed, 0.3, "the query names its module"),
         (Find::Frame, 0.0, "a frame of the trace"),
-        (Find::Verbatim, 0.4, "seems to hold text that the query quotes"),
         (Find::NameCoveredByTitle, 0.4, "its name matches"),
         (Find::SimilarCommits, 0.6, "changed by similar commits"),
     ];

@@ -188,8 +188,8 @@ fn similar_name(scope: &Scope, query: &Query) -> Option<Lead> {
     })
 }
 
-/// How much of a text's lines and quotations each candidate holds as they are. The n-gram filters decide, with no file
-/// read: a long run of n-grams rarely passes one by chance.
+/// How much of a text's lines and quotations each candidate seems to hold. The n-gram filters decide, with no file
+/// read, so a long file of prose can pass by chance: this is evidence for the model, and no reason to show.
 pub fn quoted_in(scope: &Scope, text: &str, candidates: &[FileId]) -> FxHashMap<FileId, f32> {
     let mut quotes: Vec<&str> = Vec::new();
     for line in text.lines().map(|line| line.trim_start_matches(['>', '+', '-', '.', ' ', '\t']).trim_end()) {

@@ -15,6 +15,7 @@ const PROGRAM = resolve(EDITORS, "..", process.env.CARGO_TARGET_DIR ?? "target",
 interface LogEvent {
   kind: string;
   agent?: string;
+  session?: string;
   path?: string;
   line?: number;
 }

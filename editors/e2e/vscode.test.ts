@@ -36,7 +36,10 @@ test("VS Code", async (t) => {
   const sandbox = new Sandbox(t);
   const program = join(sandbox.home, "brainbox");
   const page = await startVsCode(sandbox, { "brainbox.path": program });
-  const ranking = (query: string) => sandbox.run("brainbox", "find", "--typing", "-l", query).trim().split("\n");
+  // The files in use rank higher in the editor's own session, so the command line has to ask in that one.
+  const session = () => sandbox.events("code-server").at(-1)?.session ?? "";
+  const ranking = (query: string) =>
+    sandbox.run("brainbox", "find", "--typing", "--session", session(), "-l", query).trim().split("\n");
   let finished = false;
   sandbox.defer(() => finished || page.screenshot({ path: SCREENSHOT }));
 

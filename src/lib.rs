@@ -22,6 +22,7 @@ mod mcp;
 mod memory;
 mod outline;
 mod path_filter;
+mod platform;
 mod protocol;
 mod recall;
 mod rel_path;

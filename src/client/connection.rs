@@ -14,8 +14,8 @@ use rustix::process::{Pid, Signal};
 use serde::de::DeserializeOwned;
 use socket2::{Domain, SockAddr, Socket, Type};
 
-use super::process::Peer;
 use crate::daemon::lock;
+use crate::platform;
 use crate::protocol::wire::{self, Greeting, Header, Hello, Purpose, Response, Version};
 
 /// After a silence this long, the daemon is sent a signal to continue, in case it was stopped.
@@ -68,7 +68,7 @@ impl Connection {
             socket.set_write_timeout(Some(patience))?;
             socket.connect(&SockAddr::unix(&path)?)?;
             let stream = UnixStream::from(OwnedFd::from(socket));
-            Peer::of(&stream).map(|peer| (stream, peer))
+            platform::peer_of(&stream).map(|peer| (stream, peer))
         };
         match connect() {
             // Another user can take over the name of a socket that is gone. That is no daemon of ours.

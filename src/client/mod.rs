@@ -144,7 +144,7 @@ impl Client {
         connection.begin(Purpose::Stop, &[])?;
         let gone_in_time = || -> Result<bool> {
             let wait = Wait::new(deadline);
-            while !connection.pid.map_or(!lock::is_held(state_dir)?, process::has_exited) {
+            while !connection.pid.map_or(!lock::is_held(state_dir)?, crate::platform::has_exited) {
                 if !wait.pause()? {
                     return Ok(false);
                 }

@@ -55,7 +55,7 @@ pub fn run(location: &Location, mode: Mode, idle_limit: Duration) -> Result<()> 
             Lock::from_stdin(state_dir)?
         }
     };
-    heap::bound_arenas();
+    crate::platform::bound_heap();
     rustix::process::umask(FileMode::RWXG | FileMode::RWXO);
     log_file::install(state_dir, mode == Mode::Foreground);
     if let Some(left_behind) = lock::published_socket(state_dir) {

@@ -209,7 +209,7 @@ fn place_all(
     std::thread::scope(|scope| {
         for _ in 0..threads.min(batches.len()) {
             std::thread::Builder::new().name("indexer".into()).spawn_scoped(scope, || {
-                crate::workspace::yield_to_other_work();
+                crate::platform::yield_to_other_work();
                 while let Some(batch) = batches.get(next.fetch_add(1, Relaxed)) {
                     let placed = place(library, source, batch, reusable, work);
                     results.lock().push(placed);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::platform;
+use crate::platform;
 use crate::rel_path::RelPath;
 
 /// Past this many paths a walk is cheaper than looking at each, and the note stops growing.

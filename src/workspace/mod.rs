@@ -5,7 +5,6 @@
 mod file_set;
 mod git_index;
 mod inbox;
-mod platform;
 mod read;
 mod repositories;
 mod rules;
@@ -22,7 +21,6 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-pub use self::platform::yield_to_other_work;
 pub use self::read::{is_exhaustion, read};
 pub use self::tracker::{Changes, Tracker};
 use crate::rel_path::RelPath;

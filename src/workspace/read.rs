@@ -8,7 +8,7 @@ use rustix::buffer::spare_capacity;
 use rustix::fs::{FileType, Mode, OFlags};
 use rustix::io::Errno;
 
-use super::platform;
+use crate::platform;
 use crate::rel_path::RelPath;
 use crate::text::secrets::is_secret_file;
 

@@ -42,6 +42,13 @@ impl Location {
         self.git.is_some() || self.state_dir.is_dir()
     }
 
+    /// Itself, if servers may start work here, and otherwise what to do about that.
+    pub fn enabled(self) -> Result<Self> {
+        let advice = "to use brainbox there, run `brainbox index` in it once";
+        ensure!(self.is_enabled(), "{} is not in a git repository: {advice}", self.cwd.display());
+        Ok(self)
+    }
+
     /// The folder that the state belongs to: git's common directory, or the root outside git.
     pub fn repository(&self) -> &Path {
         self.git.as_ref().map_or(&self.root, |git| &git.common_dir)
@@ -56,6 +63,23 @@ impl Location {
             _ => resolve(&path),
         };
         RelPath::below(&self.root, &resolved)
+    }
+
+    /// As `relative`, for a path that someone gave in the working directory.
+    pub fn name_of(&self, path: &Path) -> Result<RelPath> {
+        let absolute = self.cwd.join(path);
+        ensure!(resolve(&absolute) != self.root, "{} is the whole workspace: name something in it", path.display());
+        let name = self.relative(&absolute);
+        name.with_context(|| format!("{} is not inside the workspace, {}", path.display(), self.root.display()))
+    }
+
+    /// As `name_of`, for a path that has to be a file now.
+    pub fn name_of_file(&self, path: &Path) -> Result<RelPath> {
+        let name = self.name_of(path)?;
+        let file = name.to_path(&self.root);
+        ensure!(file.exists(), "{} does not exist", path.display());
+        ensure!(file.is_file(), "{} is not a file", path.display());
+        Ok(name)
     }
 
     /// How to reach `path` from the working directory.

@@ -1,9 +1,13 @@
 //! An answer as JSON or as plain lines, within a budget of tokens. The command line and MCP both print these.
 
 use std::fmt::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
+use crate::location::Location;
 use crate::protocol::{Answer, Hit};
 use crate::rel_path::RelPath;
 use crate::text::printable;
@@ -41,15 +45,40 @@ pub fn json(answer: &Answer) -> Value {
     object
 }
 
-/// `path:line: symbol (lines a-b, 91%): preview`, one line a result. `name` spells a path for the reader.
-pub fn plain(answer: &Answer, name: impl Fn(&RelPath) -> String) -> String {
+/// `path:line: symbol (lines a-b, 91%): preview`, one line a result.
+pub fn plain(answer: &Answer, location: &Location) -> String {
     let mut text = String::new();
     for hit in &answer.hits {
-        let _ = write!(text, "{}:{}: {}", name(&hit.path), hit.lines.map_or(1, |lines| lines.first), summary(hit));
+        let line = hit.lines.map_or(1, |lines| lines.first);
+        let _ = write!(text, "{}:{line}: {}", path(&hit.path, location), summary(hit));
         text.extend(preview(hit).map(|preview| format!(": {preview}")));
         text.push('\n');
     }
     text
+}
+
+/// As it is reached from the working directory.
+pub fn path(path: &RelPath, location: &Location) -> String {
+    printable(location.display(path).as_os_str().as_bytes())
+}
+
+/// The `file:` URL of an absolute path.
+pub fn file_url(path: &Path) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    format!("file://{}", percent_encode(path.as_os_str().as_bytes(), ESCAPED))
+}
+
+/// `3 more files match`, if any do.
+pub fn more(answer: &Answer) -> Option<String> {
+    let files = match (answer.tier, answer.more) {
+        (_, 0) => return None,
+        (Some(_), 1) => "file matches",
+        (Some(_), _) => "files match",
+        // What `next` leaves out has matched no query.
+        (None, 1) => "file is less likely",
+        (None, _) => "files are less likely",
+    };
+    Some(format!("{} more {files}", answer.more))
 }
 
 /// `symbol (lines a-b, 91%)`.

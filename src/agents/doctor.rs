@@ -12,7 +12,6 @@ use super::setup::{self, Link, Scope, json, toml};
 use super::{Agent, find_program, shown};
 use crate::client::Client;
 use crate::location::Location;
-use crate::protocol::{Reply, Request};
 
 const DAEMON_PATIENCE: Duration = Duration::from_secs(5);
 /// How far back, and how many, of the hooks' problems are shown.
@@ -21,12 +20,12 @@ const MOST_PROBLEMS: usize = 8;
 
 pub struct Finding {
     pub subject: String,
-    pub verdict: Verdict,
+    pub health: Health,
     pub detail: String,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Health {
     Fine,
     /// Worth a look, with advice.
     Doubtful(String),
@@ -43,22 +42,22 @@ pub fn examine(location: &Location) -> Result<Vec<Finding>> {
         findings.extend(check.findings);
     }
     if !is_any_connected {
-        let verdict = Verdict::Doubtful("run `brainbox setup`".into());
-        findings.push(Finding { subject: "agents".into(), verdict, detail: "none is connected".into() });
+        let health = Health::Doubtful("run `brainbox setup`".into());
+        findings.push(Finding { subject: "agents".into(), health, detail: "none is connected".into() });
     }
     findings.extend(hook_problems(&location.state_dir));
     Ok(findings)
 }
 
 fn daemon(location: &Location) -> Finding {
-    let (verdict, detail) = match Client::new(location).with_deadline(DAEMON_PATIENCE).request(Request::Status) {
-        Ok(Reply::Status(status)) if !status.warnings.is_empty() => {
-            (Verdict::Doubtful("see `brainbox status`".into()), status.warnings.join("; "))
+    let (health, detail) = match Client::new(location).with_deadline(DAEMON_PATIENCE).status() {
+        Ok(status) if !status.warnings.is_empty() => {
+            (Health::Doubtful("see `brainbox status`".into()), status.warnings.join("; "))
         }
-        Ok(_) => (Verdict::Fine, "answers".into()),
-        Err(error) => (Verdict::Broken("run `brainbox stop`, and then this again".into()), format!("{error:#}")),
+        Ok(_) => (Health::Fine, "answers".into()),
+        Err(error) => (Health::Broken("run `brainbox stop`, and then this again".into()), format!("{error:#}")),
     };
-    Finding { subject: "daemon".into(), verdict, detail }
+    Finding { subject: "daemon".into(), health, detail }
 }
 
 /// The latest problems, each kind once.
@@ -74,7 +73,7 @@ fn hook_problems(state_dir: &Path) -> Vec<Finding> {
             more => format!("{} ({} times, last at {})", latest.message, more + 1, latest.time),
         };
         let advice = "the agent went on without a hint; if it recurs, run `brainbox setup` and `brainbox stop`";
-        findings.push(Finding { subject: "hook".into(), verdict: Verdict::Doubtful(advice.into()), detail });
+        findings.push(Finding { subject: "hook".into(), health: Health::Doubtful(advice.into()), detail });
     }
     findings
 }
@@ -102,9 +101,9 @@ impl Check<'_> {
         let remedy = self.setup_command(Scope::Local(self.location));
         match linked {
             [true, true] => {}
-            [true, false] => self.add(Verdict::Broken(remedy), "the MCP server is not registered".into()),
-            [false, true] => self.add(Verdict::Broken(remedy), "no hooks are registered".into()),
-            [false, false] if self.agent.is_installed() => self.add(Verdict::Doubtful(remedy), "not connected".into()),
+            [true, false] => self.add(Health::Broken(remedy), "the MCP server is not registered".into()),
+            [false, true] => self.add(Health::Broken(remedy), "no hooks are registered".into()),
+            [false, false] if self.agent.is_installed() => self.add(Health::Doubtful(remedy), "not connected".into()),
             [false, false] => {}
         }
         Ok(linked.contains(&true))
@@ -123,20 +122,20 @@ impl Check<'_> {
             Ok(None) => return false,
             Err(error) => {
                 let remedy = format!("correct the file, and {}", self.setup_command(scope));
-                self.add(Verdict::Broken(remedy), format!("cannot read {file}: {error:#}"));
+                self.add(Health::Broken(remedy), format!("cannot read {file}: {error:#}"));
                 return false;
             }
         };
         let place = format!("{} in {file}", link.role());
         if find_program(&program).is_none() {
             let remedy = format!("put brainbox on the PATH, or {}", self.setup_command(scope));
-            self.add(Verdict::Broken(remedy), format!("{place}: cannot find `{program}`"));
+            self.add(Health::Broken(remedy), format!("{place}: cannot find `{program}`"));
         } else if let Some(gap) = gap {
-            self.add(Verdict::Broken(self.setup_command(scope)), format!("{place}: {gap}"));
+            self.add(Health::Broken(self.setup_command(scope)), format!("{place}: {gap}"));
         } else if link.role() == "hooks" && json::is_switched_on(&text, "disableAllHooks") {
-            self.add(Verdict::Broken("take that setting out".into()), format!("{place}: `disableAllHooks` is set"));
+            self.add(Health::Broken("take that setting out".into()), format!("{place}: `disableAllHooks` is set"));
         } else {
-            self.add(Verdict::Fine, place);
+            self.add(Health::Fine, place);
         }
         if self.agent == Agent::Codex {
             self.codex_trust(link, scope);
@@ -151,13 +150,10 @@ impl Check<'_> {
         let roots = [setup::main_work_tree(self.location).ok(), self.location.root.to_str()];
         if scope.location().is_some() && !roots.iter().flatten().any(|root| toml::trusts_project(&settings, root)) {
             let advice = "start `codex` here and trust the project";
-            self.add(
-                Verdict::Doubtful(advice.into()),
-                "the project is not trusted, so its settings are ignored".into(),
-            );
+            self.add(Health::Doubtful(advice.into()), "the project is not trusted, so its settings are ignored".into());
         }
         if link.role() == "hooks" && !toml::approves_hooks(&settings, &link.file.to_string_lossy()) {
-            self.add(Verdict::Doubtful("type /hooks in Codex".into()), "the hooks do not seem to be approved".into());
+            self.add(Health::Doubtful("type /hooks in Codex".into()), "the hooks do not seem to be approved".into());
         }
     }
 
@@ -171,9 +167,9 @@ impl Check<'_> {
     }
 
     /// Two links may share a file, and so a fault.
-    fn add(&mut self, verdict: Verdict, detail: String) {
+    fn add(&mut self, health: Health, detail: String) {
         if self.findings.iter().all(|finding| finding.detail != detail) {
-            self.findings.push(Finding { subject: self.agent.to_string(), verdict, detail });
+            self.findings.push(Finding { subject: self.agent.to_string(), health, detail });
         }
     }
 }

@@ -1,6 +1,5 @@
-//! What `eval` and `train` share: where their cases come from, and how their figures are printed.
+//! Where the cases of `eval` and `train` come from.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -8,11 +7,11 @@ use indicatif::{ProgressBar, ProgressFinish};
 use serde::Deserialize;
 
 use super::event_line::EventLine;
-use crate::eval::{self, Case, Figures, Row};
+use crate::eval::{self, Case};
 use crate::location::Location;
 use crate::protocol::Act;
 use crate::rel_path::RelPath;
-use crate::text::{self, printable};
+use crate::text;
 
 #[derive(clap::Args)]
 pub struct CaseArgs {
@@ -23,7 +22,7 @@ pub struct CaseArgs {
     #[arg(long, value_name = "NAME", requires = "cases")]
     pub repo: Option<String>,
     /// Or make cases of the newest N ordinary commits
-    #[arg(long, value_name = "N", default_value_t = 200, conflicts_with = "cases")]
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = super::at_least_one, conflicts_with = "cases")]
     commits: usize,
 }
 
@@ -76,27 +75,4 @@ impl CaseArgs {
             Case { commit, files, globs: glob.into_iter().collect(), steps: steps.collect::<Result<_>>()?, query };
         Ok((self.repo.is_none() || repo == self.repo).then_some(case))
     }
-}
-
-pub fn print_rows(rows: &[Row], json: bool) -> Result<()> {
-    let mut out = io::stdout().lock();
-    if json {
-        return Ok(writeln!(out, "{}", serde_json::json!({ "rows": rows }))?);
-    }
-    let width = rows.iter().map(|row| row.name.len()).max().unwrap_or(0);
-    writeln!(out, "{:width$}  cases  top-1  top-3  top-5 top-10 NDCG@10   sure  right  calibration error", "")?;
-    for Row { name, figures } in rows {
-        let Figures { cases, top1, top3, top5, top10, ndcg10, sure_share, sure_right, calibration_error } = figures;
-        let optional =
-            |value: &Option<f64>, digits: usize| value.map_or("-".to_owned(), |value| format!("{value:.digits$}"));
-        let honesty = format!(
-            "{:>6} {:>6}  {}",
-            optional(sure_share, 1),
-            optional(sure_right, 1),
-            optional(calibration_error, 3)
-        );
-        let name = printable(name.as_bytes());
-        writeln!(out, "{name:width$} {cases:6} {top1:6.1} {top3:6.1} {top5:6.1} {top10:6.1} {ndcg10:7.3} {honesty}")?;
-    }
-    Ok(())
 }

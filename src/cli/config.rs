@@ -10,10 +10,7 @@ use crate::config::Config;
 use crate::location::Location;
 use crate::text::printable;
 
-#[derive(clap::Args)]
-pub struct Args {}
-
-pub fn run(_args: Args, location: &Location) -> Result<Outcome> {
+pub fn run(location: &Location) -> Result<Outcome> {
     let mut out = io::stdout().lock();
     for file in Config::files(&location.state_dir) {
         let state = if file.exists() { "read" } else { "absent" };

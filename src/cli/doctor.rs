@@ -5,21 +5,18 @@ use std::io::{self, Write};
 use anyhow::Result;
 
 use super::Outcome;
-use crate::agents::doctor::{self, Finding, Verdict};
+use crate::agents::doctor::{self, Finding, Health};
 use crate::location::Location;
 use crate::text::printable;
 
-#[derive(clap::Args)]
-pub struct Args {}
-
-pub fn run(_: Args, location: &Location) -> Result<Outcome> {
+pub fn run(location: &Location) -> Result<Outcome> {
     let mut outcome = Outcome::Done;
     let mut out = io::stdout().lock();
-    for Finding { subject, verdict, detail } in doctor::examine(location)? {
-        let (mark, advice) = match verdict {
-            Verdict::Fine => ("ok", None),
-            Verdict::Doubtful(advice) => ("warning", Some(advice)),
-            Verdict::Broken(remedy) => {
+    for Finding { subject, health, detail } in doctor::examine(location)? {
+        let (mark, advice) = match health {
+            Health::Fine => ("ok", None),
+            Health::Doubtful(advice) => ("warning", Some(advice)),
+            Health::Broken(remedy) => {
                 outcome = Outcome::PartlyFailed;
                 ("broken", Some(remedy))
             }

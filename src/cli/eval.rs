@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::Outcome;
-use super::cases::{CaseArgs, print_rows};
+use super::cases::CaseArgs;
+use super::{Outcome, figures};
 use crate::eval::{self, Mechanism, Replay, Target};
 use crate::location::Location;
 use crate::recall::model::{Model, Models};
+
+/// How much of a query `--misses` shows.
+const SHOWN_QUERY_CHARS: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,7 +21,7 @@ pub struct Args {
     #[arg(long, value_name = "MECHANISM")]
     without: Vec<Mechanism>,
     /// Use the find.json and next.json in DIR, as `train` writes them
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", hide = true)]
     weights: Option<PathBuf>,
     /// List on stderr the cases whose first result is wrong
     #[arg(long)]
@@ -42,14 +45,14 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
         bar.inc(1);
         let rank = answer.hits.iter().position(|hit| case.files.contains(&hit.path));
         if args.misses && rank != Some(0) {
-            let query: String = case.query.lines().next().unwrap_or("").chars().take(100).collect();
+            let query: String = case.query.lines().next().unwrap_or("").chars().take(SHOWN_QUERY_CHARS).collect();
             let rank = rank.map_or("none".to_owned(), |rank| (rank + 1).to_string());
             let first = answer.hits.first().map_or("nothing".to_owned(), |hit| hit.path.to_string());
             bar.suspend(|| super::warn(&format!("rank {rank}: {query:?} wants {}, got {first}", case.files[0])));
         }
     })?;
     drop(bar);
-    print_rows(&rows, args.json).map(|()| Outcome::Done)
+    figures::print(&rows, args.json).map(|()| Outcome::Done)
 }
 
 fn read(path: &Path, target: Target) -> Result<Model> {

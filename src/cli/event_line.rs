@@ -31,9 +31,9 @@ impl EventLine {
     /// `resolve` gives the workspace's name for a path.
     pub fn into_report(self, resolve: impl Fn(&Path) -> Option<RelPath>) -> Result<Report> {
         let kind = self.kind.as_str();
-        let text = || self.text.clone().with_context(|| format!("a {kind} needs a \"text\""));
+        let text = || self.text.clone().with_context(|| format!("the kind {kind} needs a \"text\""));
         let path = |field: &str, path: &Option<String>| {
-            let path = path.as_ref().with_context(|| format!("a {kind} needs a \"{field}\""))?;
+            let path = path.as_ref().with_context(|| format!("the kind {kind} needs a \"{field}\""))?;
             ensure!(path.len() <= MAX_PATH_BYTES, "its \"{field}\" is longer than {MAX_PATH_BYTES} bytes");
             resolve(Path::new(path)).with_context(|| format!("{path:?} is not inside the workspace"))
         };

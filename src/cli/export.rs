@@ -5,30 +5,14 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 
 use super::Outcome;
-use crate::config::Config;
-use crate::exchange::{self, Excluded};
+use super::exclusion::Exclusion;
+use crate::exchange;
 use crate::location::Location;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     exclusion: Exclusion,
-}
-
-/// What `export`, `import` and `sync` leave out.
-#[derive(clap::Args)]
-pub struct Exclusion {
-    /// Leave out this agent's events, as well as those that config.toml names
-    #[arg(long, value_name = "NAME")]
-    exclude_agent: Vec<String>,
-}
-
-impl Exclusion {
-    /// Fails on a faulty configuration, which may have been meant to keep something private.
-    pub fn resolve(self, location: &Location) -> Result<Excluded> {
-        let configured = Config::load(&location.state_dir).checked()?.exclude_agents;
-        Ok(Excluded::new(configured.into_iter().chain(self.exclude_agent)))
-    }
 }
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {

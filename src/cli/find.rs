@@ -12,7 +12,16 @@ use crate::location::Location;
 use crate::protocol::{FindRequest, MAX_QUERY_BYTES};
 use crate::text;
 
+/// The command is among the first so many words, as in `brainbox --root DIR find`.
+const COMMAND_WITHIN: usize = 4;
+
+const EXAMPLES: &str = "Examples:
+  brainbox find where is the session cookie signed
+  brainbox find -t py Cart.add_item
+  pytest 2>&1 | brainbox find -";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Prose, a symbol, a path, a line of code, a stack trace or a bug report; `-` reads it from stdin
     #[arg(required = true)]
@@ -38,7 +47,7 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     ensure!(args.typing || !query.trim().is_empty(), "the query is empty");
     let answer = Client::new(location).find(FindRequest {
         query,
-        limit: args.answer.limit(),
+        limit: args.answer.limit,
         globs: args.glob,
         types: args.types,
         asker: args.answer.asker(),
@@ -51,9 +60,9 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
 
 /// Keeps a query such as `-> None` from being read as a flag, which never holds a space. The query is trimmed later.
 pub fn shield_query(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let command = arguments.iter().take(4).position(|word| word == "find");
-    let is_grep = arguments.iter().take(command.unwrap_or(0)).any(|word| word == "grep");
-    for word in arguments.iter_mut().skip(command.filter(|_| !is_grep).unwrap_or(usize::MAX)) {
+    let command = arguments.iter().take(COMMAND_WITHIN).position(|word| word == "find" || word == "grep");
+    let Some(command) = command.filter(|&at| arguments[at] == "find") else { return arguments };
+    for word in &mut arguments[command..] {
         let head = word.to_str().and_then(|word| word.split_once(' ')).map(|(head, _)| head);
         if head.is_some_and(|head| head.starts_with('-') && !head.contains('=')) {
             *word = format!(" {}", word.display()).into();

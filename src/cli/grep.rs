@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use clap::error::{ContextKind, ErrorKind};
 
 use super::Outcome;
-use crate::grep::{self, Case, Format, Layout, Matching, Options};
+use crate::grep::{self, BadPattern, Case, Format, Layout, Matching, Options, Remedy};
 use crate::location::Location;
 use crate::protocol::Asker;
 
@@ -203,7 +203,7 @@ enum When {
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let no_messages = args.files.no_messages;
     let options = args.into_options(io::stdout().is_terminal())?;
-    let tally = grep::search(location, &options, &mut io::stdout().lock())?;
+    let tally = grep::search(location, &options, &mut io::stdout().lock()).map_err(with_advice)?;
     if !no_messages {
         tally.failures.iter().for_each(|failure| super::warn(failure));
     }
@@ -219,6 +219,15 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
 pub fn unsupported_flag(error: &clap::Error) -> Option<anyhow::Error> {
     let flag = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument)?;
     Some(anyhow!("grep does not support {flag}: use rg for that, or put -e before a pattern that starts with a dash"))
+}
+
+fn with_advice(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref::<BadPattern>().and_then(|bad| bad.remedy) {
+        Some(Remedy::Multiline) => anyhow!("{error}\nto match across lines, add -U"),
+        Some(Remedy::Text) => anyhow!("{error}\nto search binary files, add -a"),
+        Some(Remedy::FixedStrings) => anyhow!("{error}\nto search for the text as it is, add -F"),
+        None => error,
+    }
 }
 
 impl Args {

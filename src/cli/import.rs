@@ -4,25 +4,30 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use super::confirm::confirm;
-use super::export::Exclusion;
+use super::exclusion::Exclusion;
 use super::{Outcome, warn};
 use crate::agents::{self, Agent, transcripts};
 use crate::client::Client;
 use crate::exchange::{self, Log};
 use crate::location::Location;
-use crate::protocol::{Act, Reply, Report, Request};
+use crate::protocol::{Act, Report};
 use crate::text::counted;
 
+const EXAMPLES: &str = "Examples:
+  brainbox import memory.jsonl
+  brainbox import --from claude-code";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// What `brainbox export` printed, or - for stdin
     #[arg(required_unless_present = "from")]
     file: Option<PathBuf>,
     /// Learn from this agent's transcripts of past sessions in this work tree
-    #[arg(long, value_name = "CLIENT", conflicts_with_all = ["file", "yes", "exclude_agent"])]
+    #[arg(long, value_name = "AGENT", conflicts_with_all = ["file", "yes", "exclude_agent"])]
     from: Option<Agent>,
     /// Obey a `forget --all` in the file without asking
     #[arg(short, long)]
@@ -86,11 +91,7 @@ fn unheard(mut sessions: Vec<Vec<Report>>, client: &Client) -> Result<Vec<Vec<Re
         let name = reports[0].session.as_deref().unwrap_or_default();
         [name, agents::parent_session(name)].map(str::to_owned)
     };
-    let Reply::Times(times) =
-        client.request(Request::LastHeard(sessions.iter().flat_map(own_and_parents).collect()))?
-    else {
-        bail!("the daemon gave no times");
-    };
+    let times = client.last_heard(sessions.iter().flat_map(own_and_parents).collect())?;
     for (reports, times) in sessions.iter_mut().zip(times.chunks(2)) {
         reports.retain(|report| times.iter().all(|time| report.time > *time));
     }

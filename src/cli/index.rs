@@ -6,22 +6,15 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::Outcome;
 use crate::client::Client;
 use crate::location::Location;
-use crate::protocol::{Reply, Request};
 
-#[derive(clap::Args)]
-pub struct Args {}
-
-pub fn run(_args: Args, location: &Location) -> Result<Outcome> {
+pub fn run(location: &Location) -> Result<Outcome> {
     // The bar draws itself only when stderr is a terminal.
     let style = ProgressStyle::with_template("indexing {wide_bar} {human_pos}/{human_len} files, {elapsed}")?;
     let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
     let client = Client::new(location);
-    client.stream(Request::Index, |reply| {
-        if let Reply::Progress(progress) = reply {
-            bar.set_length(progress.total);
-            bar.set_position(progress.done);
-        }
-        Ok(())
+    client.index(|progress| {
+        bar.set_length(progress.total);
+        bar.set_position(progress.done);
     })?;
     bar.finish_and_clear();
     if let Some(status) = client.running()?.map(|daemon| daemon.status) {

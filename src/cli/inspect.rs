@@ -3,48 +3,60 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::stats::{date, tally};
 use super::{Outcome, warn};
 use crate::client::Client;
 use crate::location::Location;
-use crate::memory::{Origin, Warmth};
-use crate::protocol::insight::*;
+use crate::protocol::insight::{ContextFacts, EdgeKind, FileFacts, Inspection, NodeKind, Origin, Subject, Warmth};
 use crate::text::{counted, printable};
 
+const EXAMPLES: &str = "Examples:
+  brainbox inspect src/cart.py
+  brainbox inspect add up the basket";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A file, a folder, or the words of a query; with none, the strongest of all
     #[arg(value_name = "PATH-OR-QUERY")]
     subject: Vec<String>,
-    /// Take the words as a query, even if a file or folder has that name
-    #[arg(long, requires = "subject")]
-    query: bool,
+    /// A query, even if a file or folder has that name
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "subject")]
+    query: Option<String>,
     /// Show at most this many of each kind of thing
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 10)]
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 10, value_parser = super::at_least_one)]
     limit: usize,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
+impl Args {
+    fn subject(&self, location: &Location) -> Subject {
+        if let Some(query) = self.query.clone() {
+            return Subject::PathOrQuery { path: None, query };
+        }
+        let query = self.subject.join(" ");
+        let place = location.cwd.join(&query);
+        if query.is_empty() || place.canonicalize().is_ok_and(|place| place == location.root) {
+            return Subject::Everything;
+        }
+        Subject::PathOrQuery { path: location.relative(&place), query }
+    }
+}
+
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
-    let query = args.subject.join(" ");
-    let place = location.cwd.join(&query);
-    let is_root = place.canonicalize().is_ok_and(|place| place == location.root);
-    let subject = match query.is_empty() || is_root {
-        true => Subject::Everything,
-        false => Subject::PathOrQuery { path: location.relative(&place).filter(|_| !args.query), query },
-    };
-    let request = InsightRequest::Inspect { subject, limit: args.limit };
-    let Insight::Inspection(found) = Client::new(location).insight(request)? else { bail!("the daemon sent no facts") };
+    let subject = args.subject(location);
+    let is_everything = matches!(subject, Subject::Everything);
+    let found = Client::new(location).inspect(subject, args.limit)?;
     let is_known = |file: &FileFacts| file.warmth.is_some() || file.commits > 0;
     let is_empty = !found.files.iter().any(is_known) && found.contexts.is_empty() && found.more == 0;
     if args.json {
         writeln!(io::stdout(), "{}", serde_json::to_string(&found)?)?;
     } else if is_empty {
-        warn(if args.subject.is_empty() { "nothing is remembered yet" } else { "nothing is remembered about that" });
+        warn(if is_everything { "nothing is remembered yet" } else { "nothing is remembered about that" });
     } else {
         io::stdout().write_all(describe(&found)?.as_bytes())?;
     }
@@ -66,18 +78,18 @@ fn describe(found: &Inspection) -> Result<String> {
 }
 
 fn file_table(files: &[FileFacts]) -> Result<String> {
-    let mut text = " weight  myelination  state  file\n".to_owned();
+    let mut text = " weight  myelination  warmth  file\n".to_owned();
     for file in files {
-        let (weight, myelination, state) = (file.weight, file.myelination, file.warmth.map_or("", state));
-        writeln!(text, "{weight:7.2}  {myelination:11.2}  {state:5}  {}{}", file.path, remarks(file))?;
+        let (weight, myelination, warmth) = (file.weight, file.myelination, file.warmth.map_or("", Warmth::name));
+        writeln!(text, "{weight:7.2}  {myelination:11.2}  {warmth:6}  {}{}", file.path, remarks(file))?;
     }
     Ok(text)
 }
 
 fn file_in_full(file: &FileFacts) -> Result<String> {
     let mut text = format!("{}{}\n", file.path, remarks(file));
-    match file.warmth.map(state) {
-        Some(state) => writeln!(text, "  weight {:.2}, myelination {:.2}, {state}", file.weight, file.myelination)?,
+    match file.warmth.map(Warmth::name) {
+        Some(warmth) => writeln!(text, "  weight {:.2}, myelination {:.2}, {warmth}", file.weight, file.myelination)?,
         None => writeln!(text, "  never used")?,
     }
     let mut row = |title: &str, value: String| writeln!(text, "  {title:10}{value}");
@@ -89,10 +101,12 @@ fn file_in_full(file: &FileFacts) -> Result<String> {
     }
     file.origins.iter().rev().try_for_each(|by| row("used by", origin(by)))?;
     file.former_names.iter().try_for_each(|name| row("once", name.to_string()))?;
-    file.symbols.iter().try_for_each(|(name, weight)| row("symbol", format!("{weight:.2}  {}", plain(name))))?;
+    file.symbols
+        .iter()
+        .try_for_each(|symbol| row("symbol", format!("{:.2}  {}", symbol.weight, plain(&symbol.name))))?;
     for synapse in &file.synapses {
         let (title, occasion) = match synapse.kind {
-            EdgeKind::Commit => ("co-change", "commit"),
+            EdgeKind::CoChange => ("co-change", "commit"),
             EdgeKind::Sequel => ("sequel", "session"),
             _ => ("partner", "session"),
         };
@@ -109,11 +123,11 @@ fn context_in_full(context: &ContextFacts) -> Result<String> {
     let kind = if context.kind == NodeKind::Error { "error" } else { "query" };
     let texts: Vec<String> = context.texts.iter().map(|text| format!("\"{}\"", plain(text))).collect();
     let overlap = context.overlap.map_or(String::new(), |overlap| format!(", overlap {overlap:.2}"));
-    let mut text = format!("{kind} {}  ({}{overlap})\n", texts.join(" or "), state(context.warmth));
-    for link in &context.links {
+    let mut text = format!("{kind} {}  ({}{overlap})\n", texts.join(" or "), context.warmth.name());
+    for link in &context.synapses {
         let title = if link.wormhole { "wormhole" } else { "synapse" };
         let symbol = link.symbol.as_ref().map_or(String::new(), |symbol| format!(": {}", plain(symbol)));
-        let lessons = [(link.edits, "edit"), (link.reads, "read"), (link.praises, "good verdict")];
+        let lessons = [(link.edits, "edit"), (link.reads, "read"), (link.good_verdicts, "good verdict")];
         let mut notes = vec![link.kind.clone()];
         notes
             .extend(lessons.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count as usize, noun)));
@@ -133,14 +147,6 @@ fn remarks(file: &FileFacts) -> String {
 fn origin(by: &Origin) -> String {
     let session = by.session.as_ref().map_or(String::new(), |session| format!(" in session {}", plain(session)));
     format!("{}{session}, {}", plain(by.agent.as_deref().unwrap_or("someone")), date(by.time))
-}
-
-fn state(warmth: Warmth) -> &'static str {
-    match warmth {
-        Warmth::Hot => "hot",
-        Warmth::Warm => "warm",
-        Warmth::Cold => "cold",
-    }
 }
 
 fn plain(text: &str) -> String {

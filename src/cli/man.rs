@@ -7,14 +7,10 @@ use clap::{Command, CommandFactory};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
+use super::help::EXIT_STATUS;
 use super::{Cli, Outcome};
 
-const EXIT_STATUS: &str = "0 when the work is done or something was found, 1 when nothing was found, 2 on an error.";
-
-#[derive(clap::Args)]
-pub struct Args {}
-
-pub fn run(_args: Args) -> Result<Outcome> {
+pub fn run() -> Result<Outcome> {
     let out = &mut io::stdout().lock();
     let mut cli = Cli::command().disable_help_subcommand(true).mut_subcommands(|one| one.disable_help_flag(true));
     cli.build();
@@ -38,12 +34,17 @@ fn render_command(command: &Command, out: &mut dyn Write) -> Result<()> {
     page.render_synopsis_section(&mut sections)?;
     page.render_description_section(&mut sections)?;
     page.render_options_section(&mut sections)?;
-    if command.get_after_help().or(command.get_after_long_help()).is_some() {
-        page.render_extra_section(&mut sections)?;
-    }
     writeln!(out, ".SS {}", command.get_name())?;
     for line in String::from_utf8(sections)?.lines() {
         writeln!(out, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;
+    }
+    if let Some(examples) = command.get_after_help() {
+        let mut page = Roff::new();
+        page.control("PP", []).control("nf", []);
+        for line in examples.to_string().lines() {
+            page.text([roman(line)]);
+        }
+        page.control("fi", []).to_writer(out)?;
     }
     Ok(())
 }

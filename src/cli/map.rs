@@ -2,13 +2,12 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::{Outcome, warn};
 use crate::agents::hook::wording;
 use crate::client::Client;
 use crate::location::Location;
-use crate::protocol::{Reply, Request};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,10 +17,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
-    let Reply::Map(map) = Client::new(location).request(Request::Map { session: args.session })? else {
-        bail!("the daemon gave no map");
-    };
+    let map = Client::new(location).map(args.session)?;
     map.note.iter().for_each(|note| warn(note));
+    if map.files == 0 {
+        warn(&format!("there are no files in {}", location.root.display()));
+        return Ok(Outcome::NothingFound);
+    }
     write!(io::stdout(), "{}", wording::map(&map, location))?;
-    Ok(if map.files == 0 { Outcome::NothingFound } else { Outcome::Done })
+    Ok(Outcome::Done)
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
 use super::Outcome;
 use super::answer::AnswerArgs;
@@ -10,7 +10,12 @@ use crate::client::Client;
 use crate::location::Location;
 use crate::protocol::NextRequest;
 
+const EXAMPLES: &str = "Examples:
+  brainbox next src/cart.py
+  brainbox next --session a1 --json";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The files in hand [default: those of the session, or of the one that was active last]
     #[arg(value_name = "PATH")]
@@ -20,13 +25,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
-    let resolve = |path: &PathBuf| {
-        let file = location.cwd.join(path);
-        ensure!(file.is_file(), "{} is not a file", path.display());
-        location.relative(&file).with_context(|| format!("{} is outside the workspace", path.display()))
-    };
-    let paths = args.paths.iter().map(resolve).collect::<Result<_>>()?;
+    let paths = args.paths.iter().map(|path| location.name_of_file(path)).collect::<Result<_>>()?;
     let request =
-        NextRequest { paths, limit: args.answer.limit(), asker: args.answer.asker(), explain: args.answer.explain };
+        NextRequest { paths, limit: args.answer.limit, asker: args.answer.asker(), explain: args.answer.explain };
     args.answer.print(Client::new(location).next(request)?, location)
 }

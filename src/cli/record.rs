@@ -12,11 +12,18 @@ use crate::json_lines::JsonLines;
 use crate::location::Location;
 use crate::protocol::Report;
 
+const KINDS_WITH_PATH: [&str; 4] = ["open", "read", "edit", "choice"];
 const MAX_LINE_BYTES: usize = 1 << 20;
 /// Reports are sent on once their lines add up to this.
 const BATCH_BYTES: usize = 2 << 20;
 
+const EXAMPLES: &str = r#"Examples:
+  brainbox record search "websocket setup" --session a1
+  brainbox record edit src/socket.py:45-89 --session a1
+  brainbox record --stdin < events.jsonl"#;
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// What happened
     #[arg(required_unless_present = "stdin", value_parser = ["prompt", "search", "grep", "error", "open", "read", "edit", "choice", "end"])]
@@ -42,8 +49,11 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let client = Client::new(location);
     let Some(kind) = args.kind.clone() else { return record_stdin(&args, &client, location) };
     let subject = args.subject.join(" ");
-    ensure!(kind == "end" || !subject.is_empty(), "`record {kind}` needs a path or a text");
+    check_subject(&kind, &subject, args.query.as_deref())?;
     let (path, line, end_line) = split_lines(&subject, &location.cwd);
+    if KINDS_WITH_PATH.contains(&kind.as_str()) {
+        check_file(Path::new(path), location)?;
+    }
     let text = args.query.or(Some(subject.clone()));
     let event = EventLine {
         kind,
@@ -54,9 +64,31 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
         end_line,
         ..EventLine::default()
     };
-    let report = event.into_report(|path| location.relative(&location.cwd.join(path)))?;
+    let report = event.into_report(|path| location.name_of(path).ok())?;
     client.record(vec![Report { session: args.session, ..report }], true)?;
     Ok(Outcome::Done)
+}
+
+/// Refuses words that would otherwise be dropped, or be taken for something else.
+fn check_subject(kind: &str, subject: &str, query: Option<&str>) -> Result<()> {
+    match kind {
+        "end" => ensure!(subject.is_empty(), "`record end` takes no path or text; --session says whose task ends"),
+        _ if KINDS_WITH_PATH.contains(&kind) => ensure!(!subject.is_empty(), "`record {kind}` needs a path"),
+        _ => ensure!(!subject.trim().is_empty(), "`record {kind}` needs a text"),
+    }
+    ensure!(kind == "choice" || query.is_none(), "--query is only for `record choice`");
+    ensure!(query.is_none_or(|query| !query.trim().is_empty()), "the query is empty");
+    Ok(())
+}
+
+/// A file that is missing may be a typo, or may have been deleted since it was used.
+fn check_file(path: &Path, location: &Location) -> Result<()> {
+    let file = location.name_of(path)?.to_path(&location.root);
+    ensure!(!file.is_dir(), "{} is not a file", path.display());
+    if !file.exists() {
+        super::warn(&format!("{} does not exist, and will not be offered until it does", path.display()));
+    }
+    Ok(())
 }
 
 fn record_stdin(args: &Args, client: &Client, location: &Location) -> Result<Outcome> {

@@ -11,13 +11,18 @@ use crate::agents::{Agent, shown, transcripts};
 use crate::client::Client;
 use crate::config::Hints;
 use crate::location::Location;
-use crate::protocol::Request;
 use crate::text::printable;
 
+const EXAMPLES: &str = "Examples:
+  brainbox setup --dry-run
+  brainbox setup claude-code --shared
+  brainbox setup --remove";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The agents to connect [default: those that are installed]
-    #[arg(value_name = "NAME")]
+    #[arg(value_name = "AGENT")]
     agents: Vec<Agent>,
 
     /// Use your own settings for every project
@@ -80,7 +85,7 @@ pub fn run(args: Args, root: Option<&Path>) -> Result<Outcome> {
     if let Some(location) = location.filter(|_| !args.remove && !args.dry_run) {
         if !location.is_enabled() {
             // Outside git, hooks work only where a daemon has been started by hand.
-            Client::new(&location).request(Request::Status)?;
+            Client::new(&location).status()?;
         }
         offer_import(&agents, &location, is_changed)?;
     }

@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::Outcome;
-use crate::client::{Client, WRONG_REPLY};
+use crate::client::Client;
 use crate::location::Location;
-use crate::memory::Slept;
-use crate::protocol::{Reply, Request};
+use crate::protocol::Slept;
+use crate::text::counted;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,8 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
-    let request = Request::Sleep { dry_run: args.dry_run };
-    let Reply::Slept(slept) = Client::new(location).request(request)? else { bail!(WRONG_REPLY) };
+    let slept = Client::new(location).sleep(args.dry_run)?;
     let text = if args.json { serde_json::to_string(&slept)? } else { table(&slept) };
     writeln!(io::stdout(), "{text}")?;
     if args.dry_run && !args.json {
@@ -33,12 +32,15 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
 
 fn table(slept: &Slept) -> String {
     let rows = [
-        ("new", format!("{} events", slept.new_events)),
-        ("consolidated", format!("{} episodes", slept.consolidated)),
-        ("merged", format!("{} contexts", slept.merged_contexts)),
-        ("pruned", format!("{} contexts, {} synapses", slept.pruned_contexts, slept.pruned_synapses)),
-        ("past the horizon", format!("{} events, {} neurons", slept.expired_events, slept.expired_neurons)),
-        ("files", format!("{} in {} clusters, {} hot", slept.files, slept.clusters, slept.hot_files)),
+        ("new", counted(slept.new_events as usize, "event")),
+        ("consolidated", counted(slept.consolidated, "episode")),
+        ("merged", counted(slept.merged_contexts, "context")),
+        ("pruned", [counted(slept.pruned_contexts, "context"), counted(slept.pruned_synapses, "synapse")].join(", ")),
+        (
+            "past the horizon",
+            [counted(slept.expired_events as usize, "event"), counted(slept.expired_neurons, "neuron")].join(", "),
+        ),
+        ("files", format!("{} in {}, {} hot", slept.files, counted(slept.clusters, "cluster"), slept.hot_files)),
         ("contexts", format!("{}, {} hot", slept.contexts, slept.hot_contexts)),
     ];
     rows.map(|(name, value)| format!("{name:<18}{value}")).join("\n")

@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Outcome;
 use crate::client::Client;
 use crate::location::Location;
-use crate::protocol::insight::{Insight, InsightRequest, Stats};
+use crate::protocol::insight::Stats;
 use crate::text::{counted, printable};
 
 #[derive(clap::Args)]
@@ -21,9 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
-    let Insight::Stats(stats) = Client::new(location).insight(InsightRequest::Stats)? else {
-        bail!("the daemon sent no figures")
-    };
+    let stats = Client::new(location).stats()?;
     let mut out = io::stdout().lock();
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&stats)?)?;
@@ -42,15 +40,15 @@ pub fn tally(counts: &BTreeMap<String, u64>) -> String {
     printable(counts.join(", ").as_bytes())
 }
 
-/// The day of a time in Unix milliseconds, in UTC.
-pub fn date(millis: i64) -> String {
-    Timestamp::from_millisecond(millis).unwrap_or_default().strftime("%F").to_string()
+/// The day, in UTC.
+pub fn date(time: Timestamp) -> String {
+    time.strftime("%F").to_string()
 }
 
 fn write_counts(out: &mut impl Write, stats: &Stats) -> io::Result<()> {
     let Stats { hot, warm, cold, synapses, .. } = stats;
-    let period =
-        stats.period.map_or(String::new(), |(first, last)| format!(", from {} to {}", date(first), date(last)));
+    let period = stats.oldest_event.zip(stats.newest_event);
+    let period = period.map_or(String::new(), |(first, last)| format!(", from {} to {}", date(first), date(last)));
     let (files, contexts) = (counted(stats.files, "file"), counted(stats.contexts, "context"));
     let rows = [
         ("events", format!("{}{period}", stats.events.values().sum::<u64>())),

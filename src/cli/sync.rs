@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::{Result, ensure};
 
 use super::confirm::confirm;
-use super::export::Exclusion;
+use super::exclusion::Exclusion;
 use super::{Outcome, warn};
 use crate::location::Location;
 use crate::sync::{self, Consent, Outgoing, REF, Remote};

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::Outcome;
-use super::cases::{CaseArgs, print_rows};
+use super::cases::CaseArgs;
+use super::{Outcome, figures};
 use crate::eval::{self, Examples, Replay, Settings, Target};
 use crate::location::Location;
 use crate::recall::model::Models;
@@ -90,7 +90,7 @@ fn fit(args: FitArgs) -> Result<()> {
     let settings = Settings { units: args.units.into(), starts: args.starts, steps: args.steps, penalty: args.penalty };
     let validation = args.folds.map(|folds| eval::cross_validate(&sets, args.target, settings, folds.into()));
     if let Some(validation) = &validation {
-        print_rows(&validation.rows, false)?;
+        figures::print(&validation.rows, false)?;
     }
     if let Some(out) = args.out {
         let model = eval::fit_all(&sets, args.target, settings, validation.as_ref())

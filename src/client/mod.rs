@@ -1,9 +1,11 @@
 //! Asks a repository's daemon, starting or replacing it when that is needed. Blocking, and with no runtime.
 //!
-//! Each request has a connection of its own, so a client holds nothing that a restart could break.
+//! Each request has a connection of its own, so a client holds nothing that a restart could break. `requests` has
+//! the methods that callers use, and this file gets them there.
 
 mod connection;
 mod process;
+mod requests;
 
 use std::time::{Duration, Instant};
 
@@ -13,18 +15,15 @@ use rustix::process::Signal;
 use crate::daemon::lock::{self, Lock};
 use crate::engine::{Access, Engine};
 use crate::location::Location;
-use crate::protocol::insight::{Insight, InsightRequest};
 use crate::protocol::wire::{self, Call, Purpose};
-use crate::protocol::{Answer, FindRequest, GrepRequest, NextRequest, Reply, Report, Request, Status};
-use crate::rel_path::RelPath;
+use crate::protocol::{Answer, Reply, Request, Status};
 use connection::{Connection, Deadline};
 
 /// How long one daemon may take to leave and the next to start.
 const HANDOVER_LIMIT: Duration = Duration::from_secs(30);
 /// How many daemons one request starts, or sees die, before it gives up.
 const MOST_TRIES: usize = 3;
-/// Keeps a long list of reports under the size limit of a call.
-const REPORTS_PER_CALL: usize = 2000;
+const WRONG_REPLY: &str = "the daemon sent a reply of the wrong kind";
 
 /// Cheap to make and to clone, and usable from many threads at once.
 #[derive(Clone, Debug)]
@@ -51,45 +50,13 @@ impl Client {
         Self { deadline: Some(deadline), ..self }
     }
 
-    pub fn find(&self, request: FindRequest) -> Result<Answer> {
-        into_answer(self.request(Request::Find(request))?)
-    }
-
-    pub fn next(&self, request: NextRequest) -> Result<Answer> {
-        into_answer(self.request(Request::Next(request))?)
-    }
-
-    /// The files that a search has to open, best-known first.
-    pub fn grep_files(&self, request: GrepRequest) -> Result<Vec<RelPath>> {
-        match self.request(Request::GrepFiles(request))? {
-            Reply::Files(files) => Ok(files),
-            _ => bail!(WRONG_REPLY),
-        }
-    }
-
-    pub fn insight(&self, request: InsightRequest) -> Result<Insight> {
-        match self.request(Request::Insight(request))? {
-            Reply::Insight(insight) => Ok(*insight),
-            _ => bail!(WRONG_REPLY),
-        }
-    }
-
-    /// Returns when the reports are on disk if `durable`, and otherwise when they are queued.
-    pub fn record(&self, reports: Vec<Report>, durable: bool) -> Result<()> {
-        let mut reports = reports.into_iter();
-        while reports.len() > 0 {
-            self.request(Request::Record { reports: reports.by_ref().take(REPORTS_PER_CALL).collect(), durable })?;
-        }
-        Ok(())
-    }
-
     /// The final reply to `request`.
-    pub fn request(&self, request: Request) -> Result<Reply> {
+    fn request(&self, request: Request) -> Result<Reply> {
         self.stream(request, |_| Ok(()))
     }
 
     /// The final reply to `request`. The `Progress` and `Text` replies before it go to `on_interim`.
-    pub fn stream(&self, request: Request, mut on_interim: impl FnMut(Reply) -> Result<()>) -> Result<Reply> {
+    fn stream(&self, request: Request, mut on_interim: impl FnMut(Reply) -> Result<()>) -> Result<Reply> {
         let deadline = Deadline::after(self.deadline);
         // A query can be asked twice, and be answered from the files alone.
         let is_query = matches!(request, Request::Find(_) | Request::Next(_) | Request::GrepFiles(_));
@@ -200,15 +167,6 @@ impl Client {
 
     fn log_path(&self) -> String {
         crate::daemon::log_path(&self.location.state_dir).display().to_string()
-    }
-}
-
-pub const WRONG_REPLY: &str = "the daemon sent a reply of the wrong kind";
-
-fn into_answer(reply: Reply) -> Result<Answer> {
-    match reply {
-        Reply::Answer(answer) => Ok(answer),
-        _ => bail!(WRONG_REPLY),
     }
 }
 

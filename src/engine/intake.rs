@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::memory::event::{Action, Cue, Event, EventId, Place, Verdict};
-use crate::protocol::{Act, Asker, FindRequest, Hit, Report};
+use crate::protocol::{self, Act, Asker, FindRequest, Hit, Report};
 use crate::recall::{self, Scope};
 use crate::text::{self, secrets};
 
@@ -45,8 +45,12 @@ pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Opt
         Act::Read { path, lines } => Action::Read(Place::lines(path, lines.map(|l| (l.first, l.last)))),
         Act::Edit { path, lines } => Action::Edit(place(path, lines)),
         Act::Choice { query, path, lines } => Action::Choice { cue: cue(&query)?, place: place(path, lines) },
-        Act::Feedback { good, path, query } => {
-            let (verdict, session) = (if good { Verdict::Good } else { Verdict::Bad }, clean_name(&report.session));
+        Act::Feedback { verdict, path, query } => {
+            let verdict = match verdict {
+                protocol::Verdict::Good => Verdict::Good,
+                protocol::Verdict::Bad => Verdict::Bad,
+            };
+            let session = clean_name(&report.session);
             // The query is written into the event, so that the verdict means the same in any other log.
             let implied = || scope.network.query_behind(&path, verdict, session.as_deref(), scope.now).cloned();
             let cue = query.map_or_else(|| Some(implied().unwrap_or_default()), |query| cue(&query))?;

@@ -6,8 +6,7 @@ use std::io::BufReader;
 use anyhow::{Context, Result, ensure};
 
 use super::{Shared, now};
-use crate::memory::Merged;
-use crate::protocol::SPOOL_PREFIX;
+use crate::protocol::{Merged, SPOOL_PREFIX};
 
 impl Shared {
     pub(super) fn merge(&self, spool: &str) -> Result<Merged> {

@@ -6,14 +6,13 @@ pub mod vet;
 use std::collections::BTreeMap;
 use std::io::{BufWriter, Write};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use crate::client::Client;
 use crate::engine::intake::clean_name;
 use crate::location::Location;
-use crate::memory::Merged;
 use crate::memory::event::{Action, Event, EventId};
-use crate::protocol::{Reply, Request, SPOOL_PREFIX};
+use crate::protocol::{Merged, SPOOL_PREFIX};
 
 /// A set of events, in the order in which they were recorded.
 pub type Log = BTreeMap<EventId, Event>;
@@ -33,13 +32,11 @@ impl Excluded {
 
 /// Calls `each` with the memory's events in order, less the excluded ones.
 pub fn each_event(location: &Location, excluded: &Excluded, mut each: impl FnMut(Event) -> Result<()>) -> Result<()> {
-    let done = Client::new(location).stream(Request::Export, |reply| {
-        let Reply::Text(lines) = reply else { return Ok(()) };
+    Client::new(location).export(|lines| {
         // The memory, too, passes over a record that it cannot read.
         let events = lines.lines().filter_map(|line| serde_json::from_str(line).ok());
         events.filter(|event| !excluded.covers(event)).try_for_each(&mut each)
-    });
-    done.map(drop)
+    })
 }
 
 /// The newest order to forget everything, which covers every smaller id.
@@ -71,7 +68,7 @@ pub fn merge(location: &Location, events: Vec<&Event>, confirm: &dyn Fn(&str) ->
 fn deliver(location: &Location, events: &[&Event]) -> Result<Merged> {
     let client = Client::new(location);
     // This makes the state folder, if it is the first command.
-    client.request(Request::Status)?;
+    client.status()?;
     let spool = || -> Result<_> {
         let mut spool = BufWriter::new(tempfile::Builder::new().prefix(SPOOL_PREFIX).tempfile_in(&location.state_dir)?);
         for event in events {
@@ -82,8 +79,5 @@ fn deliver(location: &Location, events: &[&Event]) -> Result<Merged> {
     };
     let spool = spool().with_context(|| format!("cannot write to {}", location.state_dir.display()))?;
     let name = spool.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
-    match client.request(Request::Merge { spool: name })? {
-        Reply::Merged(merged) => Ok(merged),
-        _ => bail!("the daemon did not say what it had merged"),
-    }
+    client.merge(name)
 }

@@ -20,6 +20,7 @@ use grep_printer::Stats;
 use serde_json::json;
 
 pub use options::{Case, Format, Layout, Matching, Options};
+pub use pattern::{BadPattern, Remedy};
 
 use crate::location::Location;
 use outbox::Piece;

@@ -1,11 +1,35 @@
 //! Compiles the patterns twice over: into the matcher that decides, and into the regex that narrows the files.
 
-use anyhow::{Result, anyhow};
+use std::fmt;
+
 use grep_regex::{ErrorKind, RegexMatcher, RegexMatcherBuilder};
 
 use super::{Case, Format, Options};
 
-pub fn matcher(Options { patterns, matching, .. }: &Options) -> Result<RegexMatcher> {
+/// Each client has its own names for the options, so it words the remedy itself.
+#[derive(Debug)]
+pub struct BadPattern {
+    cause: grep_regex::Error,
+    pub remedy: Option<Remedy>,
+}
+
+/// The field of `Matching` that may make the pattern mean what was meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    Multiline,
+    Text,
+    FixedStrings,
+}
+
+impl fmt::Display for BadPattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.cause.fmt(f)
+    }
+}
+
+impl std::error::Error for BadPattern {}
+
+pub fn matcher(Options { patterns, matching, .. }: &Options) -> Result<RegexMatcher, BadPattern> {
     let mut builder = RegexMatcherBuilder::new();
     builder
         .multi_line(true)
@@ -22,11 +46,13 @@ pub fn matcher(Options { patterns, matching, .. }: &Options) -> Result<RegexMatc
     if matching.multiline {
         builder.line_terminator(None).dot_matches_new_line(matching.multiline_dotall);
     }
-    builder.build_many(patterns).map_err(|error| match error.kind() {
-        ErrorKind::NotAllowed(_) => anyhow!("{error}\nto match across lines, add -U"),
-        ErrorKind::Banned(_) => anyhow!("{error}\nto search binary files, add -a"),
-        _ if matching.fixed_strings => anyhow!(error),
-        _ => anyhow!("{error}\nto search for the text as it is, add -F"),
+    builder.build_many(patterns).map_err(|cause| {
+        let remedy = match cause.kind() {
+            ErrorKind::NotAllowed(_) => Some(Remedy::Multiline),
+            ErrorKind::Banned(_) => Some(Remedy::Text),
+            _ => (!matching.fixed_strings).then_some(Remedy::FixedStrings),
+        };
+        BadPattern { cause, remedy }
     })
 }
 

@@ -14,6 +14,8 @@ use crate::text::printable;
 const MAX_DISTRICTS: usize = 48;
 /// A deeper folder makes a better name, down to this depth.
 const TELLING_DEPTH: usize = 3;
+/// A folder can name a district only if it holds more than one of its files in this many.
+const ONE_FILE_IN: usize = 6;
 
 pub struct Member<'a> {
     pub path: &'a RelPath,
@@ -83,7 +85,7 @@ fn main_folder<'a>(paths: &[&'a RelPath]) -> &'a str {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     paths.iter().flat_map(|path| path.folders()).for_each(|folder| *counts.entry(folder).or_default() += 1);
     let worth = |&(folder, count): &(&str, usize)| count * folder.split('/').count().min(TELLING_DEPTH).pow(2);
-    let common = counts.into_iter().filter(|&(_, count)| 6 * count > paths.len());
+    let common = counts.into_iter().filter(|&(_, count)| ONE_FILE_IN * count > paths.len());
     common.max_by_key(worth).map_or("", |(folder, _)| folder)
 }
 

@@ -46,7 +46,7 @@ pub fn dot(graph: &Graph) -> Result<String> {
             EdgeKind::Lesson => "color=orange, style=dashed",
             EdgeKind::Partner => "dir=none",
             EdgeKind::Sequel => "style=dashed",
-            EdgeKind::Commit => "dir=none, color=gray",
+            EdgeKind::CoChange => "dir=none, color=gray",
         };
         writeln!(dot, "  n{} -> n{} [penwidth={:.2}, {look}];", edge.source, edge.target, 0.5 + 2.0 * edge.weight)?;
     }

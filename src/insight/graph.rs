@@ -11,7 +11,7 @@ use super::cochange::companions;
 use super::districts::{Member, districts};
 use super::{is_wormhole, kind_of};
 use crate::memory::rates::FAINT;
-use crate::memory::{self, FileKey, Portrait};
+use crate::memory::{self, FileKey, Portrait, WeighedLink};
 use crate::protocol::insight::{Edge, EdgeKind, Graph, Node, NodeKind};
 use crate::recall::Scope;
 use crate::rel_path::RelPath;
@@ -39,6 +39,33 @@ pub fn graph(scope: &Scope, name: &str, limit: usize) -> Graph {
     shown.truncate(limit - scope.network.context_count().min((limit as f32 * CONTEXT_SHARE) as usize));
     let node_of: FxHashMap<&RelPath, usize> = shown.iter().map(|&file| files[file].path).zip(0..).collect();
     let node_of_key = |key: FileKey| node_of.get(&scope.index.file(scope.resolve(key)?).path).copied();
+    let edges = file_edges(scope, &files, &shown, &node_of, &node_of_key);
+
+    let member = |&file: &usize| Member { path: files[file].path, cluster: files[file].cluster, edges: Vec::new() };
+    let mut members: Vec<Member> = shown.iter().map(member).collect();
+    edges.iter().for_each(|edge| members[edge.source].edges.push((edge.target, edge.weight)));
+    let (clusters, positions) = districts(&members);
+    let nodes = shown.iter().zip(positions).map(|(&file, cluster)| file_node(scope, &files[file], cluster)).collect();
+    let mut graph = Graph { name: printable(name.as_bytes()), more: 0, nodes, edges, clusters };
+
+    let mut contexts = scope.network.portraits();
+    while graph.nodes.len() < limit
+        && let Some(context) = contexts.next()
+    {
+        add_context(&mut graph, scope, &context, &node_of_key);
+    }
+    graph.more = files.len() + scope.network.context_count() - graph.nodes.len();
+    graph
+}
+
+/// The strongest synapses of each kind from each file on show to the others. `shown` holds positions in `files`.
+fn file_edges(
+    scope: &Scope,
+    files: &[File],
+    shown: &[usize],
+    node_of: &FxHashMap<&RelPath, usize>,
+    node_of_key: &impl Fn(FileKey) -> Option<usize>,
+) -> Vec<Edge> {
     let mut edges = BTreeMap::new();
     for (source, file) in shown.iter().map(|&file| &files[file]).enumerate() {
         let to_node = |(key, weight): (FileKey, f32)| Some((node_of_key(key)?, weight));
@@ -49,34 +76,19 @@ pub fn graph(scope: &Scope, name: &str, limit: usize) -> Graph {
         let kinds: [(EdgeKind, Vec<(usize, f32)>); 3] = [
             (EdgeKind::Partner, partners.collect()),
             (EdgeKind::Sequel, sequels.collect()),
-            (EdgeKind::Commit, committed.collect()),
+            (EdgeKind::CoChange, committed.collect()),
         ];
         for (kind, mut targets) in kinds {
             targets.sort_by(|a, b| b.1.total_cmp(&a.1));
             for (target, weight) in targets.into_iter().filter(|&(target, _)| target != source).take(EDGES_PER_FILE) {
+                // Only a sequel has a direction. The others are met from both ends, and kept once.
                 let is_reversed = kind != EdgeKind::Sequel && target < source;
                 let (source, target) = if is_reversed { (target, source) } else { (source, target) };
                 edges.insert((source, target, kind), Edge { source, target, kind, weight });
             }
         }
     }
-    let edges: Vec<Edge> = edges.into_values().collect();
-
-    let member = |&file: &usize| Member { path: files[file].path, cluster: files[file].cluster, edges: Vec::new() };
-    let mut members: Vec<Member> = shown.iter().map(member).collect();
-    edges.iter().for_each(|edge| members[edge.source].edges.push((edge.target, edge.weight)));
-    let (clusters, positions) = districts(&members);
-    let nodes = shown.iter().zip(positions).map(|(&file, cluster)| file_node(scope, &files[file], cluster)).collect();
-    let mut graph = Graph { name: printable(name.as_bytes()), omitted: 0, nodes, edges, clusters };
-
-    let mut contexts = scope.network.portraits();
-    while graph.nodes.len() < limit
-        && let Some(context) = contexts.next()
-    {
-        add_context(&mut graph, scope, &context, &node_of_key);
-    }
-    graph.omitted = files.len() + scope.network.context_count() - graph.nodes.len();
-    graph
+    edges.into_values().collect()
 }
 
 /// Every file that was used or committed, by path.
@@ -124,7 +136,7 @@ fn file_node(scope: &Scope, file: &File, cluster: usize) -> Node {
 /// A context joins the cluster of its strongest file. One that leads to no file on show is left out.
 fn add_context(graph: &mut Graph, scope: &Scope, context: &Portrait, node_of: &impl Fn(FileKey) -> Option<usize>) {
     let (source, first_edge) = (graph.nodes.len(), graph.edges.len());
-    for &(ref link, weight, inhibition) in context.links.iter().filter(|(_, weight, _)| *weight >= FAINT) {
+    for &WeighedLink { ref link, weight, inhibition } in context.links.iter().filter(|link| link.weight >= FAINT) {
         let Some(target) = node_of(link.file) else { continue };
         if graph.edges.len() == first_edge {
             graph.nodes.push(Node {

@@ -6,9 +6,11 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cochange::companions;
-use super::{is_wormhole, kind_name, kind_of};
-use crate::memory::{FileKey, Memory, Origin, Portrait};
-use crate::protocol::insight::{ContextFacts, EdgeKind, FileFacts, Inspection, LinkFacts, Subject, SynapseFacts};
+use super::{is_wormhole, kind_of, timestamp};
+use crate::memory::{self, FileKey, Memory, Portrait, WeighedLink};
+use crate::protocol::insight::{
+    ContextFacts, EdgeKind, FileFacts, Inspection, LinkFacts, Origin, Subject, SymbolFacts, SynapseFacts,
+};
 use crate::recall::{self, Scope};
 use crate::rel_path::RelPath;
 
@@ -48,11 +50,11 @@ fn select(scope: &Scope, subject: &Subject, limit: usize) -> Selection {
             let key = key.or_else(|| files_in(scope, path.as_str()).first()?.1);
             let mut contexts: Vec<Portrait> = key.iter().flat_map(|&key| network.portraits_of(key)).collect();
             for context in &mut contexts {
-                context.links.retain(|(link, ..)| Some(link.file) == key);
+                context.links.retain(|weighed| Some(weighed.link.file) == key);
                 context.patterns.retain(|(pattern, _)| pattern.matches(path));
             }
             contexts.retain(|context| !context.links.is_empty());
-            contexts.sort_by(|a, b| b.links[0].1.total_cmp(&a.links[0].1));
+            contexts.sort_by(|a, b| b.links[0].weight.total_cmp(&a.links[0].weight));
             let path = key.and_then(|key| name_of(scope, key)).unwrap_or_else(|| path.clone());
             let contexts = contexts.into_iter().map(|context| (context, None)).collect();
             return Selection { files: vec![(path, key)], contexts, more: 0 };
@@ -95,7 +97,7 @@ fn file_facts(scope: &Scope, path: &RelPath, key: Option<FileKey>, limit: usize)
     let exists = |path: &RelPath| scope.index.id_of(path.as_str()).is_some();
     let committed = history.into_iter().flat_map(|file| companions(scope.chronicle, file, limit, |o| exists(&o.path)));
     let committed = committed.map(|other| SynapseFacts {
-        kind: EdgeKind::Commit,
+        kind: EdgeKind::CoChange,
         path: other.file.path.clone(),
         weight: other.weight,
         occasions: other.commits,
@@ -105,8 +107,8 @@ fn file_facts(scope: &Scope, path: &RelPath, key: Option<FileKey>, limit: usize)
         .chain(strongest(EdgeKind::Sequel, &mut key.into_iter().flat_map(|key| network.sequels(key))))
         .chain(committed);
     let symbols = key.into_iter().flat_map(|key| network.symbols(key));
-    let mut symbols: Vec<(String, f32)> = symbols.map(|(name, weight)| (name.clone(), weight)).collect();
-    symbols.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut symbols: Vec<_> = symbols.map(|(name, weight)| SymbolFacts { name: name.clone(), weight }).collect();
+    symbols.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     symbols.truncate(limit);
     FileFacts {
         path: path.clone(),
@@ -125,7 +127,7 @@ fn file_facts(scope: &Scope, path: &RelPath, key: Option<FileKey>, limit: usize)
         synapses: synapses.collect(),
         commits: history.map_or(0, |file| file.commits.len()),
         events: BTreeMap::new(),
-        origins: key.map(|key| network.origins(key).to_vec()).unwrap_or_default(),
+        origins: key.map(|key| origins(network.origins(key))).unwrap_or_default(),
     }
 }
 
@@ -146,8 +148,8 @@ fn trace_origins(scope: &Scope, memory: &Memory, files: &mut [FileFacts]) -> Res
         let name = key.and_then(|key| names.entry(key).or_insert_with(|| name_of(scope, key)).clone());
         if let Some(name) = name.filter(|name| wanted.contains(name)) {
             let usage = usages.entry(name).or_default();
-            *usage.events.entry(kind_name(&event.action).into()).or_default() += 1;
-            let origin = Origin { agent: event.agent, session: event.session.clone(), time: event.time };
+            *usage.events.entry(event.action.kind().into()).or_default() += 1;
+            let origin = Origin { agent: event.agent, session: event.session.clone(), time: timestamp(event.time) };
             usage.sessions.insert(event.session, origin);
         }
         Ok(())
@@ -155,7 +157,7 @@ fn trace_origins(scope: &Scope, memory: &Memory, files: &mut [FileFacts]) -> Res
     for file in files {
         let Some(own) = usages.get(&file.path) else { continue };
         file.events = own.events.clone();
-        for synapse in file.synapses.iter_mut().filter(|synapse| synapse.kind != EdgeKind::Commit) {
+        for synapse in file.synapses.iter_mut().filter(|synapse| synapse.kind != EdgeKind::CoChange) {
             let theirs = usages.get(&synapse.path).into_iter().flat_map(|usage| usage.sessions.values());
             let both: Vec<&Origin> = theirs.filter(|origin| own.sessions.contains_key(&origin.session)).collect();
             synapse.occasions = both.len();
@@ -166,7 +168,7 @@ fn trace_origins(scope: &Scope, memory: &Memory, files: &mut [FileFacts]) -> Res
 }
 
 fn context_facts(scope: &Scope, context: Portrait, overlap: Option<f32>) -> ContextFacts {
-    let links = context.links.iter().filter_map(|&(ref link, weight, inhibition)| {
+    let links = context.links.iter().filter_map(|&WeighedLink { ref link, weight, inhibition }| {
         Some(LinkFacts {
             kind: if link.symbol.is_some() { "semantic" } else { "direct" }.into(),
             target: name_of(scope, link.file)?.as_str().into(),
@@ -177,7 +179,7 @@ fn context_facts(scope: &Scope, context: Portrait, overlap: Option<f32>) -> Cont
             wormhole: is_wormhole(scope.network, weight, inhibition),
             edits: link.edits,
             reads: link.reads,
-            praises: link.praises,
+            good_verdicts: link.praises,
         })
     });
     let patterns = context.patterns.iter().map(|&(ref pattern, weight)| LinkFacts {
@@ -187,6 +189,18 @@ fn context_facts(scope: &Scope, context: Portrait, overlap: Option<f32>) -> Cont
         wormhole: is_wormhole(scope.network, weight, 0.0),
         ..LinkFacts::default()
     });
-    let (kind, links) = (kind_of(&context), links.chain(patterns).collect());
-    ContextFacts { kind, texts: context.texts, overlap, warmth: context.warmth, links, origins: context.origins }
+    ContextFacts {
+        kind: kind_of(&context),
+        synapses: links.chain(patterns).collect(),
+        origins: origins(&context.origins),
+        texts: context.texts,
+        overlap,
+        warmth: context.warmth,
+    }
+}
+
+fn origins(remembered: &[memory::Origin]) -> Vec<Origin> {
+    let shown =
+        |by: &memory::Origin| Origin { agent: by.agent.clone(), session: by.session.clone(), time: timestamp(by.time) };
+    remembered.iter().map(shown).collect()
 }

@@ -10,11 +10,12 @@ mod inspect;
 mod ledger;
 mod stats;
 
+use jiff::Timestamp;
+
 pub use graph::graph;
 pub use inspect::inspect;
 pub use stats::stats;
 
-use crate::memory::event::Action;
 use crate::memory::rates::INHIBITING;
 use crate::memory::{Network, Portrait};
 use crate::protocol::insight::NodeKind;
@@ -27,26 +28,6 @@ fn kind_of(context: &Portrait) -> NodeKind {
     if context.is_error { NodeKind::Error } else { NodeKind::Query }
 }
 
-/// As an export spells it.
-fn kind_name(action: &Action) -> &'static str {
-    match action {
-        Action::Prompt { .. } => "prompt",
-        Action::Search(_) => "search",
-        Action::Grep(_) => "grep",
-        Action::Error(_) => "error",
-        Action::Open { .. } => "open",
-        Action::Read(_) => "read",
-        Action::Edit(_) => "edit",
-        Action::Write(_) => "write",
-        Action::Choice { .. } => "choice",
-        Action::Answer { .. } => "answer",
-        Action::Prediction { .. } => "prediction",
-        Action::Hint { .. } => "hint",
-        Action::Rename { .. } => "rename",
-        Action::End => "end",
-        Action::Feedback { .. } => "feedback",
-        Action::Pin { .. } => "pin",
-        Action::Unpin { .. } => "unpin",
-        Action::Forget(_) => "forget",
-    }
+fn timestamp(millis: i64) -> Timestamp {
+    Timestamp::from_millisecond(millis).unwrap_or_default()
 }

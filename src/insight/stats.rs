@@ -3,18 +3,19 @@
 use anyhow::Result;
 
 use super::ledger::Ledger;
-use super::{is_wormhole, kind_name};
-use crate::memory::{Memory, Warmth};
-use crate::protocol::insight::Stats;
+use super::{is_wormhole, timestamp};
+use crate::memory::Memory;
+use crate::protocol::insight::{Stats, Warmth};
 use crate::recall::Scope;
 
 pub fn stats(scope: &Scope, memory: &Memory) -> Result<Stats> {
     let (mut stats, mut ledger) = (Stats::default(), Ledger::default());
     memory.each_event(|event| {
         ledger.enter(&event);
-        *stats.events.entry(kind_name(&event.action).into()).or_default() += 1;
-        let (first, last) = stats.period.unwrap_or((event.time, event.time));
-        stats.period = Some((first.min(event.time), last.max(event.time)));
+        *stats.events.entry(event.action.kind().into()).or_default() += 1;
+        let time = Some(timestamp(event.time));
+        stats.oldest_event = stats.oldest_event.or(time).min(time);
+        stats.newest_event = stats.newest_event.max(time);
         if let Some(agent) = event.agent {
             *stats.agents.entry(agent).or_default() += 1;
         }
@@ -30,7 +31,7 @@ pub fn stats(scope: &Scope, memory: &Memory) -> Result<Stats> {
     for context in network.portraits() {
         warmths.push(context.warmth);
         stats.contexts += 1;
-        let links = context.links.iter().map(|&(_, weight, inhibition)| (weight, inhibition));
+        let links = context.links.iter().map(|link| (link.weight, link.inhibition));
         for (weight, inhibition) in links.chain(context.patterns.iter().map(|&(_, weight)| (weight, 0.0))) {
             stats.synapses += 1;
             stats.wormholes += usize::from(is_wormhole(network, weight, inhibition));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tower_lsp_server::ls_types::Uri;
 use tower_lsp_server::ls_types::notification::Notification;
 
-use crate::protocol::{Lines, Tier};
+use crate::protocol::{Lines, Tier, Verdict};
 
 /// The `initializationOptions`. The defaults suit an editor that has no client code for brainbox.
 #[derive(Debug, Deserialize)]
@@ -53,7 +53,7 @@ pub struct ChoiceParams {
 #[derive(Deserialize)]
 pub struct FeedbackParams {
     pub uri: Uri,
-    pub good: bool,
+    pub verdict: Verdict,
     pub query: Option<String>,
 }
 

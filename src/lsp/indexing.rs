@@ -3,14 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use tokio::sync::watch;
 use tower_lsp_server::ls_types::ProgressToken;
 
 use super::editor::Editor;
 use crate::client::Client;
 use crate::location::Location;
-use crate::protocol::{Progress, Reply, Request};
+use crate::protocol::Progress;
 
 /// Indexing that is over this soon shows no progress.
 const UNNOTICED: Duration = Duration::from_millis(300);
@@ -22,20 +21,10 @@ pub fn start(location: Location, editor: Arc<Editor>) {
         tokio::spawn(show(editor.client.clone(), receiver));
     }
     tokio::task::spawn_blocking(move || {
-        if let Err(error) = index(&location, &sender) {
+        if let Err(error) = Client::new(&location).index(|now| _ = sender.send_replace(now)) {
             editor.log(&error);
         }
     });
-}
-
-fn index(location: &Location, progress: &watch::Sender<Progress>) -> Result<()> {
-    Client::new(location).stream(Request::Index, |reply| {
-        if let Reply::Progress(now) = reply {
-            progress.send_replace(now);
-        }
-        Ok(())
-    })?;
-    Ok(())
 }
 
 async fn show(client: tower_lsp_server::Client, mut progress: watch::Receiver<Progress>) {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use tower_lsp_server::ls_types::Uri;
 
 use super::activity::Sign;
@@ -110,12 +110,7 @@ impl Project {
     }
 
     fn around(folder: &Path) -> Result<Self> {
-        let location = Location::discover(Some(folder))?;
-        ensure!(
-            location.is_enabled(),
-            "{} is not in a git repository: run `brainbox index` there once to use brainbox in it",
-            folder.display()
-        );
+        let location = Location::discover(Some(folder))?.enabled()?;
         let is_root = |folder: &&Path| folder.canonicalize().is_ok_and(|folder| folder == location.root);
         let shown_root = folder.ancestors().filter(|folder| folder.is_absolute()).find(is_root);
         Ok(Self { shown_root: shown_root.unwrap_or(&location.root).to_owned(), location })

@@ -23,7 +23,7 @@ use super::extension::{ChoiceParams, FeedbackParams, FindParams, FocusParams, Fo
 use super::projects::{Project, Projects};
 use super::{standard, uri};
 use crate::client::Client;
-use crate::protocol::{Act, Answer, FindRequest, NextRequest, Request};
+use crate::protocol::{Act, Answer, FindRequest, NextRequest};
 use crate::rel_path::RelPath;
 
 const DEFAULT_LIMIT: usize = 10;
@@ -63,10 +63,10 @@ impl Server {
         Ok(merge(&ask(projects, move |daemon| daemon.next(request)).await?, limit))
     }
 
-    pub async fn feedback(&self, FeedbackParams { uri, good, query }: FeedbackParams) -> Result<()> {
+    pub async fn feedback(&self, FeedbackParams { uri, verdict, query }: FeedbackParams) -> Result<()> {
         let (project, path) = self.locate(&uri).ok_or_else(|| Error::invalid_params("the file is in no workspace"))?;
-        let request = Request::Feedback(self.editor()?.report(Act::Feedback { good, path, query }));
-        let reply = tokio::task::spawn_blocking(move || Client::new(&project.location).request(request)).await;
+        let report = self.editor()?.report(Act::Feedback { verdict, path, query });
+        let reply = tokio::task::spawn_blocking(move || Client::new(&project.location).feedback(report)).await;
         reply.unwrap_or_else(|panic| Err(panic.into())).map(drop).map_err(failure)
     }
 

@@ -6,6 +6,11 @@ use std::path::{Path, PathBuf};
 
 use tower_lsp_server::ls_types::Uri;
 
+use crate::render;
+
+/// What may stand bare in a URI, besides letters and digits.
+const PUNCTUATION: &[u8] = b"/-._~:?#@!$&'()*+,;=";
+
 /// The local file that `uri` names. `untitled:`, `git:` and other machines' files have none.
 pub fn to_path(uri: &Uri) -> Option<PathBuf> {
     let is_local = uri.authority().is_none_or(|authority| matches!(authority.as_str(), "" | "localhost"));
@@ -15,20 +20,19 @@ pub fn to_path(uri: &Uri) -> Option<PathBuf> {
 
 /// The URI of an absolute path.
 pub fn from_path(path: &Path) -> Uri {
-    let uri = format!("file://{}", escape(path.as_os_str().as_bytes(), b"/-._~"));
-    uri.parse().expect("an escaped absolute path is a valid URI")
+    render::file_url(path).parse().expect("an escaped absolute path is a valid URI")
 }
 
 /// Escapes the characters that an editor left bare and the standard forbids.
 pub fn repaired(uri: &str) -> String {
-    if uri.parse::<Uri>().is_ok() { uri.to_owned() } else { escape(uri.as_bytes(), b"/-._~:?#@!$&'()*+,;=%") }
-}
-
-fn escape(bytes: &[u8], keep: &[u8]) -> String {
+    if uri.parse::<Uri>().is_ok() {
+        return uri.to_owned();
+    }
+    let bytes = uri.as_bytes();
     let mut text = String::with_capacity(bytes.len());
     for (at, &byte) in bytes.iter().enumerate() {
         let opens_escape = || bytes.get(at + 1..at + 3).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
-        if byte.is_ascii_alphanumeric() || keep.contains(&byte) && (byte != b'%' || opens_escape()) {
+        if byte.is_ascii_alphanumeric() || PUNCTUATION.contains(&byte) || (byte == b'%' && opens_escape()) {
             text.push(char::from(byte));
         } else {
             text.push_str(&format!("%{byte:02X}"));

@@ -3,6 +3,7 @@
 //! It keeps no state between calls. Clients that use `server/discover` never send `initialize`, and not all offer
 //! their roots, so the workspace comes from the working directory.
 
+mod calls;
 mod tools;
 
 use std::path::PathBuf;
@@ -15,7 +16,8 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use self::tools::{Caller, TOOLS};
+use self::calls::Caller;
+use self::tools::TOOLS;
 use crate::agents::Agent;
 
 const INSTRUCTIONS: &str = "brainbox knows this repository's code, history and past tasks. To locate code, call `find` \

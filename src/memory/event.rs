@@ -89,6 +89,30 @@ pub enum Action {
 }
 
 impl Action {
+    /// As its JSON spells it.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Prompt { .. } => "prompt",
+            Self::Search(_) => "search",
+            Self::Grep(_) => "grep",
+            Self::Error(_) => "error",
+            Self::Open { .. } => "open",
+            Self::Read(_) => "read",
+            Self::Edit(_) => "edit",
+            Self::Write(_) => "write",
+            Self::Choice { .. } => "choice",
+            Self::Answer { .. } => "answer",
+            Self::Prediction { .. } => "prediction",
+            Self::Hint { .. } => "hint",
+            Self::Rename { .. } => "rename",
+            Self::End => "end",
+            Self::Feedback { .. } => "feedback",
+            Self::Pin { .. } => "pin",
+            Self::Unpin { .. } => "unpin",
+            Self::Forget(_) => "forget",
+        }
+    }
+
     pub fn cue(&self) -> Option<&Cue> {
         match self {
             Self::Prompt { cue, .. }

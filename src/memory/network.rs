@@ -14,7 +14,7 @@ use super::plasticity::{Calendar, Trace, Traces};
 use super::questions::Question;
 use super::rates::{MAX_SYNAPSES, PINNED_USE, Rates};
 use super::session::Session;
-use super::shelf::Warmth;
+use crate::protocol::insight::Warmth;
 use crate::rel_path::RelPath;
 use crate::store::Pages;
 

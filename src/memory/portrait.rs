@@ -8,19 +8,26 @@ use super::files::FileKey;
 use super::network::Network;
 use super::pattern::Pattern;
 use super::rates::MAX_ACTIVE_CONTEXTS;
-use super::shelf::Warmth;
 use super::signature::Signature;
+use crate::protocol::insight::Warmth;
 
 pub struct Portrait {
     /// The wording that it began with comes first.
     pub texts: Vec<String>,
     pub is_error: bool,
     pub warmth: Warmth,
-    /// Each with its weight and that of its inhibition, strongest first.
-    pub links: Vec<(Link, f32, f32)>,
+    /// Strongest first.
+    pub links: Vec<WeighedLink>,
     pub patterns: Vec<(Pattern, f32)>,
     /// Who last taught it, newest last.
     pub origins: Vec<Origin>,
+}
+
+pub struct WeighedLink {
+    pub link: Link,
+    pub weight: f32,
+    /// The weight of the inhibitory synapse beside it.
+    pub inhibition: f32,
 }
 
 impl Network {
@@ -50,9 +57,13 @@ impl Network {
 
     fn portrait(&self, id: ContextId) -> Option<Portrait> {
         let context = self.contexts.shelf.peek(id)?;
-        let weighed = |link: &Link| (link.clone(), self.ground().weight(link), link.inhibition.weight(&self.calendar));
+        let weighed = |link: &Link| WeighedLink {
+            link: link.clone(),
+            weight: self.ground().weight(link),
+            inhibition: link.inhibition.weight(&self.calendar),
+        };
         let mut links: Vec<_> = context.links.iter().map(weighed).collect();
-        links.sort_by(|a, b| b.1.total_cmp(&a.1));
+        links.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         let patterns = context.patterns.weights(&self.calendar).map(|(pattern, weight)| (pattern.clone(), weight));
         Some(Portrait {
             texts: context.phrasings.iter().map(|phrasing| phrasing.cue.text.clone()).collect(),

@@ -9,22 +9,11 @@ use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::protocol::insight::Warmth;
 use crate::store::Pages;
 
 /// About how many bytes of RAM an item takes for each that it takes on disk.
 const RAM_PER_STORED_BYTE: usize = 3;
-
-/// Where an item is kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Warmth {
-    /// The last sleep ranked it high enough to stay in RAM.
-    Hot,
-    /// It is in RAM until the next sleep, because it is new or was asked for.
-    Warm,
-    /// It is on disk alone.
-    Cold,
-}
 
 pub trait Item: Clone + Default + Serialize + DeserializeOwned {
     /// Tells this kind's pages from those of the others.

@@ -1,7 +1,6 @@
 //! Consolidation: what sleep does to a network. It reads no log and writes no file.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::context::{Context, MAX_PHRASINGS};
 use super::contexts::{ContextId, ContextSummary};
@@ -11,29 +10,10 @@ use super::graph;
 use super::network::Network;
 use super::plasticity::{Day, Trace};
 use super::rates::{INHIBITING, MERGED_CONTEXT, MIN_PRUNED, NEIGHBOURS, PRUNED_SHARE};
+use crate::protocol::Slept;
 
 /// A context's claim to RAM halves in this many active days without a query for it.
 const HEAT_HALF_LIFE_DAYS: f32 = 14.0;
-
-/// What a sleep did.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Slept {
-    /// Since the sleep before.
-    pub new_events: u64,
-    /// Quiet episodes whose lessons became long-term.
-    pub consolidated: usize,
-    pub merged_contexts: usize,
-    pub pruned_contexts: usize,
-    pub pruned_synapses: usize,
-    /// Events that passed the horizon, and the neurons that had nothing newer.
-    pub expired_events: u64,
-    pub expired_neurons: usize,
-    pub files: usize,
-    pub contexts: usize,
-    pub clusters: usize,
-    pub hot_files: usize,
-    pub hot_contexts: usize,
-}
 
 /// Something that may be pruned.
 enum Spare {

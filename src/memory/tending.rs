@@ -7,32 +7,18 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::event::{Action, Event, EventId};
 use super::horizon::Horizon;
 use super::journal::{Journal, Memory, parse, record_of};
 use super::network::Network;
 use super::rates::DAY;
-use super::sleep::Slept;
 use super::tombstone::{Graveyard, Inquest, Remains, Subject};
+use crate::protocol::{Merged, Slept};
 use crate::store::{Log, Pages, Record};
 
 /// Local ids have to follow every id in the log, so one from further ahead than this has to wait for its time.
 const MAX_CLOCK_SKEW: i64 = DAY;
-
-/// What became of the events that were offered, and of those that were here.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Merged {
-    pub added: u64,
-    pub known: u64,
-    /// Left out because a tombstone covers them, because they are past the horizon, or because their ids lie ahead.
-    pub forgotten: u64,
-    pub expired: u64,
-    pub postponed: u64,
-    /// Events here that the new tombstones erased, whole or in part.
-    pub erased: u64,
-}
 
 /// The log's events as new tombstones leave them.
 #[derive(Default)]

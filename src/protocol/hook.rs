@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Act, Hit, Lines};
-use crate::rel_path::RelPath;
+use super::{Act, Hit, Map};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HookRequest {
@@ -59,34 +58,4 @@ pub enum Hint {
     Partner(Hit),
     /// Where the error that has just shown was fixed before.
     Fix(Hit),
-}
-
-/// An overview of a work tree.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Map {
-    pub files: usize,
-    /// The busiest first.
-    pub areas: Vec<Area>,
-    /// What the session's task has used, edited files first.
-    /// The leading files of the groups that are used together, as of the last sleep.
-    pub clusters: Vec<Vec<RelPath>>,
-    pub working_set: Vec<Used>,
-    /// Why something was left out.
-    pub note: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Area {
-    /// Empty for the root.
-    pub folder: String,
-    /// How many files are in it and in no area further down.
-    pub files: usize,
-    pub most_used: Vec<RelPath>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Used {
-    pub path: RelPath,
-    pub lines: Option<Lines>,
-    pub is_edited: bool,
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::memory::{Origin, Warmth};
 use crate::rel_path::RelPath;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -52,7 +52,7 @@ pub struct FileFacts {
     pub warmth: Option<Warmth>,
     pub pinned: bool,
     pub former_names: Vec<RelPath>,
-    pub symbols: Vec<(String, f32)>,
+    pub symbols: Vec<SymbolFacts>,
     pub synapses: Vec<SynapseFacts>,
     pub commits: usize,
     /// The log's events about it, by kind.
@@ -60,6 +60,13 @@ pub struct FileFacts {
     pub origins: Vec<Origin>,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SymbolFacts {
+    pub name: String,
+    pub weight: f32,
+}
+
+/// A synapse from one file to another.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SynapseFacts {
     pub kind: EdgeKind,
@@ -78,10 +85,11 @@ pub struct ContextFacts {
     /// With the query that was asked about, if one was.
     pub overlap: Option<f32>,
     pub warmth: Warmth,
-    pub links: Vec<LinkFacts>,
+    pub synapses: Vec<LinkFacts>,
     pub origins: Vec<Origin>,
 }
 
+/// A synapse from a context to what answered it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct LinkFacts {
     /// `direct`, `semantic` or `pattern`.
@@ -98,7 +106,37 @@ pub struct LinkFacts {
     /// What taught it: episodes that edited the file, those that only read it, and `feedback good`.
     pub edits: u32,
     pub reads: u32,
-    pub praises: u32,
+    pub good_verdicts: u32,
+}
+
+/// Who used or taught something, and when.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Origin {
+    pub agent: Option<String>,
+    pub session: Option<String>,
+    pub time: Timestamp,
+}
+
+/// Where a neuron is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Warmth {
+    /// The last sleep ranked it high enough to stay in RAM.
+    Hot,
+    /// It is in RAM until the next sleep, because it is new or was asked for.
+    Warm,
+    /// It is on disk alone.
+    Cold,
+}
+
+impl Warmth {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hot => "hot",
+            Self::Warm => "warm",
+            Self::Cold => "cold",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -106,8 +144,8 @@ pub struct Stats {
     /// By kind, and by agent.
     pub events: BTreeMap<String, u64>,
     pub agents: BTreeMap<String, u64>,
-    /// The times of the oldest and the newest, in Unix milliseconds.
-    pub period: Option<(i64, i64)>,
+    pub oldest_event: Option<Timestamp>,
+    pub newest_event: Option<Timestamp>,
     pub store_bytes: u64,
     pub commits: usize,
     pub files: usize,
@@ -141,7 +179,7 @@ pub struct Graph {
     /// The workspace's folder.
     pub name: String,
     /// How many more nodes there are than the limit let through.
-    pub omitted: usize,
+    pub more: usize,
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
     /// Their names, largest cluster first.
@@ -190,5 +228,5 @@ pub enum EdgeKind {
     /// From a task's file to one that the next task began with.
     Sequel,
     /// Between files that are committed together.
-    Commit,
+    CoChange,
 }

@@ -3,6 +3,7 @@
 mod answer;
 mod hook;
 pub mod insight;
+mod map;
 mod report;
 mod tending;
 pub mod wire;
@@ -10,11 +11,11 @@ pub mod wire;
 use serde::{Deserialize, Serialize};
 
 pub use answer::{Answer, Explanation, Hit, Share, Tier};
-pub use hook::{Area, CallId, Hint, HookRequest, Map, Occasion, Stage, Used};
-pub use report::{Act, Lines, Report};
-pub use tending::{Forget, Forgotten};
+pub use hook::{CallId, Hint, HookRequest, Occasion, Stage};
+pub use map::{Area, Map, Used};
+pub use report::{Act, Lines, Report, Verdict};
+pub use tending::{Forget, Forgotten, Merged, Slept};
 
-use crate::memory::{Merged, Slept};
 use crate::rel_path::RelPath;
 
 pub const MAX_QUERY_BYTES: usize = 256 << 10;

@@ -51,7 +51,7 @@ pub enum Act {
     },
     /// This file was, or was not, the answer to this query. With no query, it is the one that last led to the file.
     Feedback {
-        good: bool,
+        verdict: Verdict,
         path: RelPath,
         query: Option<String>,
     },
@@ -67,6 +67,14 @@ pub enum Act {
     },
     /// The task is over.
     End,
+}
+
+/// Whether a file was the answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Good,
+    Bad,
 }
 
 /// A range of lines, counted from 1, with both ends included.

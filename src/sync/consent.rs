@@ -1,18 +1,10 @@
-//! What would leave this machine, and which remotes its owner has agreed to send that to.
+//! Which remotes this machine's owner has agreed to send the memory to.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write as _;
 use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-
-use crate::memory::event::{Action, Event};
-use crate::rel_path::RelPath;
-use crate::text::printable;
-
-const SAMPLES: usize = 5;
 
 /// An answer holds for one URL, so a remote that is pointed elsewhere is asked about again.
 pub struct Consent {
@@ -35,51 +27,5 @@ impl Consent {
         let file = OpenOptions::new().create(true).append(true).open(&self.file);
         file.and_then(|mut file| writeln!(file, "{}", self.hash))
             .with_context(|| format!("cannot write {}", self.file.display()))
-    }
-}
-
-/// A few lines on the events: how many, whose, and the newest paths and queries in them.
-pub fn preview<'a>(events: impl DoubleEndedIterator<Item = &'a Event>) -> String {
-    let (mut agents, mut paths, mut queries) = (BTreeMap::<&str, usize>::new(), Samples::default(), Samples::default());
-    for event in events.rev() {
-        *agents.entry(event.agent.as_deref().unwrap_or("no agent")).or_default() += 1;
-        event.action.subjects().into_iter().chain(listed(&event.action)).for_each(|path| paths.add(path.as_str()));
-        event.action.cue().iter().for_each(|cue| queries.add(&cue.text));
-    }
-    let total: usize = agents.values().sum();
-    let agents: Vec<String> = agents.iter().map(|(agent, count)| format!("{agent} {count}")).collect();
-    let mut text = format!("  events: {total}");
-    if total > 0 {
-        let _ = write!(text, " ({})", printable(agents.join(", ").as_bytes()));
-    }
-    for (title, samples) in [("paths", paths), ("prompts, queries and errors", queries)] {
-        let such_as = if samples.all.len() > SAMPLES { ", such as" } else { "" };
-        let _ = write!(text, "\n  {title}: {}{such_as}", samples.all.len());
-        text.extend(samples.newest.iter().map(|sample| format!("\n    {}", printable(sample.as_bytes()))));
-    }
-    text
-}
-
-fn listed(action: &Action) -> Vec<&RelPath> {
-    match action {
-        Action::Prompt { likely, .. } => likely.keys().collect(),
-        Action::Answer { results, .. } | Action::Prediction { results } | Action::Hint { results } => {
-            results.iter().collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
-#[derive(Default)]
-struct Samples<'a> {
-    all: BTreeSet<&'a str>,
-    newest: Vec<&'a str>,
-}
-
-impl<'a> Samples<'a> {
-    fn add(&mut self, text: &'a str) {
-        if !text.is_empty() && self.all.insert(text) && self.newest.len() < SAMPLES {
-            self.newest.push(text);
-        }
     }
 }

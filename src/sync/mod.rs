@@ -4,6 +4,7 @@
 //! what it held and what is here, provided that nobody else has replaced it meanwhile, and otherwise begins again.
 
 mod consent;
+mod preview;
 mod remote;
 
 use std::time::Duration;
@@ -11,13 +12,15 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 
-pub use consent::{Consent, preview};
+pub use consent::Consent;
+pub use preview::preview;
 pub use remote::{REF, Remote, discard_leftovers};
 
 use crate::exchange::{self, Excluded, Log, file, vet};
 use crate::location::Location;
+use crate::memory;
 use crate::memory::event::Event;
-use crate::memory::{self, Merged};
+use crate::protocol::Merged;
 
 /// Each lost race is another clone's success, so a fleet of this many that all sync at once gets through.
 const MOST_TRIES: u32 = 32;

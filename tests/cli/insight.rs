@@ -65,13 +65,14 @@ fn inspect_takes_a_query_a_folder_or_nothing_and_leaves_no_trace() {
     let before = repo.events();
     let context = &json(&repo, &["inspect", "basket", "add", "up"])["contexts"][0];
     assert_eq!((&context["texts"], &context["overlap"]), (&json!(["add up the basket"]), &json!(1.0)));
-    let links = context["links"].as_array().unwrap().iter().map(|link| json!([link["target"], link["wormhole"]]));
+    let links = context["synapses"].as_array().unwrap().iter().map(|link| json!([link["target"], link["wormhole"]]));
     assert_eq!(links.collect::<Value>(), json!([["src/cart.rs", true], ["src/tax.rs", false]]));
 
     assert_eq!(json(&repo, &["inspect", "src"])["files"][1]["path"], "src/tax.rs");
     let strongest = json(&repo, &["inspect", "-n", "1"]);
     assert_eq!((&strongest["files"][0]["path"], &strongest["more"]), (&json!("src/cart.rs"), &json!(1)));
     repo.run(&["inspect", "teleportation"]).exits(1);
+    repo.run(&["inspect", "--query", "src"]).exits(1);
     assert_eq!(repo.events(), before);
 }
 
@@ -129,16 +130,17 @@ fn the_graph_joins_use_and_history_in_clusters() {
     let mut edges: Vec<Value> = edges.collect();
     edges.sort_by_key(Value::to_string);
     let expected = json!([
-        ["commit", ["mail/queue.rs", "mail/send.rs"], "mail"],
+        ["co_change", ["mail/queue.rs", "mail/send.rs"], "mail"],
         ["partner", ["src/cart.rs", "src/tax.rs"], "src"],
         ["wormhole", ["add up the basket", "src/cart.rs"], "src"],
     ]);
     assert_eq!(json!(edges), expected);
 
     let cut = json(&repo, &["graph", "-n", "2"]);
-    assert_eq!((cut["nodes"].as_array().unwrap().len(), &cut["omitted"]), (2, &json!(3)));
+    assert_eq!((cut["nodes"].as_array().unwrap().len(), &cut["more"]), (2, &json!(3)));
     repo.run(&["graph", "-o", "../graph.dot"]).exits(0);
     assert!(repo.read("../graph.dot").starts_with("digraph"));
+    repo.run(&["graph", "-o", "../graph.png"]).fails_with("give --format");
     assert!(run_on_terminal(repo.command(&["graph"])).contains("-o brain.html"));
 }
 

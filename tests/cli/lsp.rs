@@ -1,6 +1,6 @@
 //! The language server, driven through its protocol. The tests in `editors/e2e` drive it through real editors.
 
-mod editor;
+pub mod editor;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
@@ -107,8 +107,8 @@ fn a_choice_answers_the_query_for_everyone() {
 fn feedback_teaches_and_corrects() {
     let sandbox = project();
     let mut editor = Editor::start(&sandbox, json!({}));
-    for (good, expected) in [(true, &[ROUTE][..]), (false, &[])] {
-        let params = json!({"uri": uri(sandbox.path(ROUTE)), "good": good, "query": "customer billing"});
+    for (verdict, expected) in [("good", &[ROUTE][..]), ("bad", &[])] {
+        let params = json!({"uri": uri(sandbox.path(ROUTE)), "verdict": verdict, "query": "customer billing"});
         editor.request("brainbox/feedback", params);
         assert_eq!(paths(&editor.request("brainbox/find", json!({"query": "customer billing"}))), expected);
     }
@@ -244,7 +244,7 @@ fn bad_input_crashes_nothing_and_teaches_nothing() {
         editor.notify("brainbox/didFocus", json!({"uri": uri}));
         editor.insert(&uri, 1, "b");
         editor.notify("brainbox/didChoose", json!({"query": "notes", "uri": uri}));
-        assert_eq!(editor.call("brainbox/feedback", json!({"uri": uri, "good": true}))["error"]["code"], -32602);
+        assert_eq!(editor.call("brainbox/feedback", json!({"uri": uri, "verdict": "good"}))["error"]["code"], -32602);
         let open = json!({"command": "brainbox.open", "arguments": [uri]});
         assert_eq!(editor.call("workspace/executeCommand", open)["error"]["code"], -32602);
     }

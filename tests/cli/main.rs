@@ -17,5 +17,6 @@ mod queries;
 mod setup;
 mod sharing;
 mod support;
+mod surface;
 mod tending;
 mod transcripts;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::support::Sandbox;
 
-struct Server {
+pub struct Server {
     child: Child,
     replies: BufReader<ChildStdout>,
     /// Sent with every request by a client that never initializes.
@@ -16,7 +16,7 @@ struct Server {
 
 impl Server {
     /// Returns the server and its greeting.
-    fn initialized(repo: &Sandbox, client: &str, revision: &str) -> (Self, Value) {
+    pub fn initialized(repo: &Sandbox, client: &str, revision: &str) -> (Self, Value) {
         let mut server = Self::start(repo, None);
         let client = json!({"name": client, "version": "1"});
         let greeting =
@@ -45,7 +45,7 @@ impl Server {
         writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
     }
 
-    fn ask(&mut self, method: &str, mut params: Value) -> Value {
+    pub fn ask(&mut self, method: &str, mut params: Value) -> Value {
         if let Some(meta) = &self.meta {
             params["_meta"] = meta.clone();
         }
@@ -120,9 +120,10 @@ fn a_bad_call_costs_only_that_call() {
         ("find", json!({"query": "a", "limit": -1}), "-1"),
         ("find", json!({"query": "a", "budget": 1}), "at least"),
         ("find", json!({"query": "a", "glob": "["}), "["),
-        ("grep", json!({"pattern": "("}), "unclosed group"),
+        ("grep", json!({"pattern": "("}), "unclosed group\nto search for the text as it is, set `literal`"),
         ("grep", json!({"pattern": "a", "path": "../home"}), "is outside"),
-        ("next", json!({"paths": ["../a"]}), "is not a file in"),
+        ("next", json!({"paths": ["../a"]}), "not inside the workspace"),
+        ("next", json!({"paths": ["src/typo.py"]}), "does not exist"),
     ] {
         let message = server.call(tool, arguments).unwrap_err();
         assert!(message.contains(cause), "no {cause:?} in {message:?}");

@@ -188,3 +188,21 @@ fn a_statement_without_brackets_or_with_a_leading_dash_is_found_as_it_is() {
         );
     }
 }
+
+#[test]
+fn record_refuses_words_that_it_would_drop_or_misread() {
+    let repo = Sandbox::with_project();
+    for (args, cause) in [
+        (&["end", "s1"][..], "takes no path or text"),
+        (&["edit"], "needs a path"),
+        (&["edit", "src"], "src is not a file"),
+        (&["edit", "."], "the whole workspace"),
+        (&["prompt", "one thing", "--query", "another"], "only for `record choice`"),
+        (&["choice", "README.md", "--query", " "], "the query is empty"),
+    ] {
+        repo.run(&[&["record"], args].concat()).fails_with(cause);
+    }
+    assert!(repo.events().is_empty());
+    assert!(repo.run(&["record", "edit", "typo.py:3"]).exits(0).stderr.contains("typo.py does not exist"));
+    assert_eq!(repo.events()[0]["path"], "typo.py");
+}

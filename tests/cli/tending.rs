@@ -217,7 +217,7 @@ fn a_query_an_agent_or_everything_can_be_forgotten_and_learned_anew() {
 fn a_correction_that_makes_no_sense_is_refused_and_changes_nothing() {
     let shop = taught();
     let before = shop.events();
-    shop.run(&["feedback", "good", "src/typo.py"]).fails_with("is not a file");
+    shop.run(&["feedback", "good", "src/typo.py"]).fails_with("does not exist");
     shop.run(&["pin", "src"]).fails_with("is not a file");
     shop.run(&["forget", "../outside"]).fails_with("not inside the workspace");
     shop.run(&["forget"]).fails_with("required");

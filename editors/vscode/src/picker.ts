@@ -32,7 +32,7 @@ export class Picker {
     });
     this.box.onDidChangeActive(([item]) => item && this.preview.show(item.found));
     this.box.onDidAccept(() => this.accept());
-    this.box.onDidTriggerItemButton(({ item, button }) => this.judge(item.found, button === GOOD));
+    this.box.onDidTriggerItemButton(({ item, button }) => this.judge(item.found, button === GOOD ? "good" : "bad"));
   }
 
   /** Resolves once the picker has closed and the editor shows the choice, or what it showed before. */
@@ -62,9 +62,9 @@ export class Picker {
     this.box.title = remark ? `${TITLE}: ${remark}` : TITLE;
   }
 
-  private async judge({ uri }: protocol.Found, good: boolean): Promise<void> {
+  private async judge({ uri }: protocol.Found, verdict: protocol.Verdict): Promise<void> {
     try {
-      await this.client.sendRequest(protocol.feedback, { uri, good, query: this.box.value });
+      await this.client.sendRequest(protocol.feedback, { uri, verdict, query: this.box.value });
       this.searched = this.search(this.box.value);
     } catch (error) {
       this.box.title = `${TITLE}: ${error}`;

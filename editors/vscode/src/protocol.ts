@@ -33,9 +33,11 @@ interface ChoiceParams extends Pick<Found, "uri" | "line" | "endLine"> {
   query: string;
 }
 
+export type Verdict = "good" | "bad";
+
 interface FeedbackParams {
   uri: string;
-  good: boolean;
+  verdict: Verdict;
   query: string;
 }
 

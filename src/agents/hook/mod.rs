@@ -21,7 +21,7 @@ use super::Agent;
 use crate::client::Client;
 use crate::config::{Config, Hints};
 use crate::location::Location;
-use crate::protocol::{HookRequest, Occasion, Reply, Request};
+use crate::protocol::{HookRequest, Occasion};
 
 /// Leaves the rest of 300 ms for the process to start, write its note and exit.
 const TIME_LIMIT: Duration = Duration::from_millis(250);
@@ -101,14 +101,9 @@ impl Hook {
         if request.acts.is_empty() && request.call.is_none() && news.occasion != Some(Occasion::Start) {
             return Ok(None);
         }
-        let client = Client::new(location).with_deadline(request.patience);
-        match client.request(Request::Hook(request))? {
-            Reply::Hints(hints) if !hints.is_empty() => {
-                let texts: Vec<String> = hints.iter().map(|hint| wording::hint(hint, location)).collect();
-                Ok(Some(payload.reply(&texts.join("\n\n"))))
-            }
-            _ => Ok(None),
-        }
+        let hints = Client::new(location).with_deadline(request.patience).hook(request)?;
+        let texts: Vec<String> = hints.iter().map(|hint| wording::hint(hint, location)).collect();
+        Ok((!texts.is_empty()).then(|| payload.reply(&texts.join("\n\n"))))
     }
 
     fn allows(&self, occasion: Occasion, location: &Location) -> bool {

@@ -13,7 +13,7 @@ const HEADINGS = {
   lesson: "Weaker lessons",
   partner: "Used together",
   sequel: "One task to the next",
-  commit: "Committed together",
+  co_change: "Committed together",
 };
 
 /** @type {GraphData} */
@@ -31,7 +31,7 @@ byId("name", HTMLElement).textContent = graph.name;
 byId("totals", HTMLElement).textContent = [
   counted(network.neurons.length, "neuron"),
   counted(network.synapses.length, "synapse"),
-  ...(graph.omitted > 0 ? [`${graph.omitted.toLocaleString("en")} more left out`] : []),
+  ...(graph.more > 0 ? [`${graph.more.toLocaleString("en")} more left out`] : []),
 ].join(" · ");
 byId("empty", HTMLElement).hidden = network.neurons.length > 0;
 byId("fit", HTMLElement).addEventListener("click", showAll);
@@ -93,7 +93,7 @@ function showNeuron(neuron) {
     kind: data.kind,
     weight: data.weight.toFixed(2),
     myelination: data.myelination.toFixed(2),
-    ...(data.warmth ? { state: data.warmth } : {}),
+    ...(data.warmth ? { warmth: data.warmth } : {}),
     cluster: neuron.cluster.label,
   });
   const groups = Object.entries(HEADINGS).flatMap(([kind, heading]) => {

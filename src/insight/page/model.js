@@ -11,7 +11,7 @@
  * @property {number} cluster
  *
  * @typedef {{ source: number, target: number, kind: string, weight: number }} EdgeData
- * @typedef {{ name: string, omitted: number, nodes: NodeData[], edges: EdgeData[], clusters: string[] }} GraphData
+ * @typedef {{ name: string, more: number, nodes: NodeData[], edges: EdgeData[], clusters: string[] }} GraphData
  *
  * @typedef {{ x: number, y: number, radius: number }} Disc
  * @typedef {Disc & { label: string, colour: string, neurons: Neuron[] }} Cluster

@@ -4,7 +4,8 @@ use std::fs;
 use std::os::unix::fs::FileExt;
 
 use super::*;
-use crate::memory::{Subject, Warmth};
+use crate::memory::Subject;
+use crate::protocol::insight::Warmth;
 
 fn all_cold() -> Rates {
     Rates { hot_megabytes: 0, ..Rates::default() }

@@ -1,7 +1,8 @@
 //! Merging logs, and forgetting across them.
 
 use super::*;
-use crate::memory::{Merged, Subject};
+use crate::memory::Subject;
+use crate::protocol::Merged;
 
 #[test]
 fn logs_end_the_same_in_whatever_order_and_however_often_they_are_merged() {

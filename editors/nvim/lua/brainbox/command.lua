@@ -75,26 +75,26 @@ function subcommands.next(_, quickfix)
   end)
 end
 
----@param good boolean
+---@param verdict "good"|"bad"
 ---@param query string
-local function give_feedback(good, query)
+local function give_feedback(verdict, query)
   local uri = server.uri(vim.api.nvim_get_current_buf())
   if not uri then
     return tell("feedback is about the current file, and this buffer is none")
   end
   local about = query ~= "" and query or last_query
-  request("feedback", { uri = uri, good = good, query = about }, function()
-    local verdict = good and "noted as right" or "noted as wrong"
-    tell(about and ("%s for %q"):format(verdict, about) or verdict, vim.log.levels.INFO)
+  request("feedback", { uri = uri, verdict = verdict, query = about }, function()
+    local noted = verdict == "good" and "noted as right" or "noted as wrong"
+    tell(about and ("%s for %q"):format(noted, about) or noted, vim.log.levels.INFO)
   end)
 end
 
 function subcommands.good(query)
-  give_feedback(true, query)
+  give_feedback("good", query)
 end
 
 function subcommands.bad(query)
-  give_feedback(false, query)
+  give_feedback("bad", query)
 end
 
 ---@return string[]

@@ -13,6 +13,8 @@ use crate::text;
 /// A commit with more files, or a subject with fewer words, does not ask one clear question.
 const MAX_FILES: usize = 12;
 const MIN_WORDS: usize = 4;
+/// How many commits are read for each case that is wanted, since many are not ordinary.
+const COMMITS_PER_CASE: usize = 4;
 /// Subjects about the repository's upkeep, which nobody would search for.
 const CHORES: [&str; 6] = ["bump", "deps", "release", "changelog", "revert", "merge"];
 
@@ -29,7 +31,7 @@ pub struct Case {
 
 /// The newest `count` ordinary commits, oldest first: the subject asks, at the parent, for the files that it changed.
 pub fn from_history(root: &Path, count: usize) -> Result<Vec<Case>> {
-    let commits = CommitCache::load(None).reachable(root, "HEAD", count.saturating_mul(4))?;
+    let commits = CommitCache::load(None).reachable(root, "HEAD", count.saturating_mul(COMMITS_PER_CASE))?;
     let mut cases: Vec<Case> = commits.iter().filter_map(|commit| case_of(commit)).take(count).collect();
     cases.reverse();
     Ok(cases)

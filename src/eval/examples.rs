@@ -98,9 +98,9 @@ pub fn collect(
         })?;
         on_done();
     }
-    for (line, scope) in
-        UNANSWERABLE.lines().zip([replay.scope(), replay.content_scope()].into_iter().cycle().skip(cases.len()))
-    {
+    // Every other line is asked with no history, and the number of cases decides which.
+    let scopes = [replay.scope(), replay.content_scope()].into_iter().cycle().skip(cases.len());
+    for (line, scope) in UNANSWERABLE.lines().zip(scopes) {
         examples.find.push(example(&scope, &recall::find_candidates(&scope, line, &[])?, &[], "unanswerable"));
     }
     Ok(examples)

@@ -1,9 +1,9 @@
 //! Fits a model: minimises the softmax's cross-entropy with Adam. Calibration is a step of its own.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 use super::examples::Example;
-use crate::recall::model::{Model, Unit, logit, sigmoid, softmax};
+use crate::recall::model::{Model, Unit, softmax};
 
 const BATCH: usize = 32;
 const LEARNING_RATE: f32 = 0.02;
@@ -11,6 +11,17 @@ const LEARNING_RATE: f32 = 0.02;
 const NEGLIGIBLE: f32 = 5e-4;
 /// How much of the loss asks for every right file to rank high. The rest asks only that some right file does.
 const EVERY_RIGHT_FILE: f32 = 0.5;
+/// How often a minor group is drawn, against another of its size.
+const MINOR_SHARE: f32 = 0.3;
+/// The share of the penalty that the linear weights feel.
+const LINEAR_PENALTY: f32 = 0.1;
+/// Adam's usual constants: one less its betas, and its epsilon.
+const MOMENT_GAINS: Moments = Moments { mean: 0.1, square: 0.001 };
+const EPSILON: f32 = 1e-6;
+/// A smaller weight is set to zero. It would otherwise sink into subnormal numbers, which are very slow.
+const DEAD_WEIGHT: f32 = 1e-12;
+/// A unit with no more say in the score than this is dropped.
+const IDLE_UNIT: f32 = 0.05;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -19,8 +30,15 @@ pub struct Settings {
     pub starts: u64,
     /// How many batches it learns from.
     pub steps: usize,
-    /// The pull of every hidden weight towards zero. The linear ones feel a tenth of it.
+    /// The pull of every hidden weight towards zero.
     pub penalty: f32,
+}
+
+/// Running means of one weight's gradient, and of its square.
+#[derive(Clone, Copy, Default)]
+struct Moments {
+    mean: f32,
+    square: f32,
 }
 
 /// The fit is deterministic: the same examples give the same weights.
@@ -38,33 +56,39 @@ pub fn fit(examples: &[&Example], width: usize, settings: Settings) -> Model {
 fn fit_from(seed: u64, examples: &[&Example], width: usize, settings: Settings) -> Model {
     let mut rng = fastrand::Rng::with_seed(seed);
     let sampler = Sampler::new(examples);
-    let mut random = |scale: f32| (rng.f32() - 0.5) * scale;
-    let mut unit = || Unit { weights: (0..width).map(|_| random(0.4)).collect(), bias: 0.1, output: random(1.0) };
-    let units = (0..settings.units).map(|_| unit()).collect();
-    let mut model = Model { bias: -4.0, linear: vec![0.0; width], units, calibration: [[1.0, 0.0]; 2] };
+    let mut model = untrained(&mut rng, width, settings.units);
     let zero = zeroed(&model);
-    let (mut first, mut second) = (zero.clone(), zero.clone());
+    let mut moments = vec![Moments::default(); parameters(&mut model).count()];
     for step in 1..=settings.steps {
         let mut gradient = zero.clone();
         (0..BATCH).for_each(|_| add_gradient(&model, sampler.draw(&mut rng), &mut gradient));
         let rate = LEARNING_RATE * (1.0 - step as f32 / (settings.steps + 1) as f32);
-        let (first_debt, second_debt) = (1.0 - 0.9f32.powi(step as i32), 1.0 - 0.999f32.powi(step as i32));
-        let moments = parameters(&mut first).zip(parameters(&mut second));
-        for (((weight, pull), (gradient, _)), ((first, _), (second, _))) in
-            parameters(&mut model).zip(parameters(&mut gradient)).zip(moments)
-        {
-            let gradient = *gradient / BATCH as f32 + settings.penalty * pull * *weight;
-            *first += 0.1 * (gradient - *first);
-            *second += 0.001 * (gradient * gradient - *second);
-            *weight -= rate * (*first / first_debt) / ((*second / second_debt).sqrt() + 1e-6);
-            // A dying weight would otherwise sink into subnormal numbers, which are very slow.
-            if weight.abs() < 1e-12 {
-                (*weight, *first) = (0.0, 0.0);
+        // The moments start at zero, and have filled up this far.
+        let filled = Moments {
+            mean: 1.0 - (1.0 - MOMENT_GAINS.mean).powi(step as i32),
+            square: 1.0 - (1.0 - MOMENT_GAINS.square).powi(step as i32),
+        };
+        let gradients = parameters(&mut gradient).map(|(sum, _)| *sum / BATCH as f32);
+        for (((weight, pull), gradient), moments) in parameters(&mut model).zip(gradients).zip(&mut moments) {
+            let gradient = gradient + settings.penalty * pull * *weight;
+            moments.mean += MOMENT_GAINS.mean * (gradient - moments.mean);
+            moments.square += MOMENT_GAINS.square * (gradient * gradient - moments.square);
+            *weight -= rate * (moments.mean / filled.mean) / ((moments.square / filled.square).sqrt() + EPSILON);
+            if weight.abs() < DEAD_WEIGHT {
+                (*weight, moments.mean) = (0.0, 0.0);
             }
         }
     }
-    model.units.retain(|unit| unit.output.abs() > 0.05);
+    model.units.retain(|unit| unit.output.abs() > IDLE_UNIT);
     model
+}
+
+/// Its bias says that few candidates are right, and those of its units let each start out active.
+fn untrained(rng: &mut fastrand::Rng, width: usize, units: usize) -> Model {
+    let mut random = |spread: f32| (rng.f32() - 0.5) * spread;
+    let mut unit = || Unit { weights: (0..width).map(|_| random(0.4)).collect(), bias: 0.1, output: random(1.0) };
+    let units = (0..units).map(|_| unit()).collect();
+    Model { bias: -4.0, linear: vec![0.0; width], units, calibration: [[1.0, 0.0]; 2] }
 }
 
 pub fn scores(model: &Model, example: &Example) -> Vec<f32> {
@@ -72,25 +96,28 @@ pub fn scores(model: &Model, example: &Example) -> Vec<f32> {
 }
 
 /// Draws a group by the square root of its size, and then one of its examples, so that a small group is still heard.
-struct Sampler<'a>(Vec<(f32, Vec<&'a Example>)>);
+struct Sampler<'a> {
+    groups: Vec<Vec<&'a Example>>,
+    /// For each group, its weight and that of all before it.
+    ends: Vec<f32>,
+}
 
 impl<'a> Sampler<'a> {
     fn new(examples: &[&'a Example]) -> Self {
-        let mut groups: FxHashMap<&str, Vec<&Example>> = FxHashMap::default();
-        examples.iter().for_each(|example| groups.entry(&example.group).or_default().push(example));
-        let mut groups: Vec<_> = groups.into_iter().collect();
-        groups.sort_by_key(|(name, _)| *name);
+        let mut by_name: BTreeMap<&str, Vec<&Example>> = BTreeMap::new();
+        examples.iter().for_each(|example| by_name.entry(&example.group).or_default().push(example));
+        let groups: Vec<_> = by_name.into_values().collect();
         let mut total = 0.0;
-        let accumulate = |(_, group): (&str, Vec<&'a Example>)| {
-            total += (group.len() as f32).sqrt() * if group[0].is_minor() { 0.3 } else { 1.0 };
-            (total, group)
+        let accumulate = |group: &Vec<&Example>| {
+            total += (group.len() as f32).sqrt() * if group[0].is_minor() { MINOR_SHARE } else { 1.0 };
+            total
         };
-        Self(groups.into_iter().map(accumulate).collect())
+        Self { ends: groups.iter().map(accumulate).collect(), groups }
     }
 
     fn draw(&self, rng: &mut fastrand::Rng) -> &'a Example {
-        let point = rng.f32() * self.0[self.0.len() - 1].0;
-        let group = &self.0[self.0.partition_point(|(end, _)| *end < point)].1;
+        let point = rng.f32() * self.ends[self.ends.len() - 1];
+        let group = &self.groups[self.ends.partition_point(|&end| end < point)];
         group[rng.usize(..group.len())]
     }
 }
@@ -123,42 +150,12 @@ fn add_gradient(model: &Model, example: &Example, gradient: &mut Model) {
     }
 }
 
-/// For each kind of question: how the share of a first result is to be corrected, judged by these predictions.
-pub fn calibrate(predictions: &[(&Example, Vec<f32>)]) -> [[f32; 2]; 2] {
-    let first = |(example, scores): &(&Example, Vec<f32>)| {
-        let (share, right) = softmax(scores).into_iter().zip(&example.rights).max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((logit(share), f32::from(u8::from(*right))))
-    };
-    let of_kind =
-        |kind: bool| predictions.iter().filter(move |(example, _)| example.kind == kind && !example.is_minor());
-    [false, true].map(|kind| regress(&of_kind(kind).filter_map(first).collect::<Vec<_>>()))
-}
-
-/// Logistic regression on one variable, by Newton's method.
-fn regress(points: &[(f32, f32)]) -> [f32; 2] {
-    let [mut slope, mut offset] = [1.0f32, 0.0];
-    for _ in 0..12 {
-        // A weak pull towards no correction keeps it finite where every first result is right.
-        let (mut g, mut h) = ([slope - 1.0, offset], [1.0f32, 0.0, 1.0]);
-        for &(x, right) in points {
-            let p = sigmoid(slope * x + offset);
-            let (error, curve) = (p - right, p * (1.0 - p));
-            g = [g[0] + error * x, g[1] + error];
-            h = [h[0] + curve * x * x, h[1] + curve * x, h[2] + curve];
-        }
-        let determinant = h[0] * h[2] - h[1] * h[1];
-        slope = (slope - (h[2] * g[0] - h[1] * g[1]) / determinant).clamp(0.5, 2.0);
-        offset = (offset - (h[0] * g[1] - h[1] * g[0]) / determinant).clamp(-2.0, 2.0);
-    }
-    [slope, offset]
-}
-
 /// Every weight, with its share of the penalty.
 fn parameters(model: &mut Model) -> impl Iterator<Item = (&mut f32, f32)> {
     let units = model.units.iter_mut().flat_map(|unit| {
         unit.weights.iter_mut().chain([&mut unit.output]).map(|weight| (weight, 1.0)).chain([(&mut unit.bias, 0.0)])
     });
-    model.linear.iter_mut().map(|weight| (weight, 0.1)).chain([(&mut model.bias, 0.0)]).chain(units)
+    model.linear.iter_mut().map(|weight| (weight, LINEAR_PENALTY)).chain([(&mut model.bias, 0.0)]).chain(units)
 }
 
 fn zeroed(model: &Model) -> Model {

@@ -2,13 +2,11 @@
 
 use anyhow::Result;
 
-use super::tally::{Row, Tally};
+use super::tally::{RESULTS, Row, Tally};
 use super::{Case, Replay};
 use crate::protocol::{Answer, Asker, FindRequest, NextRequest};
 use crate::recall::{self, Scope};
 use crate::rel_path::RelPath;
-
-const RESULTS: usize = 10;
 
 /// `on_done` gets each case with the answer that the memory gave.
 pub fn measure(replay: &mut Replay, cases: &[Case], mut on_done: impl FnMut(&Case, &Answer)) -> Result<Vec<Row>> {

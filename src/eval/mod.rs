@@ -2,6 +2,7 @@
 //!
 //! Everything happens in this process and in memory, from git's objects: no checkout, no daemon, no state.
 
+mod calibration;
 mod cases;
 mod examples;
 mod fit;

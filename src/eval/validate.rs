@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
+use super::calibration::calibrate;
 use super::examples::{Example, Examples};
-use super::fit::{Settings, calibrate, fit, scores};
+use super::fit::{Settings, fit, scores};
 use super::tally::{Row, Tally};
 use crate::recall::features::{Feature, Find, Next};
 use crate::recall::model::Model;

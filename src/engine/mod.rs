@@ -121,7 +121,7 @@ impl Engine {
                 while tree.view(PROGRESS_INTERVAL, true)?.is_behind() {
                     send(Reply::Progress(tree.progress()))?;
                 }
-                tree.save_if_new()?;
+                tree.tidy()?;
                 Ok(Reply::Done)
             }
             Request::Status => {

@@ -17,7 +17,7 @@ use super::history::TreeHistory;
 use super::keeper::Keeper;
 use super::observer::Observer;
 use super::{Access, Shared};
-use crate::index::{Changed, Checkout, Index, IndexWriter, Work};
+use crate::index::{Changed, Index, IndexWriter, Merged, Work};
 use crate::memory::Chronicle;
 use crate::protocol::{Progress, Status};
 
@@ -28,6 +28,8 @@ const READ_ONLY_INLINE_BYTES: u64 = 64 << 20;
 const HOPELESS_BYTES: u64 = 400 << 20;
 /// Lets a save or a checkout finish before its files are read.
 const SETTLE: Duration = Duration::from_millis(100);
+/// A merge that failed, most likely on a full disk, would otherwise be tried again after every edit.
+const MERGE_RETRY: Duration = Duration::from_secs(600);
 const SAVE_DELAY: Duration = Duration::from_secs(60);
 
 pub struct WorkTree {
@@ -36,6 +38,8 @@ pub struct WorkTree {
     pub(super) observer: Mutex<Observer>,
     /// Held by the one query at a time that scans for want of an index.
     pub(super) scouting: Mutex<()>,
+    /// Held by the one merge at a time. It has when the last one failed.
+    merging: Mutex<Option<Instant>>,
     /// The history whose moves the memory has been told of.
     pub(super) followed: Mutex<Weak<Chronicle>>,
     /// None until the first walk, and an error if that failed.
@@ -89,6 +93,7 @@ impl WorkTree {
             shared,
             observer: Mutex::default(),
             scouting: Mutex::default(),
+            merging: Mutex::default(),
             followed: Mutex::default(),
             keeper: Mutex::default(),
             published: Mutex::default(),
@@ -168,9 +173,29 @@ impl WorkTree {
         }
     }
 
-    /// Saves an index that has never been saved, so that a process with no daemon finds one.
-    pub fn save_if_new(&self) -> Result<()> {
-        if self.shared.library.has_manifest(&self.root) { Ok(()) } else { self.save() }
+    /// Merges the segments that are due. Saves an index that has never been saved, so that a process with no daemon
+    /// finds one, and one that a large merge has rewritten, which frees the space of its old segments.
+    pub fn tidy(&self) -> Result<()> {
+        if !self.shared.library.has_manifest(&self.root) {
+            self.save()?;
+        }
+        let mut failed = self.merging.lock();
+        while failed.is_none_or(|when| when.elapsed() > MERGE_RETRY)
+            && let Some(merge) = self.with_keeper(|keeper| keeper.writer.due_merge()).flatten()
+        {
+            let is_large = merge.is_large();
+            match merge.run(&self.work.cancelled) {
+                Ok(merged) => self.finish_merge(&merged),
+                Err(error) => {
+                    log::info!("the segments stay as they are: {error:#}");
+                    *failed = Some(Instant::now());
+                }
+            }
+            if is_large {
+                self.save()?;
+            }
+        }
+        Ok(())
     }
 
     pub fn touch(&self) {
@@ -275,8 +300,7 @@ impl WorkTree {
                     Ok(Call::Hurry) => refresh_at = Some(Instant::now()),
                     Ok(Call::Tidy) => {
                         save_at.get_or_insert(Instant::now() + SAVE_DELAY);
-                        self.save_if_new()?;
-                        self.merge()?;
+                        self.tidy()?;
                     }
                     Err(RecvTimeoutError::Timeout) => {}
                 }
@@ -300,22 +324,15 @@ impl WorkTree {
         *self.keeper.lock() = None;
     }
 
-    fn merge(&self) -> Result<()> {
-        while let Some(merge) = self.with_keeper(|keeper| keeper.writer.due_merge()).flatten() {
-            let merged = merge.run(&Checkout(&self.root), &self.work)?;
-            let finish = |keeper: &mut Keeper| {
-                let is_changed = keeper.backlog().is_empty() && keeper.writer.finish_merge(merged);
-                if is_changed {
-                    keeper.unsaved = true;
-                    self.publish(keeper, None);
-                }
-                is_changed
-            };
-            if self.with_keeper(finish) != Some(true) {
-                break;
+    fn finish_merge(&self, merged: &Merged) {
+        self.with_keeper(|keeper| {
+            keeper.writer.finish_merge(merged);
+            keeper.unsaved = true;
+            // Otherwise the reading of the backlog publishes it.
+            if keeper.backlog().is_empty() {
+                self.publish(keeper, None);
             }
-        }
-        Ok(())
+        });
     }
 
     fn save(&self) -> Result<()> {

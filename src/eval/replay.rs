@@ -177,9 +177,9 @@ impl<'a> Replay<'a> {
         self.tree.blobs = blobs;
         self.writer.remove(&gone);
         self.writer.update(&self.tree, changed, &Work::default())?;
-        while let Some(merge) = self.writer.due_merge()
-            && self.writer.finish_merge(merge.run(&self.tree, &Work::default())?)
-        {}
+        while let Some(merge) = self.writer.due_merge() {
+            self.writer.finish_merge(&merge.run(&Work::default().cancelled)?);
+        }
         Ok(())
     }
 

@@ -1,12 +1,15 @@
 //! Turns files into the bytes of one segment.
 
+use std::io::Write;
+
 use anyhow::Result;
 
 use super::filters::Filters;
 use super::grams::GramScratch;
 use super::layout::{encode_spans, passage_starts};
 use super::posting::Marks;
-use super::segment::{Contents, FileInfo, Segment};
+use super::segment::{Contents, FileInfo};
+use super::segment_writer::SegmentWriter;
 use super::tally::{Lists, WordTallies};
 use super::vocabulary::{TermId, Vocabulary};
 use super::{MAX_WORDS_BYTES, Role, import_key, module_name};
@@ -32,9 +35,9 @@ impl SegmentBuilder {
     /// Adds a file, or only its name if it has no bytes. Paths must ascend.
     pub fn add(&mut self, path: RelPath, digest: u64, bytes: Option<&[u8]>) {
         let role = Role::of(&path);
-        let contents = Contents::Unread;
+        let (contents, no_spans) = (Contents::Unread, self.spans.len() as u32..self.spans.len() as u32);
         let mut file =
-            FileInfo { path, digest, role, contents, words: 0, definitions: 0, filter_order: 0, spans: 0..0 };
+            FileInfo { path, digest, role, contents, words: 0, definitions: 0, filter_order: 0, spans: no_spans };
         self.add_path(&file);
         let filter = bytes.and_then(|bytes| self.add_contents(&mut file, bytes)).unwrap_or_default();
         file.filter_order = Filters::order_of(&filter);
@@ -48,15 +51,19 @@ impl SegmentBuilder {
     }
 
     pub fn finish(self) -> Result<Vec<u8>> {
-        let (spans_end, mut bytes) = (self.spans.len(), self.spans);
-        let dictionary = self.lists.finish(&self.vocabulary, &mut bytes);
+        let mut bytes = Vec::new();
+        let mut out = SegmentWriter::new(&mut bytes);
+        out.write_all(&self.spans)?;
+        out.end_section();
+        let dictionary = self.lists.finish(&self.vocabulary, &mut out)?;
+        out.end_section();
         drop(self.vocabulary);
-        let lists_end = bytes.len();
-        dictionary.finish(&mut bytes);
-        let dictionary_end = bytes.len();
-        Filters::write(&self.filters, &mut bytes);
-        let ends = [spans_end, lists_end, dictionary_end, bytes.len()];
-        Segment::seal(bytes, ends, &self.files)
+        dictionary.finish(&mut out)?;
+        out.end_section();
+        out.write_all(&Filters::transposed(&self.filters))?;
+        out.end_section();
+        out.finish(&self.files)?;
+        Ok(bytes)
     }
 
     fn add_path(&mut self, file: &FileInfo) {
@@ -91,9 +98,9 @@ impl SegmentBuilder {
     fn add_text(&mut self, file: &mut FileInfo, text: &str) {
         let lines = LineTable::new(text);
         let outline = outline::scan(&file.path, text);
-        let start = self.spans.len() as u32;
+
         encode_spans(&outline.definitions, &lines, &mut self.spans);
-        file.spans = start..self.spans.len() as u32;
+        file.spans.end = self.spans.len() as u32;
         file.definitions = outline.definitions.len() as u32;
         let starts = passage_starts(&outline.definitions, lines.count());
         let ends = starts.iter().skip(1).copied().chain([lines.count() + 1]);

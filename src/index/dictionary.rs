@@ -8,13 +8,14 @@
 //! Here all segments are searched in step, so that the processor waits for their memory together.
 
 use std::cmp::Ordering;
+use std::io::{self, Write};
 
 use super::varint;
 
 const BLOCK_TERMS: usize = 16;
 
 /// A term's posting list, within a segment's lists.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct List {
     pub at: u32,
     pub files: u32,
@@ -51,14 +52,9 @@ impl DictionaryBuilder {
         self.list_bytes - list_bytes
     }
 
-    /// The size of all the lists so far.
-    pub fn list_bytes(&self) -> usize {
-        self.list_bytes as usize
-    }
-
-    pub fn finish(self, out: &mut Vec<u8>) {
+    pub fn finish(self, out: &mut impl Write) -> io::Result<()> {
         let blocks = (self.heads.len() as u32 / 8).to_le_bytes();
-        [&self.entries[..], &self.heads, &self.offsets, &blocks].iter().for_each(|part| out.extend_from_slice(part));
+        [&self.entries[..], &self.heads, &self.offsets, &blocks].iter().try_for_each(|part| out.write_all(part))
     }
 }
 
@@ -68,6 +64,9 @@ pub struct Dictionary<'a> {
     heads: &'a [[u8; 8]],
     offsets: &'a [[u8; 8]],
 }
+
+/// Goes through all the terms in order.
+pub struct Cursor<'a>(Block<'a>);
 
 /// The entries from the start of one block on.
 #[derive(Clone, Copy, Default)]
@@ -113,14 +112,17 @@ impl<'a> Dictionary<'a> {
         blocks.into_iter().map(move |block| block.find(term))
     }
 
+    pub fn cursor(&self) -> Cursor<'a> {
+        Cursor(Block { entries: self.entries, list_at: 0 })
+    }
+
     /// Calls `each` with the terms that begin with `prefix`, in order, until it returns false.
     pub fn completions(&self, prefix: &[u8], mut each: impl FnMut(&[u8], List) -> bool) {
         let mut term = Vec::new();
         let after = self.heads.partition_point(|other| u64::from_le_bytes(*other) <= head(prefix));
-        for entry in self.block_for(prefix, after.saturating_sub(1)) {
-            term.truncate(entry.shared);
-            term.extend_from_slice(entry.rest);
-            if *term >= *prefix && !(term.starts_with(prefix) && each(&term, entry.list)) {
+        let mut cursor = Cursor(self.block_for(prefix, after.saturating_sub(1)));
+        while let Some(list) = cursor.advance(&mut term) {
+            if *term >= *prefix && !(term.starts_with(prefix) && each(&term, list)) {
                 return;
             }
         }
@@ -149,6 +151,17 @@ impl<'a> Dictionary<'a> {
     fn block(&self, offsets: &[u8; 8]) -> Block<'a> {
         let offsets = u64::from_le_bytes(*offsets);
         Block { entries: self.entries.get(offsets as u32 as usize..).unwrap_or(&[]), list_at: (offsets >> 32) as u32 }
+    }
+}
+
+impl Cursor<'_> {
+    /// Turns `term`, which must be as the last call left it, into the next term.
+    #[inline]
+    pub fn advance(&mut self, term: &mut Vec<u8>) -> Option<List> {
+        let entry = self.0.next()?;
+        term.truncate(entry.shared);
+        term.extend_from_slice(entry.rest);
+        Some(entry.list)
     }
 }
 
@@ -220,7 +233,7 @@ mod tests {
             let mut model: BTreeMap<_, _> = (0..size).map(|files| (term(), List { at: 0, files })).collect();
             let (mut builder, mut bytes) = (DictionaryBuilder::default(), Vec::new());
             model.iter_mut().for_each(|(term, list)| list.at = builder.add(term, list.files, 3 * list.files));
-            builder.finish(&mut bytes);
+            builder.finish(&mut bytes).unwrap();
             let dictionary = Dictionary::new(&bytes).unwrap();
             for term in (0..500).map(|_| term()).chain(model.keys().cloned()) {
                 let found = Dictionary::find_in_all([Dictionary::default(), dictionary].into_iter(), &term);

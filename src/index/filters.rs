@@ -3,10 +3,15 @@
 //! Files whose filters have the same size form a matrix, with a row for each bit of the filter and a column for each
 //! file. A query then reads a few rows of each matrix, where a filter for each file would cost a cache miss for each.
 
+use std::io::{self, Write};
+
 use super::gram_query::GramQuery;
 
 /// The columns that an unaligned read of eight bytes is sure to hold.
 const COLUMNS_PER_READ: usize = 56;
+
+/// Follows the last matrix, so that its last row can be read like any other.
+const PADDING: [u8; 8] = [0; 8];
 
 /// The matrices of one segment, without their bytes.
 pub struct Filters(Vec<Matrix>);
@@ -17,6 +22,14 @@ struct Matrix {
     at: usize,
     /// The number of each column's file, ascending.
     files: Vec<u32>,
+}
+
+/// One file's filter, where it is stored.
+#[derive(Clone, Copy)]
+pub struct Column<'a> {
+    matrix: &'a Matrix,
+    bytes: &'a [u8],
+    number: usize,
 }
 
 impl Filters {
@@ -40,15 +53,13 @@ impl Filters {
         (filter.len() * 64).checked_ilog2().unwrap_or(0) as u8
     }
 
-    /// Appends the matrices of each file's filter.
-    pub fn write(filters: &[Vec<u64>], out: &mut Vec<u8>) {
+    /// The matrices of each file's filter.
+    pub fn transposed(filters: &[Vec<u64>]) -> Vec<u8> {
         let layout = Self::new(filters.iter().map(|filter| Self::order_of(filter)));
         let word_of = |file: u32, word: usize| filters[file as usize][word];
-        let start = out.len();
-        // The padding lets the last row be read like any other.
-        out.resize(start + layout.0.iter().map(Matrix::bytes).sum::<usize>() + 8, 0);
+        let mut out = vec![0; layout.0.iter().map(Matrix::bytes).sum::<usize>() + PADDING.len()];
         for matrix in &layout.0 {
-            let (bytes, width) = (&mut out[start + matrix.at..], matrix.files.len());
+            let (bytes, width) = (&mut out[matrix.at..], matrix.files.len());
             for word in 0..1 << (matrix.order - 6) {
                 for (group, files) in matrix.files.chunks(COLUMNS_PER_READ).enumerate() {
                     let mut rows = [0; 64];
@@ -62,13 +73,36 @@ impl Filters {
                 }
             }
         }
+        out
     }
 
-    /// Whether the file with this number and order can have a match.
-    pub fn passes(&self, bytes: &[u8], number: usize, order: u8, query: &GramQuery) -> bool {
-        let Some(matrix) = self.0.iter().find(|matrix| matrix.order == order) else { return true };
-        let column = matrix.files.partition_point(|&file| (file as usize) < number);
-        query.passing(1, &|gram| matrix.read(bytes, gram, column)) != 0
+    /// Writes the matrices that have these columns, which may come from any segments.
+    pub fn write_columns(mut columns: Vec<Column>, out: &mut impl Write) -> io::Result<()> {
+        columns.sort_by_key(|column| column.matrix.order);
+        let are_neighbours = |a: &Column, b: &Column| std::ptr::eq(a.matrix, b.matrix) && a.number + 1 == b.number;
+        for columns in columns.chunk_by(|a, b| a.matrix.order == b.matrix.order) {
+            let runs = columns.chunk_by(are_neighbours).flat_map(|run| run.chunks(COLUMNS_PER_READ));
+            let runs: Vec<(Column, usize)> = runs.map(|run| (run[0], run.len())).collect();
+            // A matrix has a multiple of 64 rows, so no bit is left over at its end.
+            let (mut pending, mut pending_bits) = (0u128, 0);
+            for row in 0..1 << columns[0].matrix.order {
+                for &(first, width) in &runs {
+                    pending |= u128::from(first.read(row) & ((1 << width) - 1)) << pending_bits;
+                    pending_bits += width;
+                    if pending_bits >= 64 {
+                        out.write_all(&(pending as u64).to_le_bytes())?;
+                        (pending, pending_bits) = (pending >> 64, pending_bits - 64);
+                    }
+                }
+            }
+        }
+        out.write_all(&PADDING)
+    }
+
+    /// The filter of the file with this number and order, if it has one.
+    pub fn column<'a>(&'a self, bytes: &'a [u8], number: usize, order: u8) -> Option<Column<'a>> {
+        let matrix = self.0.iter().find(|matrix| matrix.order == order)?;
+        Some(Column { matrix, bytes, number: matrix.files.partition_point(|&file| (file as usize) < number) })
     }
 
     /// Calls `each` with the number of every file that has a filter and can have a match.
@@ -83,6 +117,18 @@ impl Filters {
                 }
             }
         }
+    }
+}
+
+impl Column<'_> {
+    /// Whether the file can have a match.
+    pub fn passes(&self, query: &GramQuery) -> bool {
+        query.passing(1, &|gram| self.read(gram)) != 0
+    }
+
+    #[inline]
+    fn read(&self, gram: u32) -> u64 {
+        self.matrix.read(self.bytes, gram, self.number)
     }
 }
 
@@ -127,8 +173,7 @@ mod tests {
         let mut text = |len: usize| (0..len).map(|_| rng.u8(b'a'..=b'f')).collect::<Vec<u8>>();
         let filters: Vec<Vec<u64>> =
             (0..400).map(|n| if n % 50 == 7 { Vec::new() } else { scratch.filter_of(&text(n % 9 * 40)) }).collect();
-        let mut bytes = Vec::new();
-        Filters::write(&filters, &mut bytes);
+        let bytes = Filters::transposed(&filters);
         let orders: Vec<u8> = filters.iter().map(|filter| Filters::order_of(filter)).collect();
         let layout = Filters::new(orders.iter().copied());
         for query in (0..50).map(|n| GramQuery::literal(&text(3 + n % 4))) {
@@ -138,7 +183,7 @@ mod tests {
             layout.passing(&bytes, &query, |number| passing.push(number));
             passing.sort_unstable();
             assert_eq!(passing, expected);
-            assert!(filtered().filter(|&n| layout.passes(&bytes, n, orders[n], &query)).eq(expected));
+            assert!(filtered().filter(|&n| layout.column(&bytes, n, orders[n]).unwrap().passes(&query)).eq(expected));
         }
     }
 }

@@ -20,11 +20,13 @@ pub struct Library {
     folder: Option<PathBuf>,
     writable: bool,
     open: Mutex<Vec<Weak<Segment>>>,
+    /// Held while a segment is streamed to its draft, which has one name, so that a crash leaves at most one behind.
+    streaming: Mutex<()>,
 }
 
 impl Library {
     pub fn new(folder: PathBuf, writable: bool) -> Self {
-        Self { folder: Some(folder), writable, open: Mutex::default() }
+        Self { folder: Some(folder), writable, ..Self::default() }
     }
 
     pub fn has_manifest(&self, root: &Path) -> bool {
@@ -44,6 +46,30 @@ impl Library {
             }
         }
         Ok(register(&mut open, segment))
+    }
+
+    /// Takes in a segment of about `bytes` that `fill` writes, without having a large one in memory.
+    pub(super) fn admit_streamed(
+        &self,
+        bytes: usize,
+        fill: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<Arc<Segment>> {
+        let Some(folder) = self.folder.as_ref().filter(|_| self.writable && bytes >= MIN_STORED_BYTES) else {
+            let mut bytes = Vec::new();
+            fill(&mut bytes)?;
+            return self.admit(bytes);
+        };
+        let (_one_at_a_time, draft) = (self.streaming.lock(), folder.join("merge-draft"));
+        let stream = || -> Result<Arc<Segment>> {
+            fill(&mut fs::File::create(&draft)?)?;
+            let segment = Segment::map(&draft)?;
+            let mut open = self.open.lock();
+            fs::rename(&draft, folder.join(segment_name(segment.id)))?;
+            Ok(register(&mut open, segment))
+        };
+        stream()
+            .inspect_err(|_| drop(fs::remove_file(&draft)))
+            .with_context(|| format!("cannot write {}", draft.display()))
     }
 
     /// A stored segment, unless it is missing or damaged. Its files are then simply read again.
@@ -105,7 +131,7 @@ impl Library {
     }
 
     fn segment_path(&self, id: u64) -> Option<PathBuf> {
-        Some(self.folder.as_ref()?.join(format!("{id:016x}.segment")))
+        Some(self.folder.as_ref()?.join(segment_name(id)))
     }
 
     fn listed(&self, extension: &'static str) -> impl Iterator<Item = PathBuf> {
@@ -124,6 +150,10 @@ impl Library {
             .inspect_err(|_| drop(fs::remove_file(&draft)))
             .with_context(|| format!("cannot write {}", path.display()))
     }
+}
+
+fn segment_name(id: u64) -> String {
+    format!("{id:016x}.segment")
 }
 
 fn register(open: &mut Vec<Weak<Segment>>, segment: Segment) -> Arc<Segment> {

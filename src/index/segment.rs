@@ -14,14 +14,14 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::dictionary::{Dictionary, List};
-use super::filters::Filters;
+use super::filters::{Column, Filters};
 use super::gram_query::GramQuery;
-use super::posting::Postings;
+use super::posting_list::PostingList;
 use super::{PathSketch, Role, module_name};
 use crate::rel_path::RelPath;
 
 /// Changes with the layout, the tokenizer or the scanner. A segment of another version is built again.
-const VERSION: u64 = 3;
+pub const VERSION: u64 = 4;
 const SECTIONS: usize = 5;
 const FOOTER_BYTES: usize = 8 * (SECTIONS + 2);
 
@@ -30,10 +30,14 @@ pub struct Segment {
     pub id: u64,
     /// Sorted by path.
     pub files: Vec<FileInfo>,
+    /// Each file's `words` again, side by side, since every snapshot reads them all.
+    pub(super) lengths: Vec<f32>,
     bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
     lists_at: usize,
     dictionary: Range<usize>,
     filters: Filters,
+    /// Each file's number under the hash of its path.
+    paths: HashTable<u32>,
     /// Each file's number under its stem and its module name, with a part of the name's key to confirm it.
     names: HashTable<(u32, u32)>,
     /// The numbers of the files that are known by name alone.
@@ -72,15 +76,6 @@ impl Contents {
 }
 
 impl Segment {
-    /// Appends the table and the footer to the other sections, which end at `ends`.
-    pub(super) fn seal(bytes: Vec<u8>, ends: [usize; SECTIONS - 1], files: &[FileInfo]) -> Result<Vec<u8>> {
-        let mut bytes = postcard::to_extend(files, bytes)?;
-        let ends = ends.into_iter().chain([bytes.len()]).map(|end| end as u64);
-        bytes.extend(ends.chain([VERSION]).flat_map(u64::to_le_bytes));
-        bytes.extend(xxh3_64(&bytes).to_le_bytes());
-        Ok(bytes)
-    }
-
     pub fn in_memory(mut bytes: Vec<u8>) -> Result<Self> {
         bytes.shrink_to_fit();
         Self::parse(Box::new(bytes))
@@ -105,7 +100,8 @@ impl Segment {
         let (filters, names) = (Filters::new(files.iter().map(|file| file.filter_order)), name_table(&files));
         let unread = (0..files.len()).filter(|&number| files[number].contents == Contents::Unread).collect();
         let (dictionary, sketches) = (dictionary_at..filters_at, OnceLock::new());
-        Ok(Self { id, files, bytes, lists_at, dictionary, filters, names, unread, sketches })
+        let (paths, lengths) = (path_table(&files), files.iter().map(|file| file.words as f32).collect());
+        Ok(Self { id, files, lengths, paths, bytes, lists_at, dictionary, filters, names, unread, sketches })
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -113,9 +109,8 @@ impl Segment {
     }
 
     pub fn find(&self, path: &str) -> Option<usize> {
-        // Segments mostly hold neighbouring paths, so the two ends rule nearly all of them out.
-        let spans = path <= self.files.last()?.path.as_str() && self.files.first()?.path.as_str() <= path;
-        spans.then(|| self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok())?
+        let is_it = |number: &u32| self.files[*number as usize].path.as_str() == path;
+        self.paths.find(xxh3_64(path.as_bytes()), is_it).map(|&number| number as usize)
     }
 
     /// The numbers of the files with this `name_key`.
@@ -132,8 +127,8 @@ impl Segment {
         Dictionary::new(&self.bytes()[self.dictionary.clone()]).unwrap_or_default()
     }
 
-    pub(super) fn postings(&self, list: List) -> Postings<'_> {
-        Postings::new(self.bytes().get(self.lists_at + list.at as usize..).unwrap_or(&[]), list.files)
+    pub(super) fn postings(&self, list: List) -> PostingList<'_> {
+        PostingList::new(self.bytes().get(self.lists_at + list.at as usize..).unwrap_or(&[]), list.files as usize)
     }
 
     pub fn spans(&self, number: usize) -> &[u8] {
@@ -141,9 +136,8 @@ impl Segment {
         self.bytes().get(start as usize..end as usize).unwrap_or(&[])
     }
 
-    pub fn may_hold(&self, number: usize, query: &GramQuery) -> bool {
-        let file = &self.files[number];
-        file.contents != Contents::Binary && self.filters.passes(self.filter_bytes(), number, file.filter_order, query)
+    pub(super) fn filter_column(&self, number: usize) -> Option<Column<'_>> {
+        self.filters.column(self.filter_bytes(), number, self.files[number].filter_order)
     }
 
     /// The numbers of the files that can have a match, which includes those that were never read.
@@ -163,6 +157,14 @@ impl Segment {
 pub fn name_key(name: &str) -> u64 {
     let is_lower = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
     if is_lower { xxh3_64(name.as_bytes()) } else { xxh3_64(name.to_lowercase().as_bytes()) }
+}
+
+fn path_table(files: &[FileInfo]) -> HashTable<u32> {
+    let mut table = HashTable::with_capacity(files.len());
+    for (number, file) in (0..).zip(files) {
+        table.insert_unique(xxh3_64(file.path.as_str().as_bytes()), number, |_| unreachable!("the table has room"));
+    }
+    table
 }
 
 fn name_table(files: &[FileInfo]) -> HashTable<(u32, u32)> {

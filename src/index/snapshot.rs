@@ -5,8 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::dictionary::{Dictionary, List};
+use super::dictionary::Dictionary;
+use super::filters::Column;
 use super::gram_query::GramQuery;
+use super::holders::Holders;
 use super::layout::{Span, decode_spans};
 use super::posting::Posting;
 use super::segment::{FileInfo, Segment, name_key};
@@ -29,7 +31,16 @@ pub(super) struct Part {
     pub segment: Arc<Segment>,
     pub live: Arc<Vec<bool>>,
     pub live_count: usize,
-    first_id: FileId,
+    pub first_id: FileId,
+    /// The numbers of the files that are not live.
+    dead: OnceLock<Arc<[u32]>>,
+}
+
+/// Where a merged file came from.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    pub segment: u64,
+    pub number: usize,
 }
 
 impl Index {
@@ -46,7 +57,9 @@ impl Index {
     pub fn relative_lengths(&self) -> &[f32] {
         self.lengths.get_or_init(|| {
             let mean = (self.words as f32 / self.files.max(1) as f32).max(1.0);
-            self.parts.iter().flat_map(|part| &part.segment.files).map(|file| file.words as f32 / mean).collect()
+            let mut lengths = Vec::with_capacity(self.id_bound());
+            self.parts.iter().for_each(|part| lengths.extend(part.segment.lengths.iter().map(|words| words / mean)));
+            lengths.into()
         })
     }
 
@@ -102,32 +115,26 @@ impl Index {
         files
     }
 
-    /// The files with this term in an import, by ascending `FileId`.
-    pub fn importers(&self, term: &str) -> Vec<FileId> {
-        self.postings(&import_key(term)).iter().map(|posting| posting.file).collect()
+    /// The files that hold a term.
+    pub fn holders(&self, term: &str) -> Holders<'_> {
+        let lists = Dictionary::find_in_all(self.parts.iter().map(|part| part.segment.dictionary()), term.as_bytes());
+        let found = self.parts.iter().zip(lists).filter_map(|(part, list)| Some((part, part.segment.postings(list?))));
+        Holders(found.collect())
+    }
+
+    /// The files with this term in an import.
+    pub fn importers(&self, term: &str) -> Holders<'_> {
+        self.holders(&import_key(term))
     }
 
     /// A term's postings, by ascending `FileId`.
     pub fn postings(&self, term: &str) -> Vec<Posting> {
-        let lists: Vec<_> = self.lists(term).collect();
-        let mut all = Vec::with_capacity(lists.iter().map(|(_, list)| list.files as usize).sum());
-        for (part, list) in lists {
-            let postings = part.segment.postings(list).filter(|posting| part.holds(posting));
-            postings.for_each(|mut posting| {
-                posting.file += part.first_id;
-                all.push(posting);
-            });
-        }
-        all
+        self.holders(term).to_vec()
     }
 
     /// How many files hold a term.
     pub fn frequency(&self, term: &str) -> usize {
-        let count = |(part, list): (&Part, List)| match part.live_count == part.live.len() {
-            true => list.files as usize,
-            false => part.segment.postings(list).filter(|posting| part.holds(posting)).count(),
-        };
-        self.lists(term).map(count).sum()
+        self.holders(term).count()
     }
 
     /// How rare a term in so many files is: near 0 for one in every file, and 1 for one in a single file or none.
@@ -143,7 +150,7 @@ impl Index {
         for part in &self.parts {
             let mut taken = 0;
             part.segment.dictionary().completions(prefix.as_bytes(), |term, list| {
-                if part.segment.postings(list).any(|posting| part.holds(&posting)) {
+                if Holders(vec![(part, part.segment.postings(list))]).count() > 0 {
                     terms.insert(String::from_utf8_lossy(term).into_owned());
                     taken += 1;
                 }
@@ -158,9 +165,10 @@ impl Index {
         decode_spans(segment.spans(number))
     }
 
-    pub fn may_hold(&self, id: FileId, query: &GramQuery) -> bool {
+    /// A text file's n-gram filter.
+    pub fn filter(&self, id: FileId) -> Option<Column<'_>> {
         let (segment, number) = self.locate(id);
-        segment.may_hold(number, query)
+        segment.filter_column(number)
     }
 
     /// Every file that can have a match, which includes those that were never read.
@@ -193,7 +201,7 @@ impl Index {
     pub(super) fn insert_new(&mut self, segment: &Arc<Segment>, number: usize) {
         let position = self.parts.iter().rposition(|part| part.segment.id == segment.id).unwrap_or_else(|| {
             let (live, first_id) = (Arc::new(vec![false; segment.files.len()]), self.id_bound() as u32);
-            self.parts.push(Part { segment: segment.clone(), live, live_count: 0, first_id });
+            self.parts.push(Part { segment: segment.clone(), live, live_count: 0, first_id, dead: OnceLock::new() });
             self.parts.len() - 1
         });
         self.set_live(position, number, true);
@@ -203,22 +211,35 @@ impl Index {
         let Some(id) = self.id_of(path) else { return };
         let position = self.parts.partition_point(|part| part.first_id <= id) - 1;
         self.set_live(position, (id - self.parts[position].first_id) as usize, false);
-        if self.parts[position].live_count == 0 {
-            let gone = self.parts.remove(position).live.len() as u32;
-            self.parts[position..].iter_mut().for_each(|part| part.first_id -= gone);
-        }
+        self.drop_empty_parts();
     }
 
-    /// The parts that have a term, with its list in each.
-    fn lists(&self, term: &str) -> impl Iterator<Item = (&Part, List)> {
-        let lists = Dictionary::find_in_all(self.parts.iter().map(|part| part.segment.dictionary()), term.as_bytes());
-        self.parts.iter().zip(lists).filter_map(|(part, list)| Some((part, list?)))
+    /// Moves the files that are still live at their origins to the segment that they were merged into.
+    pub(super) fn hand_over(&mut self, segment: &Arc<Segment>, origins: &[Origin]) {
+        for (number, origin) in origins.iter().enumerate() {
+            let position = self.parts.iter().position(|part| part.segment.id == origin.segment);
+            if let Some(position) = position.filter(|&position| self.parts[position].live[origin.number]) {
+                self.set_live(position, origin.number, false);
+                self.insert_new(segment, number);
+            }
+        }
+        self.drop_empty_parts();
+    }
+
+    fn drop_empty_parts(&mut self) {
+        self.parts.retain(|part| part.live_count > 0);
+        let mut next_id = 0;
+        for part in &mut self.parts {
+            part.first_id = next_id;
+            next_id += part.live.len() as FileId;
+        }
     }
 
     fn set_live(&mut self, position: usize, number: usize, live: bool) {
         self.lengths.take();
         let part = &mut self.parts[position];
         Arc::make_mut(&mut part.live)[number] = live;
+        part.dead.take();
         let file = &part.segment.files[number];
         let sign = if live { 1 } else { -1 };
         part.live_count = part.live_count.wrapping_add_signed(sign);
@@ -233,7 +254,10 @@ impl Part {
         numbers.filter(|&n| self.live[n]).map(|n| (self.first_id + n as u32, &self.segment.files[n]))
     }
 
-    fn holds(&self, posting: &Posting) -> bool {
-        self.live.get(posting.file as usize) == Some(&true)
+    pub fn dead(&self) -> &[u32] {
+        if self.live_count == self.live.len() {
+            return &[];
+        }
+        self.dead.get_or_init(|| (0..).zip(&*self.live).filter(|(_, is_live)| !**is_live).map(|(n, _)| n).collect())
     }
 }

@@ -1,11 +1,13 @@
 //! Counts for a segment that is being built: first one file's words, then its terms, and last every term's list.
 
 use std::hint::black_box;
+use std::io::{self, Write};
 
 use hashbrown::HashTable;
 
 use super::dictionary::DictionaryBuilder;
-use super::posting::{Marks, Posting};
+use super::posting::{FullPosting, Marks, Posting};
+use super::posting_list::PostingList;
 use super::vocabulary::{self, TermId, Vocabulary};
 
 const WORDS_IN_FLIGHT: usize = 64;
@@ -73,10 +75,9 @@ pub struct Lists {
     by_term: Vec<TermTally>,
     /// The terms of the file in hand.
     touched: Vec<TermId>,
-    /// Encoded postings in order of arrival, with the term and size of each.
-    postings: Vec<u8>,
+    /// In order of arrival, with the term of each.
+    postings: Vec<FullPosting>,
     terms: Vec<TermId>,
-    sizes: Vec<u8>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -86,9 +87,8 @@ pub struct TermTally {
     count: u32,
     pub marks: Marks,
     is_touched: bool,
-    last_file: u32,
+    /// How many files hold the term so far.
     files: u32,
-    bytes: u32,
 }
 
 impl Lists {
@@ -107,35 +107,44 @@ impl Lists {
 
     /// Numbers must ascend.
     pub fn end_file(&mut self, number: u32) {
-        for &term in &self.touched {
-            let (tally, before) = (&mut self.by_term[term as usize], self.postings.len());
-            Posting::new(number, tally.count, tally.marks, tally.passages).encode(tally.last_file, &mut self.postings);
-            let size = self.postings.len() - before;
-            self.sizes.push(size as u8);
-            let (files, bytes) = (tally.files + 1, tally.bytes + size as u32);
-            *tally = TermTally { last_file: number, files, bytes, ..TermTally::default() };
-        }
+        self.postings.extend(self.touched.iter().map(|&term| {
+            let tally = &mut self.by_term[term as usize];
+            let TermTally { passages, count, marks, files, .. } = *tally;
+            *tally = TermTally { files: files + 1, ..TermTally::default() };
+            FullPosting { posting: Posting::new(number, count, marks), passages }
+        }));
         self.terms.append(&mut self.touched);
     }
 
-    /// Appends the lists in the order of their terms, and returns their dictionary.
-    pub fn finish(self, vocabulary: &Vocabulary, out: &mut Vec<u8>) -> DictionaryBuilder {
-        let (mut dictionary, mut places) = (DictionaryBuilder::default(), vec![0; self.by_term.len()]);
-        for term in vocabulary.sorted() {
-            if let Some(tally) = self.by_term.get(term as usize).filter(|tally| tally.files > 0) {
-                places[term as usize] = dictionary.add(vocabulary.text(term), tally.files, tally.bytes);
-            }
+    /// Writes the lists in the order of their terms, and returns their dictionary.
+    pub fn finish(self, vocabulary: &Vocabulary, out: &mut impl Write) -> io::Result<DictionaryBuilder> {
+        let Self { by_term, postings, terms, .. } = self;
+        let files_of = |term: TermId| Some((term, by_term.get(term as usize)?.files)).filter(|&(_, files)| files > 0);
+        let lists: Vec<(TermId, u32)> = vocabulary.sorted().into_iter().filter_map(files_of).collect();
+
+        // A counting sort, of the postings' places in order of arrival.
+        let (mut next_slots, mut slots) = (vec![0; by_term.len()], 0);
+        drop(by_term);
+        for &(term, files) in &lists {
+            next_slots[term as usize] = slots;
+            slots += files;
         }
-        drop(self.by_term);
-        let (start, mut postings) = (out.len(), &self.postings[..]);
-        out.resize(start + dictionary.list_bytes(), 0);
-        for (&term, &size) in self.terms.iter().zip(&self.sizes) {
-            let (posting, later) = postings.split_at(size.into());
-            postings = later;
-            let place = &mut places[term as usize];
-            out[start + *place as usize..][..posting.len()].copy_from_slice(posting);
-            *place += u32::from(size);
+        let mut arrivals = vec![0u32; postings.len()];
+        for (arrival, term) in (0..).zip(terms) {
+            arrivals[next_slots[term as usize] as usize] = arrival;
+            next_slots[term as usize] += 1;
         }
-        dictionary
+
+        let (mut dictionary, mut list, mut encoded) = (DictionaryBuilder::default(), Vec::new(), Vec::new());
+        let mut sorted = arrivals.into_iter().map(|arrival| postings[arrival as usize]);
+        for (term, files) in lists {
+            list.clear();
+            list.extend(sorted.by_ref().take(files as usize));
+            encoded.clear();
+            PostingList::encode(&list, &mut encoded);
+            dictionary.add(vocabulary.text(term), files, encoded.len() as u32);
+            out.write_all(&encoded)?;
+        }
+        Ok(dictionary)
     }
 }

@@ -1,5 +1,4 @@
-//! Keeps one work tree's index equal to its files: reads what changed, reuses what any segment already has, and
-//! gathers small or mostly dead segments into fresh ones.
+//! Keeps one work tree's index equal to its files: reads what changed, and reuses what any segment already has.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::builder::SegmentBuilder;
 use super::manifest::{Manifest, ManifestPart};
+use super::merge::{Merge, Merged};
 use super::segment::Segment;
 use super::{Index, Library, MAX_FILE_BYTES, MAX_WORDS_BYTES, Source};
 use crate::rel_path::RelPath;
@@ -20,7 +20,7 @@ use crate::workspace::Stamp;
 
 /// The text that all threads together have in hand, which bounds the memory: a builder takes about twice its text.
 const TEXT_IN_HAND_BYTES: u64 = 192 << 20;
-/// The most text in one segment. Each segment costs every query a look-up, and a large one is slow to build again.
+/// The most text in one segment.
 const MAX_BATCH_BYTES: u64 = 48 << 20;
 /// Less work than this is not worth a second thread, nor the second segment that comes with it.
 const MIN_BATCH_BYTES: u64 = 1 << 20;
@@ -28,8 +28,6 @@ const MIN_BATCH_BYTES: u64 = 1 << 20;
 const MAX_THREADS: usize = 6;
 /// What a file costs however small it is.
 const FILE_OVERHEAD_BYTES: u64 = 512;
-/// How many segments of one size class may pile up before they become one.
-const MERGE_FACTOR: usize = 6;
 
 pub struct IndexWriter {
     library: Arc<Library>,
@@ -112,32 +110,13 @@ impl IndexWriter {
         Ok(())
     }
 
-    /// A merge that is due. It runs without the writer, so that edits and queries need not wait for it.
     pub fn due_merge(&self) -> Option<Merge> {
-        let mut classes: [Vec<_>; 4] = Default::default();
-        let mut wasteful = Vec::new();
-        for part in self.index.parts() {
-            let live_bytes = part.segment.bytes().len() * part.live_count / part.live.len();
-            match (live_bytes >> 13).checked_ilog(8).unwrap_or(0) as usize {
-                _ if part.live.len() > 64 && part.live_count * 3 < part.live.len() => wasteful.push(part),
-                class if live_bytes < 2 << 20 => classes[class].push(part),
-                _ => {}
-            }
-        }
-        let parts = classes.into_iter().find(|class| class.len() >= MERGE_FACTOR).unwrap_or(wasteful);
-        let files = parts.iter().flat_map(|part| part.files(0..part.live.len()));
-        let files: Vec<Changed> = files.map(|(_, file)| (file.path.clone(), self.stamps[&file.path])).collect();
-        (!files.is_empty()).then(|| Merge { library: self.library.clone(), files })
+        Merge::due(&self.library, self.index.parts())
     }
 
-    /// Takes from a merge the files that have not changed meanwhile, and says whether there were any.
-    pub fn finish_merge(&mut self, Merged(mut placed): Merged) -> bool {
-        placed.retain(|((path, _), place)| {
-            let current = self.index.id_of(path.as_str()).map(|id| self.index.file(id).digest);
-            place.as_ref().is_some_and(|(segment, number)| Some(segment.files[*number].digest) == current)
-        });
-        placed.iter().flat_map(|(_, place)| place).for_each(|(segment, number)| self.index.insert(segment, *number));
-        !placed.is_empty()
+    /// Takes from a merge the files that have not changed meanwhile.
+    pub fn finish_merge(&mut self, merged: &Merged) {
+        self.index.hand_over(&merged.segment, &merged.origins);
     }
 
     /// Takes what a save needs, so that the writing can happen without the writer.
@@ -162,20 +141,6 @@ impl IndexWriter {
                 None => self.remove(&[path]),
             }
         }
-    }
-}
-
-/// Segments are merged by indexing their files again: that is nearly as fast as merging postings, and one code path.
-pub struct Merge {
-    library: Arc<Library>,
-    files: Vec<Changed>,
-}
-
-pub struct Merged(Vec<Placement>);
-
-impl Merge {
-    pub fn run(self, source: &dyn Source, work: &Work) -> Result<Merged> {
-        place_all(&self.library, source, self.files, &[], work).map(Merged)
     }
 }
 

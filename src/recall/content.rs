@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::features::{Find, Table};
-use super::matches::bm25;
+use super::matches::{MatchedTerm, bm25};
 use super::query::{Form, Query, Term};
 use super::search::Terms;
 use super::{Scope, flag, lookup, neighbours, saturate};
-use crate::index::{FileId, Marks, Posting, Role, module_name};
+use crate::index::{FileId, FullPosting, Marks, Role, module_name};
 use crate::memory::term_hash;
 use crate::text;
 
@@ -25,18 +25,18 @@ fn describe_terms(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &m
     let total = meant().map(|term| term.weight).sum::<f32>().max(1e-6);
     let title_total = meant().filter(|term| term.in_title).map(|term| term.weight).sum::<f32>().max(1e-6);
     let rare_total = meant().filter(|term| term.in_title).map(|term| term.weight.powi(3)).sum::<f32>().max(1e-9);
-    let footprints: Vec<Footprint> =
-        matches.terms.iter().map(|(term, postings)| Footprint::of(scope, term, postings)).collect();
+    let footprints: Vec<Footprint> = matches.terms.iter().map(|matched| Footprint::of(scope, matched)).collect();
 
-    for row in 0..table.files.len() {
+    for (row, held) in matches.held_by(&table.files).into_iter().enumerate() {
         let file = table.files[row];
         let length = scope.index.relative_lengths()[file as usize];
         let [mut passages, mut title_passages, mut telling_passages, mut rare_passages] = [[0.0f32; 64]; 4];
         let mut previous: Option<(f32, u64)> = None;
         let mut declared = Vec::new();
         let mut add = |feature: Find, value: f32| table[(row, feature)] += value;
-        for (number, term, posting) in matches.of(file) {
-            let (count, marks, footprint) = (posting.count(), posting.marks, &footprints[number]);
+        for (number, FullPosting { posting, passages: its_passages }) in held {
+            let (term, footprint) = (matches.terms[number].term, &footprints[number]);
+            let (count, marks) = (f32::from(posting.count()), posting.marks);
             let emphasis = term.weight / term.rarity * if term.in_title { 2.0 } else { 1.0 };
             let share = term.weight / total;
             let title_share = flag(term.in_title) * term.weight / title_total;
@@ -72,9 +72,8 @@ fn describe_terms(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &m
             add(Find::Coverage, share);
             let rare_share = flag(term.in_title) * term.weight.powi(3) / rare_total;
             add(Find::RareCoverage, rare_share);
-            if let Some((other_share, other)) = previous.replace((title_share, posting.passages)) {
-                let [both, either] =
-                    [other & posting.passages, other | posting.passages].map(|bits| bits.count_ones() as f32);
+            if let Some((other_share, other)) = previous.replace((title_share, its_passages)) {
+                let [both, either] = [other & its_passages, other | its_passages].map(|bits| bits.count_ones() as f32);
                 add(Find::Together, (title_share * other_share).sqrt() * both / (either + 1.0));
             }
             add(Find::TitleCoverage, title_share);
@@ -84,7 +83,7 @@ fn describe_terms(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &m
             add(Find::Folder, share * in_folder);
             add(Find::TitleFolder, title_share * in_folder);
             add(Find::LeadingWord, flag(term.order == 0) * term.rarity.sqrt() * in_name.max(0.6 * in_folder));
-            let mut bits = posting.passages;
+            let mut bits = its_passages;
             while bits != 0 {
                 passages[bits.trailing_zeros() as usize] += share;
                 title_passages[bits.trailing_zeros() as usize] += title_share;
@@ -157,20 +156,13 @@ struct Footprint {
 }
 
 impl Footprint {
-    fn of(scope: &Scope, term: &Term, postings: &[Posting]) -> Self {
-        let (mut definers, mut in_definitions, mut in_names, mut total) = (0, 0, 0, 0.0);
-        for posting in postings {
-            definers += usize::from(posting.marks.has(Marks::DEFINED));
-            in_definitions += usize::from(posting.marks.definitions() > 0);
-            in_names += usize::from(posting.marks.has(Marks::IN_FILE_NAME));
-            total += f64::from(posting.count());
-        }
+    fn of(scope: &Scope, MatchedTerm { term, spread, .. }: &MatchedTerm) -> Self {
         Self {
-            definers: definers as f32,
-            definition_rarity: scope.index.rarity(in_definitions),
-            name_rarity: scope.index.rarity(in_names),
+            definers: spread.definers.len() as f32,
+            definition_rarity: scope.index.rarity(spread.in_definitions),
+            name_rarity: scope.index.rarity(spread.in_file_names),
             telling: scope.chronicle.mentions(term_hash(&term.text)).1.powi(2),
-            expected: (total as f32 + 1.0) / scope.index.len() as f32,
+            expected: (spread.occurrences as f32 + 1.0) / scope.index.len() as f32,
         }
     }
 }

@@ -126,8 +126,8 @@ fn add_reasons(entry: &mut Entry, table: &Table<Find>, matches: &Matches) {
     ];
     let holding = reasons.iter().filter(|&&(feature, least, _)| table[(row, feature)] > least);
     entry.why.extend(holding.map(|(_, _, reason)| (*reason).to_owned()));
-    let mut held: Vec<_> =
-        matches.of(entry.file).map(|(_, term, _)| term).filter(|term| term.form >= Form::Part).collect();
+    let held = matches.held_by(&[entry.file]).into_iter().flatten().map(|(number, _)| matches.terms[number].term);
+    let mut held: Vec<_> = held.filter(|term| term.form >= Form::Part).collect();
     held.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     if !held.is_empty() {
         let words: Vec<&str> = held.iter().take(4).map(|term| term.spelling.as_str()).collect();

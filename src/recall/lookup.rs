@@ -80,7 +80,8 @@ fn definition(scope: &Scope, query: &Query) -> Option<Lead> {
     let owners =
         owner.and_then(|owner| text::terms(owner).pop()).map_or(Vec::new(), |term| scope.index.postings(&term));
     let promise = |posting: &Posting| {
-        1.0 + posting.count() + 1e4 * flag(owners.binary_search_by_key(&posting.file, |other| other.file).is_ok())
+        1.0 + f32::from(posting.count())
+            + 1e4 * flag(owners.binary_search_by_key(&posting.file, |other| other.file).is_ok())
     };
     let definers = postings.iter().filter(|posting| posting.marks.has(Marks::DEFINED)).map(|p| (p.file, promise(p)));
     let spelled_alike = |&(file, _): &(FileId, f32)| {
@@ -201,12 +202,13 @@ pub fn quoted_in(scope: &Scope, text: &str, candidates: &[FileId]) -> FxHashMap<
     quotes.retain(|quote| (MIN_QUOTE_BYTES..200).contains(&quote.len()) && text::words(quote).nth(1).is_some());
     let mut seen = rustc_hash::FxHashSet::default();
     let mut scores = FxHashMap::default();
+    let is_text = |file: &&FileId| !quotes.is_empty() && scope.index.file(**file).contents == Contents::Text;
+    let filters: Vec<_> =
+        candidates.iter().filter(is_text).filter_map(|&file| Some((file, scope.index.filter(file)?))).collect();
     for quote in quotes.into_iter().filter(|quote| seen.insert(*quote)).take(MAX_QUOTES) {
         let grams = GramQuery::literal(quote.as_bytes());
-        let holds = |file: &&FileId| {
-            scope.index.file(**file).contents == Contents::Text && scope.index.may_hold(**file, &grams)
-        };
-        let holders: Vec<&FileId> = candidates.iter().filter(holds).collect();
+        let holders: Vec<&FileId> =
+            filters.iter().filter(|(_, filter)| filter.passes(&grams)).map(|(file, _)| file).collect();
         let worth = (quote.len() as f32 / 40.0).min(1.0) / holders.len() as f32;
         holders.into_iter().for_each(|&file| *scores.entry(file).or_default() += worth);
     }

@@ -3,8 +3,9 @@
 use super::filter::Filter;
 use super::query::{Form, Query, Term};
 use super::{Scope, flag, saturate};
-use crate::index::{FileId, Index, Marks, Posting, Role};
+use crate::index::{FileId, FullPosting, Holders, Index, Marks, Posting, Role};
 use crate::rel_path::RelPath;
+use crate::text;
 
 /// BM25's usual constants.
 const K1: f32 = 1.2;
@@ -13,44 +14,53 @@ const B: f32 = 0.75;
 const MAX_COMPLETIONS: usize = 24;
 
 pub struct Matches<'a> {
-    pub terms: Vec<(&'a Term, Vec<Posting>)>,
+    pub terms: Vec<MatchedTerm<'a>>,
     /// By `FileId`.
-    pub rough: Vec<f32>,
-    pub best_rough: f32,
+    rough: Vec<f32>,
+    best_rough: f32,
+}
+
+pub struct MatchedTerm<'a> {
+    pub term: &'a Term,
+    /// Its own, and for a half-typed word those of the words that it begins.
+    holders: Vec<Holders<'a>>,
+    pub spread: Spread,
+}
+
+/// Where in the workspace a term stands.
+#[derive(Default)]
+pub struct Spread {
+    /// The files that have a definition of this very name.
+    pub definers: Vec<FileId>,
+    /// How many files have it within a definition's name, and within their own.
+    pub in_definitions: usize,
+    pub in_file_names: usize,
+    pub occurrences: u64,
 }
 
 impl<'a> Matches<'a> {
     /// While `typing`, the last word also matches the words that it begins.
-    pub fn new(query: &'a Query, index: &Index, typing: bool) -> Self {
-        let last_word =
-            crate::text::parts(query.text).pop().filter(|_| typing && query.text.ends_with(char::is_alphanumeric));
-        let postings_of = |term: &Term| match &last_word {
-            Some(prefix) if crate::text::stem(prefix) == term.text => completed(term, prefix, index),
-            _ => index.postings(&term.text),
-        };
-        let terms: Vec<_> = query.terms.iter().map(|term| (term, postings_of(term))).collect();
+    pub fn new(query: &'a Query, index: &'a Index, typing: bool) -> Self {
+        let is_half_typed = typing && query.text.ends_with(char::is_alphanumeric);
+        let last_word = is_half_typed.then(|| text::parts(query.text).pop()).flatten();
         let mut rough = vec![0.0; index.id_bound()];
-        let lengths = index.relative_lengths();
-        for (term, postings) in &terms {
-            let weight = term.weight * if term.in_title { 2.0 } else { 1.0 };
-            for posting in postings {
-                let mut score = bm25(posting.count(), lengths[posting.file as usize]);
-                if posting.marks != Marks::default() {
-                    score += 0.6 * saturate(f32::from(posting.marks.definitions()), 1.0)
-                        + 0.6 * flag(posting.marks.has(Marks::DEFINED) && term.form != Form::Part)
-                        + flag(posting.marks.has(Marks::IN_FILE_NAME))
-                        + 0.4 * flag(posting.marks.has(Marks::IN_FOLDER));
-                }
-                rough[posting.file as usize] += weight * score;
-            }
-        }
-        let best_rough = rough.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
-        Self { terms, rough, best_rough }
+        let matched = |term: &'a Term| {
+            let holders = match &last_word {
+                Some(prefix) if text::stem(prefix) == term.text => completed(term, prefix, index),
+                _ => vec![index.holders(&term.text)],
+            };
+            let spread = add_scores(term, &holders, index.relative_lengths(), &mut rough);
+            MatchedTerm { term, holders, spread }
+        };
+        let terms = query.terms.iter().map(matched).collect();
+        // Numbers that are not negative sort as their bits do, and those are compared many at a time.
+        let best_bits = rough.iter().map(|score| score.to_bits() as i32).fold(0, i32::max);
+        Self { terms, rough, best_rough: f32::from_bits(best_bits as u32).max(f32::MIN_POSITIVE) }
     }
 
-    /// Every file that matches, with its rough score.
-    pub fn scored(&self) -> impl Iterator<Item = (FileId, f32)> {
-        (0..).zip(self.rough.iter().copied()).filter(|&(_, score)| score > 0.0)
+    /// How many files match.
+    pub fn count(&self, is_allowed: impl Fn(FileId) -> bool) -> usize {
+        (0..).zip(&self.rough).filter(|&(file, &score)| score > 0.0 && is_allowed(file)).count()
     }
 
     /// A file's rough score as a share of the best.
@@ -58,18 +68,34 @@ impl<'a> Matches<'a> {
         self.rough[file as usize] / self.best_rough
     }
 
-    /// The terms that a file holds.
-    pub fn of(&self, file: FileId) -> impl Iterator<Item = (usize, &'a Term, &Posting)> {
-        self.terms.iter().enumerate().filter_map(move |(number, (term, postings))| {
-            let position = postings.binary_search_by_key(&file, |posting| posting.file).ok()?;
-            Some((number, *term, &postings[position]))
-        })
+    /// For each of some files, the terms that it holds, in the query's order, each by its place in `terms`.
+    pub fn held_by(&self, files: &[FileId]) -> Vec<Vec<(usize, FullPosting)>> {
+        let mut rows: Vec<usize> = (0..files.len()).collect();
+        rows.sort_unstable_by_key(|&row| files[row]);
+        let ascending: Vec<FileId> = rows.iter().map(|&row| files[row]).collect();
+        let mut held: Vec<Vec<(usize, FullPosting)>> = vec![Vec::new(); files.len()];
+        for (number, matched) in self.terms.iter().enumerate() {
+            for holders in &matched.holders {
+                holders.among(&ascending, |full| {
+                    let terms = &mut held[rows[ascending.partition_point(|&file| file < full.posting.file)]];
+                    match terms.last_mut().filter(|(last, _)| *last == number) {
+                        Some((_, of_other_word)) => {
+                            of_other_word.posting.absorb(&full.posting);
+                            of_other_word.passages |= full.passages;
+                        }
+                        None => terms.push((number, full)),
+                    }
+                });
+            }
+        }
+        held
     }
 
     /// The best files, with tests and prose handicapped so that they cannot crowd the code out, and then the best few
     /// of any kind.
-    pub fn leaders(&self, scope: &Scope, allowed: &[(FileId, f32)], count: usize) -> Vec<FileId> {
-        let pool = scope.best(allowed.iter().copied(), 8 * count);
+    pub fn leaders(&self, scope: &Scope, is_allowed: impl Fn(FileId) -> bool, count: usize) -> Vec<FileId> {
+        let allowed = (0..).zip(self.rough.iter().copied()).filter(|&(file, score)| score > 0.0 && is_allowed(file));
+        let pool = scope.best(allowed, 8 * count);
         let handicap = |role: Role| match role {
             _ if role.is(Role::FOREIGN) || role.is(Role::LEDGER) => 0.5,
             _ if role.is(Role::TEST) || role.is(Role::DOC) || role.is(Role::EXAMPLE) => 0.65,
@@ -78,6 +104,34 @@ impl<'a> Matches<'a> {
         let fair = pool.iter().map(|&(file, score)| (file, score * handicap(scope.index.file(file).role)));
         scope.best(fair, count).iter().chain(pool.iter().take(count / 5)).map(|&(file, _)| file).collect()
     }
+}
+
+/// Adds a term to the rough score of every file that holds it.
+fn add_scores(term: &Term, holders: &[Holders], lengths: &[f32], rough: &mut [f32]) -> Spread {
+    let (weight, mut spread) = (term.weight * if term.in_title { 2.0 } else { 1.0 }, Spread::default());
+    let bonus = |marks: Marks| {
+        0.6 * saturate(f32::from(marks.definitions()), 1.0)
+            + 0.6 * flag(marks.has(Marks::DEFINED) && term.form != Form::Part)
+            + flag(marks.has(Marks::IN_FILE_NAME))
+            + 0.4 * flag(marks.has(Marks::IN_FOLDER))
+    };
+    let add = |posting: Posting| {
+        let Posting { file, marks, .. } = posting;
+        let mut score = bm25(posting.count().into(), lengths[file as usize]);
+        if marks != Marks::default() {
+            score += bonus(marks);
+            spread.definers.extend(marks.has(Marks::DEFINED).then_some(file));
+            spread.in_definitions += usize::from(marks.definitions() > 0);
+            spread.in_file_names += usize::from(marks.has(Marks::IN_FILE_NAME));
+        }
+        spread.occurrences += u64::from(posting.count());
+        rough[file as usize] += weight * score;
+    };
+    match holders {
+        [only] => only.for_each(add),
+        several => united(several).into_iter().for_each(add),
+    }
+    spread
 }
 
 /// BM25's term score, from 0 to 1, in a file of a length relative to the mean.
@@ -92,19 +146,24 @@ pub fn plain_bm25(scope: &Scope, text: &str, globs: &[String], count: usize) -> 
     for term in Query::parse(text, scope.index).terms.iter().filter(|term| term.form != Form::Joined) {
         for posting in scope.index.postings(&term.text) {
             let length = scope.index.relative_lengths()[posting.file as usize];
-            scores[posting.file as usize] += term.weight * bm25(posting.count(), length);
+            scores[posting.file as usize] += term.weight * bm25(posting.count().into(), length);
         }
     }
     let allowed = (0..).zip(scores).filter(|&(file, score)| score > 0.0 && filter.allows(scope.path(file)));
     Ok(scope.best(allowed, count).into_iter().map(|(file, _)| scope.path(file).clone()).collect())
 }
 
-fn completed(term: &Term, prefix: &str, index: &Index) -> Vec<Posting> {
+fn completed<'a>(term: &Term, prefix: &str, index: &'a Index) -> Vec<Holders<'a>> {
     let mut words = index.completions(prefix, MAX_COMPLETIONS);
     // Half a word can be longer than the stem of the whole: `configurat` and `configur`.
     let shorter = (prefix.len().saturating_sub(4).max(4)..prefix.len()).filter_map(|end| prefix.get(..end));
     words.extend(shorter.chain([term.text.as_str()]).map(str::to_owned));
-    let mut postings: Vec<Posting> = words.iter().flat_map(|word| index.postings(word)).collect();
+    words.iter().map(|word| index.holders(word)).collect()
+}
+
+/// The postings of several terms, as if they were one.
+fn united(holders: &[Holders]) -> Vec<Posting> {
+    let mut postings: Vec<Posting> = holders.iter().flat_map(Holders::to_vec).collect();
     postings.sort_by_key(|posting| posting.file);
     postings.dedup_by(|other, kept| (other.file == kept.file).then(|| kept.absorb(other)).is_some());
     postings

@@ -47,7 +47,10 @@ pub fn counterparts(scope: &Scope, file: FileId) -> Vec<FileId> {
 pub fn importers(scope: &Scope, file: FileId) -> Vec<FileId> {
     let info = scope.index.file(file);
     let name = text::parts(module_name(&info.path, info.role)).concat();
-    let mut importers = if info.role.is(Role::CODE) { scope.index.importers(&text::stem(&name)) } else { Vec::new() };
+    let mut importers = Vec::new();
+    if info.role.is(Role::CODE) {
+        scope.index.importers(&text::stem(&name)).for_each(|posting| importers.push(posting.file));
+    }
     importers.retain(|&importer| importer != file);
     importers
 }

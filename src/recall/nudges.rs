@@ -3,6 +3,8 @@
 //! Each nudge is bounded, in log-odds, and together they only move probability between files that match. As a
 //! multiplier, myelination let busy files win every query and more than halved the share of right first answers.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashMap;
 
 use super::ranking::Entry;
@@ -21,19 +23,22 @@ const PRIMING: f32 = 10.0;
 
 pub struct Nudges<'a> {
     scope: &'a Scope<'a>,
-    similar: FxHashMap<FileId, f32>,
+    activations: &'a [Activation],
+    /// A wormhole has no need of it.
+    similar: OnceCell<FxHashMap<FileId, f32>>,
     active: FxHashMap<FileId, f32>,
     primed: FxHashMap<FileId, f32>,
 }
 
 impl<'a> Nudges<'a> {
-    pub fn new(scope: &'a Scope<'a>, activations: &[Activation], session: Option<&Session>) -> Self {
+    pub fn new(scope: &'a Scope<'a>, activations: &'a [Activation], session: Option<&Session>) -> Self {
         let active = session.into_iter().flat_map(|session| session.activations(scope.now));
         let primed =
             session.into_iter().filter(|_| !scope.without.priming).flat_map(|session| session.primings(scope.now));
         Self {
             scope,
-            similar: remembered(scope, activations),
+            activations,
+            similar: OnceCell::new(),
             active: active.filter_map(|(key, level)| Some((scope.resolve(key)?, level))).collect(),
             primed: primed.filter_map(|(path, level)| Some((scope.index.id_of(path.as_str())?, level))).collect(),
         }
@@ -41,7 +46,7 @@ impl<'a> Nudges<'a> {
 
     /// The files that should be candidates if they match at all.
     pub fn favourites(&self) -> impl Iterator<Item = FileId> {
-        let similar = self.scope.best(self.similar.iter().map(|(&file, &score)| (file, score)), 10);
+        let similar = self.scope.best(self.similar().iter().map(|(&file, &score)| (file, score)), 10);
         self.active.keys().chain(self.primed.keys()).copied().chain(similar.into_iter().map(|(file, _)| file))
     }
 
@@ -66,6 +71,10 @@ impl<'a> Nudges<'a> {
         entries.iter_mut().for_each(|entry| entry.explanation.score -= excess);
     }
 
+    fn similar(&self) -> &FxHashMap<FileId, f32> {
+        self.similar.get_or_init(|| remembered(self.scope, self.activations))
+    }
+
     fn of(&self, file: FileId) -> [(&'static str, f32, f32, Option<&'static str>); 6] {
         let (network, path) = (self.scope.network, self.scope.path(file));
         let key = network.key(path.as_str());
@@ -77,7 +86,7 @@ impl<'a> Nudges<'a> {
             ("FolderUse", saturate(network.folder_weight(path.folder()), 5.0), FOLDER, None),
             (
                 "SimilarQueries",
-                saturate(level(&self.similar).powi(2), 0.1),
+                saturate(level(self.similar()).powi(2), 0.1),
                 SIMILAR_QUERIES,
                 Some("used for similar queries"),
             ),

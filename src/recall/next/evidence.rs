@@ -6,7 +6,7 @@ use super::situation::Situation;
 use crate::index::{FileId, Marks, Role};
 use crate::outline;
 use crate::recall::features::{Next, Table};
-use crate::recall::matches::Matches;
+use crate::recall::matches::{MatchedTerm, Matches};
 use crate::recall::neighbours::{self, shared_folders};
 use crate::recall::past::{self, Recollection};
 use crate::recall::query::{Form, Query};
@@ -60,7 +60,7 @@ pub fn candidates(scope: &Scope, situation: &Situation, limit: usize) -> Table<N
         files.extend(scope.best(scored, *count).iter().map(|&(file, _)| file));
     }
     for (matches, count) in [(&of_task, limit.max(20)), (&of_last_search, 8), (&of_searches, 10)] {
-        files.extend(matches.leaders(scope, &matches.scored().filter(is_new).collect::<Vec<_>>(), count));
+        files.extend(matches.leaders(scope, |file| !situation.used.contains(&file), count));
     }
     files.extend(recollection.leaders(scope).filter(|file| !situation.used.contains(file)).take(6));
     for &anchor in situation.anchors.iter().take(2) {
@@ -85,10 +85,11 @@ pub fn candidates(scope: &Scope, situation: &Situation, limit: usize) -> Table<N
     table.fill(Next::LogLikely, |file| likely.get(&file).map_or(0.0, |p| (1.0 + (p + 0.0005).ln() / 8.0).max(0.0)));
     table.fill(Next::SimilarCommits, |file| recollection.similarity(scope, file));
     table.scale(Next::SimilarCommits, 0.05);
-    table.fill(Next::TaskInName, |file| {
-        let in_name = of_task.of(file).filter(|(_, _, posting)| posting.marks.has(Marks::IN_FILE_NAME));
-        saturate(in_name.map(|(_, term, _)| term.weight).sum(), 0.5)
-    });
+    for (row, held) in of_task.held_by(&table.files).into_iter().enumerate() {
+        let in_name = held.iter().filter(|(_, full)| full.posting.marks.has(Marks::IN_FILE_NAME));
+        table[(row, Next::TaskInName)] =
+            saturate(in_name.map(|&(number, _)| of_task.terms[number].term.weight).sum(), 0.5);
+    }
     let left: f32 = table.files.iter().filter_map(|file| likely.get(file)).sum();
     table.fill(Next::LikelyLeft, |_| left.min(1.0));
     describe_files(scope, situation, &mut table);
@@ -187,10 +188,9 @@ fn sharing<'a>(scope: &Scope, own: FileId, names: impl Iterator<Item = &'a str>,
 /// The files that define a query's words, each word shared among its definers.
 fn definers(matches: &Matches) -> Scores {
     let mut scores = Scores::default();
-    for (term, postings) in matches.terms.iter().filter(|(term, _)| term.form != Form::Part) {
-        let defining: Vec<_> = postings.iter().filter(|posting| posting.marks.has(Marks::DEFINED)).collect();
-        for posting in defining.iter().filter(|_| defining.len() <= MAX_USERS) {
-            *scores.entry(posting.file).or_default() += term.weight / defining.len() as f32;
+    for MatchedTerm { term, spread, .. } in matches.terms.iter().filter(|matched| matched.term.form != Form::Part) {
+        for &file in spread.definers.iter().filter(|_| spread.definers.len() <= MAX_USERS) {
+            *scores.entry(file).or_default() += term.weight / spread.definers.len() as f32;
         }
     }
     scores.values_mut().for_each(|score| *score = saturate(*score, 0.5));

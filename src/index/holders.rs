@@ -1,0 +1,45 @@
+//! The files of a snapshot that hold one term: its lists in all segments, less the files that were replaced.
+
+use super::posting::{FullPosting, Posting};
+use super::posting_list::PostingList;
+use super::snapshot::{FileId, Part};
+
+pub struct Holders<'a>(pub(super) Vec<(&'a Part, PostingList<'a>)>);
+
+impl Holders<'_> {
+    /// It reads only the blocks in which a replaced file could be.
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|(part, list)| list.len() - list.count_among(part.dead())).sum()
+    }
+
+    /// By ascending `FileId`.
+    #[inline]
+    pub fn for_each(&self, mut each: impl FnMut(Posting)) {
+        for (part, list) in &self.0 {
+            let (live, first_id) = (&part.live[..], part.first_id);
+            list.for_each(|posting| {
+                if live.get(posting.file as usize) == Some(&true) {
+                    each(Posting { file: first_id + posting.file, ..posting });
+                }
+            });
+        }
+    }
+
+    pub fn to_vec(&self) -> Vec<Posting> {
+        let mut postings = Vec::new();
+        self.for_each(|posting| postings.push(posting));
+        postings
+    }
+
+    /// Calls `each` with the postings of those of `files`, which ascend and are live, that hold the term.
+    pub fn among(&self, files: &[FileId], mut each: impl FnMut(FullPosting)) {
+        for (part, list) in &self.0 {
+            let numbers = files.iter().filter_map(|file| file.checked_sub(part.first_id));
+            let numbers: Vec<u32> = numbers.take_while(|&number| (number as usize) < part.live.len()).collect();
+            list.among(&numbers, |mut full| {
+                full.posting.file += part.first_id;
+                each(full);
+            });
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! Makes one segment of several, without the files that were replaced, so that a query looks each term up once.
+//!
+//! It reads no file of the work tree, and holds only the new dictionary and one list in memory.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+use std::io::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use anyhow::{Result, ensure};
+
+use super::Library;
+use super::dictionary::{DictionaryBuilder, head};
+use super::filters::Filters;
+use super::posting::FullPosting;
+use super::posting_list::PostingList;
+use super::segment::{FileInfo, Segment};
+use super::segment_writer::SegmentWriter;
+use super::snapshot::{Origin, Part};
+use crate::platform;
+
+/// A segment is left alone while it is this many times the size of all the smaller ones together. So their number
+/// grows with the logarithm of the edits, and so does the number of times that a file is merged.
+const GROWTH: usize = 2;
+/// Fewer segments than this are merged only if they are large.
+const MIN_SEGMENTS: usize = 4;
+const LARGE_BYTES: usize = 1 << 20;
+/// Bounds the dictionary in memory, at about a sixth of this, and keeps offsets within 32 bits.
+const MAX_MERGED_BYTES: usize = 512 << 20;
+/// A segment with no more files than this is not worth rewriting for its dead ones.
+const FEW_FILES: usize = 64;
+
+/// It runs without the writer, so that edits and queries need not wait for it.
+pub struct Merge {
+    library: Arc<Library>,
+    parts: Vec<Part>,
+}
+
+pub struct Merged {
+    pub(super) segment: Arc<Segment>,
+    /// For each of its files.
+    pub(super) origins: Vec<Origin>,
+}
+
+impl Merge {
+    /// The merge that is due among these parts, if any is.
+    pub(super) fn due(library: &Arc<Library>, parts: &[Part]) -> Option<Self> {
+        let mut by_size: Vec<&Part> = parts.iter().collect();
+        by_size.sort_by_key(|part| live_bytes(part));
+        let (mut bytes, mut count) = (0, 0);
+        for (smaller, part) in by_size.iter().enumerate() {
+            let is_outgrown = live_bytes(part) <= GROWTH * bytes;
+            bytes += live_bytes(part);
+            if is_outgrown && bytes <= MAX_MERGED_BYTES && (smaller + 1 >= MIN_SEGMENTS || bytes >= LARGE_BYTES) {
+                count = smaller + 1;
+            }
+        }
+        let is_mostly_dead = |part: &&Part| part.live.len() > FEW_FILES && 3 * part.live_count < part.live.len();
+        let mut parts: Vec<Part> = match count {
+            0 => vec![parts.iter().find(is_mostly_dead)?.clone()],
+            _ => by_size[..count].iter().copied().cloned().collect(),
+        };
+        // Those of a first index then follow one another, and their lists need no sorting.
+        parts.sort_by(|a, b| a.segment.files[0].path.cmp(&b.segment.files[0].path));
+        Some(Self { library: library.clone(), parts })
+    }
+
+    /// Whether it is worth a thread of low priority, and a save that frees the old segments' space.
+    pub fn is_large(&self) -> bool {
+        self.bytes() >= LARGE_BYTES
+    }
+
+    pub fn run(self, cancelled: &AtomicBool) -> Result<Merged> {
+        if !self.is_large() {
+            return self.run_here(cancelled);
+        }
+        std::thread::scope(|scope| {
+            let merger = std::thread::Builder::new().name("merger".into()).spawn_scoped(scope, || {
+                platform::yield_to_other_work();
+                self.run_here(cancelled)
+            })?;
+            merger.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn run_here(&self, cancelled: &AtomicBool) -> Result<Merged> {
+        let live = |(source, part): (usize, &Part)| {
+            (0..part.live.len()).filter(|&number| part.live[number]).map(|number| (source, number)).collect::<Vec<_>>()
+        };
+        let mut files: Vec<(usize, usize)> = self.parts.iter().enumerate().flat_map(live).collect();
+        files.sort_by_key(|&(source, number)| &self.parts[source].segment.files[number].path);
+        let segment = self.library.admit_streamed(self.bytes(), |out| self.write(&files, out, cancelled))?;
+        let origin = |&(source, number): &(usize, usize)| Origin { segment: self.parts[source].segment.id, number };
+        Ok(Merged { segment, origins: files.iter().map(origin).collect() })
+    }
+
+    fn bytes(&self) -> usize {
+        self.parts.iter().map(live_bytes).sum()
+    }
+
+    /// `files` are in their new order, each as the place of its part and its number there.
+    fn write(&self, files: &[(usize, usize)], out: &mut dyn Write, cancelled: &AtomicBool) -> Result<()> {
+        let mut out = SegmentWriter::new(out);
+        let mut renumbered: Vec<Vec<Option<u32>>> = self.parts.iter().map(|part| vec![None; part.live.len()]).collect();
+        let mut table = Vec::with_capacity(files.len());
+        for (new_number, &(source, number)) in (0..).zip(files) {
+            let (segment, start) = (&self.parts[source].segment, out.len() as u32);
+            out.write_all(segment.spans(number))?;
+            table.push(FileInfo { spans: start..out.len() as u32, ..segment.files[number].clone() });
+            renumbered[source][number] = Some(new_number);
+        }
+        out.end_section();
+        let dictionary = self.write_lists(&renumbered, &mut out, cancelled)?;
+        out.end_section();
+        dictionary.finish(&mut out)?;
+        out.end_section();
+        let columns = files.iter().filter_map(|&(source, number)| self.parts[source].segment.filter_column(number));
+        Filters::write_columns(columns.collect(), &mut out)?;
+        out.end_section();
+        out.finish(&table)
+    }
+
+    /// Walks all the dictionaries in step.
+    fn write_lists(
+        &self,
+        renumbered: &[Vec<Option<u32>>],
+        out: &mut impl Write,
+        cancelled: &AtomicBool,
+    ) -> Result<DictionaryBuilder> {
+        let mut cursors: Vec<_> = self.parts.iter().map(|part| part.segment.dictionary().cursor()).collect();
+        let mut upcoming = BinaryHeap::new();
+        for (source, cursor) in cursors.iter_mut().enumerate() {
+            let mut term = Vec::new();
+            upcoming.extend(cursor.advance(&mut term).map(|list| Reverse((head(&term), term, source, list))));
+        }
+        let (mut dictionary, mut postings, mut encoded) = (DictionaryBuilder::default(), Vec::new(), Vec::new());
+        let mut current = Vec::new();
+        while let Some(Reverse((_, term, ..))) = upcoming.peek() {
+            ensure!(!cancelled.load(Relaxed), "merging was stopped");
+            current.clone_from(term);
+            postings.clear();
+            while let Some(mut next) = upcoming.peek_mut().filter(|next| next.0.1 == current) {
+                let Reverse((first_bytes, term, source, list)) = &mut *next;
+                self.parts[*source].segment.postings(*list).for_each_in_full(|mut full: FullPosting| {
+                    if let Some(&Some(number)) = renumbered[*source].get(full.posting.file as usize) {
+                        full.posting.file = number;
+                        postings.push(full);
+                    }
+                });
+                match cursors[*source].advance(term) {
+                    Some(following) => (*first_bytes, *list) = (head(term), following),
+                    None => drop(PeekMut::pop(next)),
+                }
+            }
+            if !postings.is_sorted_by_key(|full| full.posting.file) {
+                postings.sort_by_key(|full| full.posting.file);
+            }
+            if !postings.is_empty() {
+                encoded.clear();
+                PostingList::encode(&postings, &mut encoded);
+                dictionary.add(&current, postings.len() as u32, encoded.len() as u32);
+                out.write_all(&encoded)?;
+            }
+        }
+        Ok(dictionary)
+    }
+}
+
+/// About the size that the part would have without its dead files.
+fn live_bytes(part: &Part) -> usize {
+    part.segment.bytes().len() * part.live_count / part.live.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::index::Index;
+    use crate::index::builder::SegmentBuilder;
+    use crate::rel_path::RelPath;
+
+    type Files = BTreeMap<String, Option<Vec<u8>>>;
+
+    /// Code, binary files and unread ones, under names that often repeat.
+    fn some_files(rng: &mut fastrand::Rng, count: usize) -> Files {
+        let file = |_| {
+            let mut word = || (0..rng.usize(2..6)).map(|_| rng.char('a'..='d')).collect::<String>();
+            let (name, lines) = (format!("src/{}.py", word()), word().len().pow(3));
+            let code: String =
+                (0..lines).map(|_| format!("def {}():\n    {}_{}()\n", word(), word(), word())).collect();
+            (name, [None, Some(vec![0; 9]), Some(code.into_bytes())][rng.usize(..9).min(2)].clone())
+        };
+        (0..count).map(file).collect()
+    }
+
+    fn segment_of(files: &Files) -> Arc<Segment> {
+        let mut builder = SegmentBuilder::default();
+        files.iter().for_each(|(path, bytes)| builder.add(RelPath::new(path).unwrap(), 1, bytes.as_deref()));
+        Arc::new(Segment::in_memory(builder.finish().unwrap()).unwrap())
+    }
+
+    fn add(index: &mut Index, files: &Files) {
+        let segment = segment_of(files);
+        (0..files.len()).for_each(|number| index.insert(&segment, number));
+    }
+
+    #[test]
+    fn a_merged_segment_is_byte_for_byte_a_fresh_one() {
+        let (mut rng, mut index, mut all) = (fastrand::Rng::with_seed(2), Index::default(), Files::new());
+        for count in [150, 120, 1, 40, 90] {
+            let files = some_files(&mut rng, count);
+            add(&mut index, &files);
+            all.extend(files);
+        }
+        let merged = Merge::due(&Arc::default(), index.parts()).unwrap().run(&AtomicBool::new(false)).unwrap();
+        assert!(merged.segment.bytes() == segment_of(&all).bytes());
+
+        // These change while the merge runs, and must not be brought back by it.
+        let (edited, _) = all.pop_first().unwrap();
+        let (deleted, _) = all.pop_last().unwrap();
+        add(&mut index, &[(edited.clone(), Some(b"novel".to_vec()))].into());
+        index.remove(&deleted);
+        index.hand_over(&merged.segment, &merged.origins);
+        assert_eq!((index.parts().len(), index.len(), index.id_of(&deleted)), (2, all.len() + 1, None));
+        assert_eq!(index.postings("novel")[0].file, index.id_of(&edited).unwrap());
+        assert_eq!(index.frequency("src"), all.len() + 1);
+    }
+
+    #[test]
+    fn edits_leave_few_segments_and_the_large_one_alone() {
+        let (mut rng, mut index) = (fastrand::Rng::with_seed(3), Index::default());
+        add(&mut index, &some_files(&mut rng, 200));
+        let large = index.parts()[0].segment.id;
+        for edit in 0..100 {
+            add(&mut index, &[(format!("new/{edit}.py"), Some(b"def edited(): pass".to_vec()))].into());
+            while let Some(merge) = Merge::due(&Arc::default(), index.parts()) {
+                let merged = merge.run(&AtomicBool::new(false)).unwrap();
+                index.hand_over(&merged.segment, &merged.origins);
+            }
+            assert!(index.parts().len() <= 7 && index.parts()[0].segment.id == large);
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Writes a segment's sections as they come, so that one of any size can go straight to a file.
+
+use std::io::{self, BufWriter, Write};
+
+use anyhow::Result;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::segment::{FileInfo, VERSION};
+
+/// Most lists are a few bytes, and the checksum is quick only on long runs.
+const BUFFER_BYTES: usize = 256 << 10;
+
+pub struct SegmentWriter<'a> {
+    out: BufWriter<Checksummed<'a>>,
+    len: usize,
+    section_ends: Vec<u64>,
+}
+
+struct Checksummed<'a> {
+    out: &'a mut dyn Write,
+    checksum: Xxh3Default,
+}
+
+impl<'a> SegmentWriter<'a> {
+    pub fn new(out: &'a mut dyn Write) -> Self {
+        let out = BufWriter::with_capacity(BUFFER_BYTES, Checksummed { out, checksum: Xxh3Default::new() });
+        Self { out, len: 0, section_ends: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn end_section(&mut self) {
+        self.section_ends.push(self.len as u64);
+    }
+
+    /// Writes the last section, which is the table of files, and the footer.
+    pub fn finish(mut self, files: &[FileInfo]) -> Result<()> {
+        self.write_all(&postcard::to_stdvec(files)?)?;
+        self.end_section();
+        for field in self.section_ends.into_iter().chain([VERSION]) {
+            self.out.write_all(&field.to_le_bytes())?;
+        }
+        let Checksummed { out, checksum } = self.out.into_inner().map_err(io::IntoInnerError::into_error)?;
+        Ok(out.write_all(&checksum.digest().to_le_bytes())?)
+    }
+}
+
+impl Write for SegmentWriter<'_> {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.out.write(bytes).inspect(|written| self.len += written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+impl Write for Checksummed<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.out.write(bytes).inspect(|&written| self.checksum.update(&bytes[..written]))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}

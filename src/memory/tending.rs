@@ -15,7 +15,7 @@ use super::network::Network;
 use super::rates::DAY;
 use super::tombstone::{Graveyard, Inquest, Remains, Subject};
 use crate::protocol::{Merged, Slept};
-use crate::store::{Log, Pages, Record};
+use crate::store::{Damage, Log, Pages, Record};
 
 /// Local ids have to follow every id in the log, so one from further ahead than this has to wait for its time.
 const MAX_CLOCK_SKEW: i64 = DAY;
@@ -179,7 +179,13 @@ impl Journal {
     fn settle(&self, mut network: Network, saved: &mut EventId) -> Result<()> {
         // A checkpoint must never hold an event that the log lacks.
         let extent = self.with_log(|log| self.flush(log).and_then(|()| log.extent()));
-        let outcome = extent.and_then(|extent| network.save(&self.network_file, extent.edition));
+        let outcome = extent.and_then(|extent| match network.save(&self.network_file, extent.edition) {
+            Err(error) if error.is::<Damage>() => {
+                network = self.replay()?;
+                network.save(&self.network_file, extent.edition)
+            }
+            outcome => outcome,
+        });
         *saved = if outcome.is_ok() { network.last_id } else { EventId::default() };
         // A failed write takes the cold part with it.
         self.adopt(if network.is_damaged() { self.replay()? } else { network })?;

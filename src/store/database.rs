@@ -14,9 +14,20 @@ use redb::{
 /// Small, because the network keeps its own hot part and the kernel caches the rest.
 const CACHE_BYTES: usize = 2 << 20;
 
-pub enum Database {
+/// None only while it is dropped.
+pub struct Database(Option<Handle>);
+
+enum Handle {
     Writer(redb::Database),
     Reader(ReadOnlyDatabase),
+}
+
+/// How much of a file is checked as it is opened.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Check {
+    Header,
+    /// The checksum of every page in use, so that a flipped bit in a key or a branch cannot hide records.
+    Pages,
 }
 
 /// The file's contents are wrong, as opposed to out of reach or out of room.
@@ -27,34 +38,45 @@ impl Database {
     /// Makes an empty database in place of any file at `path`. Whoever has the old one open can go on reading it.
     pub fn create(path: &Path) -> Result<Self> {
         remove(path)?;
-        Ok(Self::Writer(builder().create(path).with_context(|| format!("cannot make {}", path.display()))?))
+        let database = builder().create(path).with_context(|| format!("cannot make {}", path.display()))?;
+        Ok(Self(Some(Handle::Writer(database))))
     }
 
-    pub fn open(path: &Path, writable: bool) -> Result<Self> {
+    pub fn open(path: &Path, writable: bool, check: Check) -> Result<Self> {
+        let mut builder = builder();
+        builder.set_check_integrity_on_open(check == Check::Pages);
         guarded(|| {
-            Ok(if writable {
-                Self::Writer(builder().open(path)?)
+            let handle = if writable {
+                Handle::Writer(builder.open(path)?)
             } else {
-                Self::Reader(builder().open_read_only(path)?)
-            })
+                Handle::Reader(builder.open_read_only(path)?)
+            };
+            Ok(Self(Some(handle)))
         })
     }
 
     pub fn read(&self) -> Result<ReadTransaction> {
-        match self {
-            Self::Writer(database) => Ok(database.begin_read()?),
-            Self::Reader(database) => Ok(database.begin_read()?),
+        match self.0.as_ref().context("the memory is closed")? {
+            Handle::Writer(database) => Ok(database.begin_read()?),
+            Handle::Reader(database) => Ok(database.begin_read()?),
         }
     }
 
     /// One durable commit. Quick repair lets the file reopen in milliseconds after a kill.
     pub fn write<T>(&self, change: impl FnOnce(&WriteTransaction) -> Result<T>) -> Result<T> {
-        let Self::Writer(database) = self else { bail!("the memory is not open for writing") };
+        let Some(Handle::Writer(database)) = &self.0 else { bail!("the memory is not open for writing") };
         let mut transaction = database.begin_write()?;
         transaction.set_quick_repair(true);
         let outcome = change(&transaction)?;
         transaction.commit()?;
         Ok(outcome)
+    }
+}
+
+impl Drop for Database {
+    /// redb commits once more as it closes, which can panic on a damaged file.
+    fn drop(&mut self) {
+        let _ = catch_unwind(AssertUnwindSafe(|| self.0 = None));
     }
 }
 

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use redb::{ReadableTable, TableDefinition};
 
 use super::batch::{self, Form, Record};
-use super::database::{Damage, Database, guarded, remove};
+use super::database::{Check, Damage, Database, guarded, remove};
 
 /// The version of the tables and of the events in them. A store with a higher one is refused untouched.
 pub const FORMAT_VERSION: u32 = 1;
@@ -60,7 +60,7 @@ impl Log {
                 log.replace_with(log.draft()?)?;
             }
             // A writer changes the file just by opening it, so the version is looked at first.
-            if let Ok(version) = Database::open(path, false).and_then(|reader| guarded(|| number(&reader, "format"))) {
+            if let Ok(version) = peek_at_version(path) {
                 refuse_newer(path, version)?;
             }
         }
@@ -137,7 +137,7 @@ impl Log {
 
     pub fn replace_with(&mut self, mut draft: Draft) -> Result<()> {
         draft.write()?;
-        self.release();
+        self.database = None;
         fs::rename(&draft.path, &self.path).with_context(|| format!("cannot replace {}", self.path.display()))?;
         Ok(File::open(self.path.parent().unwrap_or(Path::new(".")))?.sync_all()?)
     }
@@ -157,7 +157,7 @@ impl Log {
     }
 
     pub fn close(&mut self) {
-        self.release();
+        self.database = None;
         self.is_closed = true;
     }
 
@@ -178,7 +178,7 @@ impl Log {
         let outcome = guarded(|| match &self.database {
             Some(database) => action(database),
             None => {
-                let opened = Database::open(&self.path, self.writable);
+                let opened = Database::open(&self.path, self.writable, Check::Pages);
                 let database = opened.map_err(|error| match error.is::<Damage>() {
                     true => error,
                     false => error.context(format!("cannot open {}", self.path.display())),
@@ -187,7 +187,7 @@ impl Log {
                 action(self.database.insert(database))
             }
         });
-        outcome.inspect_err(|_| self.release())
+        outcome.inspect_err(|_| self.database = None)
     }
 
     fn salvage(&mut self, damage: &Damage) -> Result<()> {
@@ -210,14 +210,6 @@ impl Log {
         log::warn!("{warning}");
         self.warnings.push(warning);
         Ok(())
-    }
-
-    /// redb commits once more as it closes, which can panic on a damaged file.
-    fn release(&mut self) {
-        let _ = guarded(|| {
-            self.database = None;
-            Ok(())
-        });
     }
 }
 
@@ -274,6 +266,21 @@ fn number(database: &Database, key: &str) -> Result<u64> {
     Ok(stored.ok_or_else(|| Damage(format!("it has no {key}")))?)
 }
 
+fn peek_at_version(path: &Path) -> Result<u64> {
+    let version = |path: &Path, writable, check| guarded(|| number(&Database::open(path, writable, check)?, "format"));
+    match version(path, false, Check::Header) {
+        // A flipped bit can look like a later version.
+        Ok(later) if later > FORMAT_VERSION.into() => version(path, false, Check::Pages),
+        Err(error) if !error.is::<Damage>() => {
+            // The file of a daemon that was killed opens only for a writer.
+            let copy = path.with_extension(DRAFT_EXTENSION);
+            let found = fs::copy(path, &copy).map_err(Into::into).and_then(|_| version(&copy, true, Check::Pages));
+            remove(&copy).and(found)
+        }
+        found => found,
+    }
+}
+
 fn refuse_newer(path: &Path, version: u64) -> Result<()> {
     ensure!(
         version <= FORMAT_VERSION.into(),
@@ -294,11 +301,30 @@ mod tests {
         let raise = |database: &Database| {
             database.write(|transaction| Ok(transaction.open_table(META)?.insert("format", 99).map(drop)?))
         };
-        Log::open(&path, true).unwrap().attempt(raise).unwrap();
-        let before = fs::read(&path).unwrap();
-        for writable in [true, false] {
-            assert!(Log::open(&path, writable).err().unwrap().to_string().contains("format version 99"));
+        let mut log = Log::open(&path, true).unwrap();
+        log.attempt(raise).unwrap();
+        let as_if_killed = fs::read(&path).unwrap();
+        drop(log);
+        assert!(Log::open(&path, false).err().unwrap().to_string().contains("format version 99"));
+        for before in [fs::read(&path).unwrap(), as_if_killed] {
+            fs::write(&path, &before).unwrap();
+            assert!(Log::open(&path, true).err().unwrap().to_string().contains("format version 99"));
+            assert!(fs::read(&path).unwrap() == before);
         }
-        assert!(fs::read(&path).unwrap() == before);
+    }
+
+    #[test]
+    fn a_flipped_bit_in_the_version_is_damage_and_no_reason_to_refuse() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, records) = (folder.path().join("log.redb"), [Record { id: 1, bytes: b"kept".into() }]);
+        Log::open(&path, true).unwrap().append(&records).unwrap();
+        let mut bytes = fs::read(&path).unwrap();
+        // The last key of the table is followed by its three values, in the order of the keys.
+        let places: Vec<usize> =
+            memchr::memmem::find_iter(&bytes, "format").map(|at| at + "format".len() + 16).collect();
+        places.into_iter().for_each(|at| bytes[at] ^= 4);
+        fs::write(&path, bytes).unwrap();
+        let mut log = Log::open(&path, true).unwrap();
+        assert_eq!((log.after(0).unwrap(), log.set_aside().len()), (records.to_vec(), 1));
     }
 }

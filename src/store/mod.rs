@@ -10,5 +10,6 @@ mod log;
 mod pages;
 
 pub use batch::Record;
+pub use database::Damage;
 pub use log::{FORMAT_VERSION, Log};
 pub use pages::Pages;

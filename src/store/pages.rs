@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use redb::{ReadOnlyTable, ReadableTable, TableDefinition};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::database::{Database, guarded, remove};
+use super::database::{Check, Database, guarded, remove};
 
 const PAGES: TableDefinition<u64, &[u8]> = TableDefinition::new("pages");
 /// The head is in pieces, because redb rounds a value's space up to a power of two.
@@ -26,7 +26,7 @@ pub struct Pages {
 
 impl Pages {
     pub fn open(path: &Path, writable: bool) -> Result<Self> {
-        guarded(|| Self::latest(Arc::new(Database::open(path, writable)?)))
+        guarded(|| Self::latest(Arc::new(Database::open(path, writable, Check::Header)?)))
     }
 
     /// Starts a new file, in place of any other.

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,6 +11,10 @@ use crate::rel_path::RelPath;
 
 /// Past this many paths a walk is cheaper than looking at each, and the note stops growing.
 const MAX_TOUCHED: usize = 50_000;
+
+/// A lock this old was left by a crash, or is held while someone writes a commit's message. A checkout that takes
+/// longer shows itself as a burst, or by letting go of the lock just after its writes.
+const LOCK_LIFE: Duration = Duration::from_secs(5);
 
 /// The paths that had events, and whether one of those was a write.
 pub type Touched = FxHashMap<RelPath, bool>;
@@ -35,8 +40,10 @@ pub struct Batch {
 pub struct Inbox {
     root: PathBuf,
     git_dirs: FxHashSet<PathBuf>,
-    /// The git folders that hold an `index.lock`, as of the last event.
-    locked: FxHashSet<PathBuf>,
+    /// The git folders that hold an `index.lock`, as of the last event, and since when.
+    locked: FxHashMap<PathBuf, SystemTime>,
+    /// Whether the batch has a write that came while any lock was there, however old.
+    wrote_under_lock: bool,
     batch: Batch,
     announced: bool,
 }
@@ -44,14 +51,19 @@ pub struct Inbox {
 impl Inbox {
     pub fn new(root: &Path) -> Self {
         let (git_dirs, locked) = Default::default();
-        Self { root: root.to_owned(), git_dirs, locked, batch: Batch::default(), announced: false }
+        Self {
+            root: root.to_owned(),
+            git_dirs,
+            locked,
+            wrote_under_lock: false,
+            batch: Batch::default(),
+            announced: false,
+        }
     }
 
-    pub fn add_git_dir(&mut self, git_dir: &Path, is_locked: bool) {
+    pub fn add_git_dir(&mut self, git_dir: &Path, locked_since: Option<SystemTime>) {
         self.git_dirs.insert(git_dir.to_owned());
-        if is_locked {
-            self.locked.insert(git_dir.to_owned());
-        }
+        self.locked.extend(locked_since.map(|since| (git_dir.to_owned(), since)));
     }
 
     pub fn has_git_dir(&self, git_dir: &Path) -> bool {
@@ -75,7 +87,8 @@ impl Inbox {
         }
         // Git holds the lock while it writes the work tree. `git status` and `git add` take it too, but a person's
         // edit just before them falls outside it and still counts as use.
-        self.batch.git_operation |= !self.locked.is_empty();
+        self.batch.git_operation |= self.locked.values().any(|since| since.elapsed().is_ok_and(|age| age < LOCK_LIFE));
+        self.wrote_under_lock |= !self.locked.is_empty();
         if self.batch.touched.len() >= MAX_TOUCHED {
             return self.ask_for_rescan("very many files changed at once");
         }
@@ -94,7 +107,7 @@ impl Inbox {
     }
 
     pub fn take(&mut self) -> Batch {
-        self.announced = false;
+        (self.announced, self.wrote_under_lock) = (false, false);
         if !platform::EVENTS_KEEP_ORDER {
             self.locked.clear();
         }
@@ -104,8 +117,11 @@ impl Inbox {
     fn note_git_file(&mut self, git_dir: &Path, name: Option<&str>, action: Action) -> bool {
         match (name, action) {
             (Some("index.lock"), _) if !platform::EVENTS_KEEP_ORDER => self.batch.git_operation = true,
-            (Some("index.lock"), Action::Appeared) => drop(self.locked.insert(git_dir.to_owned())),
-            (Some("index.lock"), Action::Vanished) => drop(self.locked.remove(git_dir)),
+            (Some("index.lock"), Action::Appeared) => drop(self.locked.insert(git_dir.to_owned(), SystemTime::now())),
+            (Some("index.lock"), Action::Vanished) => {
+                self.locked.remove(git_dir);
+                self.batch.git_operation |= self.wrote_under_lock;
+            }
             (Some("HEAD"), _) => {
                 self.batch.git_operation = true;
                 return self.announce();

@@ -91,7 +91,7 @@ impl Watcher {
         self.apply(vec![PathOp::watch_non_recursive(git_dir)])?;
         // With the inbox held, the event of the lock's removal cannot slip in between the look and the note.
         let mut state = self.shared.state.lock();
-        state.inbox.add_git_dir(git_dir, git_dir.join("index.lock").exists());
+        state.inbox.add_git_dir(git_dir, git_dir.join("index.lock").metadata().and_then(|lock| lock.modified()).ok());
         Ok(())
     }
 

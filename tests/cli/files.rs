@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{FileExt, PermissionsExt, symlink};
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 use serde_json::json;
 
@@ -121,6 +121,25 @@ fn a_branch_switch_is_followed_and_teaches_nothing() {
 }
 
 #[test]
+fn a_lock_that_git_left_behind_does_not_stop_saves_from_teaching() {
+    for is_there_at_start in [true, false] {
+        let repo = Sandbox::with_files("--- notes.txt\nnothing yet");
+        if is_there_at_start {
+            fs::File::create(repo.path(".git/index.lock")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        }
+        let repo = indexed(repo);
+        fs::File::options().append(true).create(true).open(repo.path(".git/index.lock")).unwrap();
+        let mut saves = 0;
+        eventually("a save is learned", || {
+            saves += 1;
+            repo.write("notes.txt", format!("draft {saves}\n"));
+            std::thread::sleep(std::time::Duration::from_millis(200));
+            !repo.events().is_empty()
+        });
+    }
+}
+
+#[test]
 fn the_file_set_follows_the_ignore_rules() {
     let repo = indexed(Sandbox::with_files("--- out/a.txt\nquokka\n--- b.log\nquokka\n--- .config/c.txt\nquokka"));
     assert_found_in(&repo, "quokka", &[".config/c.txt", "b.log", "out/a.txt"]);
@@ -198,6 +217,8 @@ fn at_the_watch_limit_answers_stay_right_and_status_says_so() {
 #[test]
 #[cfg(target_os = "linux")]
 fn writes_lost_in_an_overflow_are_found() {
+    use std::os::unix::fs::FileExt;
+
     use rustix::process::{Pid, Signal, kill_process};
 
     let repo = indexed(Sandbox::with_files("--- one\nx\n--- two\nx\n--- old.txt\nquokka"));

@@ -2,6 +2,7 @@
 //!
 //! The lock is the operating system's, so it ends with its holder, and nobody deletes the file. The address in it
 //! names the file's own inode: in a copy of the state folder it is void, and leads nobody to the original's daemon.
+//! A newline ends it only while the daemon serves, which tells one that is out of reach from one that is on its way.
 
 use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, Metadata, Permissions, TryLockError};
@@ -25,16 +26,9 @@ pub struct Lock {
 impl Lock {
     /// Makes the state folder, private, and takes its lock. None means that another process holds it.
     pub fn try_acquire(state_dir: &Path) -> Result<Option<Self>> {
-        let path = state_dir.join(FILE_NAME);
-        let file = DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(state_dir)
-            .and_then(|()| fs::set_permissions(state_dir, Permissions::from_mode(0o700)))
-            .and_then(|()| options().write(true).create(true).mode(0o600).open(&path))
-            .with_context(|| format!("cannot write to {}", state_dir.display()))?;
+        let (file, path) = (create(state_dir, FILE_NAME)?, state_dir.join(FILE_NAME));
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self { file, path })),
+            Ok(()) => Ok(Some(Self { file, path }).inspect(Self::clear_up_after_the_last)),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {}", path.display())),
         }
@@ -60,24 +54,37 @@ impl Lock {
         }
     }
 
-    /// Tells clients that the daemon listens at `socket`.
-    pub fn publish(&self, socket: &Path) -> Result<()> {
-        let write = || {
-            let address = [identity(&self.file.metadata()?).as_bytes(), socket.as_os_str().as_bytes(), b"\n"].concat();
-            self.file.set_len(0)?;
-            self.file.write_all_at(&address, 0)
-        };
-        write().with_context(|| format!("cannot write {}", self.path.display()))
+    /// Notes the socket, so that the next daemon can remove it if this one is killed.
+    pub fn reserve(&self, socket: &Path) -> Result<()> {
+        self.append(|file| [identity(file).as_bytes(), socket.as_os_str().as_bytes()].concat())
+    }
+
+    /// Tells clients that the daemon listens at the reserved socket.
+    pub fn publish(&self) -> Result<()> {
+        self.append(|_| b"\n".to_vec())
+    }
+
+    /// Tells clients to wait for the next daemon.
+    pub fn withdraw(&self) {
+        let _ = self.file.set_len(0);
+    }
+
+    fn append(&self, bytes: impl FnOnce(&Metadata) -> Vec<u8>) -> Result<()> {
+        let written = self.file.metadata().and_then(|file| self.file.write_all_at(&bytes(&file), file.len()));
+        written.with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    fn clear_up_after_the_last(&self) {
+        let left_behind = address_in(&self.file);
+        self.withdraw();
+        left_behind.inspect(|(socket, _)| super::socket::remove(socket));
     }
 }
 
-/// The socket of the daemon that last served this state folder. It may be dead.
+/// The socket of a daemon that serves this state folder, or that did until it was killed.
 pub fn published_socket(state_dir: &Path) -> Option<PathBuf> {
-    let file = options().open(state_dir.join(FILE_NAME)).ok()?;
-    let mut address = [0; 256];
-    let length = file.read_at(&mut address, 0).ok()?;
-    let socket = address[..length].strip_prefix(identity(&file.metadata().ok()?).as_bytes())?.strip_suffix(b"\n")?;
-    Some(OsStr::from_bytes(socket).into())
+    let (socket, is_published) = address_in(&options().open(state_dir.join(FILE_NAME)).ok()?)?;
+    is_published.then_some(socket)
 }
 
 /// Whether a daemon is starting, running or leaving. Creates nothing.
@@ -87,6 +94,25 @@ pub fn is_held(state_dir: &Path) -> Result<bool> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
         Err(error) => Err(error).with_context(|| format!("cannot read {}", state_dir.display())),
     }
+}
+
+fn create(state_dir: &Path, name: &str) -> Result<File> {
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(state_dir)
+        .and_then(|()| fs::set_permissions(state_dir, Permissions::from_mode(0o700)))
+        .and_then(|()| options().write(true).create(true).mode(0o600).open(state_dir.join(name)))
+        .with_context(|| format!("cannot write to {}", state_dir.display()))
+}
+
+/// The socket that the file names, and whether it is published.
+fn address_in(file: &File) -> Option<(PathBuf, bool)> {
+    let mut address = [0; 256];
+    let length = file.read_at(&mut address, 0).ok()?;
+    let rest = address[..length].strip_prefix(identity(&file.metadata().ok()?).as_bytes())?;
+    let published = rest.strip_suffix(b"\n");
+    Some((OsStr::from_bytes(published.unwrap_or(rest)).into(), published.is_some()))
 }
 
 /// A state folder may come out of an archive, so a link is not followed and a pipe is not waited for.

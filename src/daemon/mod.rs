@@ -58,9 +58,6 @@ pub fn run(location: &Location, mode: Mode, idle_limit: Duration) -> Result<()> 
     crate::platform::bound_heap();
     rustix::process::umask(FileMode::RWXG | FileMode::RWXO);
     log_file::install(state_dir, mode == Mode::Foreground);
-    if let Some(left_behind) = lock::published_socket(state_dir) {
-        socket::remove(&left_behind);
-    }
 
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
@@ -69,6 +66,7 @@ pub fn run(location: &Location, mode: Mode, idle_limit: Duration) -> Result<()> 
         .build()
         .context("cannot start the event loop")?;
     let (socket, listener) = SocketFile::bind(state_dir)?;
+    lock.reserve(socket.path())?;
     let daemon = Arc::new(Daemon {
         version: Version::current(),
         engine: Engine::open(state_dir, Access::Owner)?,
@@ -109,7 +107,7 @@ impl Daemon {
             let (mut signals, daemon) = (signal(kind)?, self.clone());
             tokio::spawn(async move { signals.recv().await.map(|()| daemon.leave("it was signalled")) });
         }
-        self.lock.publish(socket.path())?;
+        self.lock.publish()?;
         log::info!("brainbox {} serves as process {}", env!("CARGO_PKG_VERSION"), std::process::id());
         if mode == Mode::Detached {
             detach::close_standard_streams()?;
@@ -143,6 +141,7 @@ impl Daemon {
                 }
             }
         }
+        self.lock.withdraw();
         drop((listener, socket));
         let _ = timeout(GRACE, connections.join_all()).await;
         Ok(())

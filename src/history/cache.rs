@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -153,10 +153,8 @@ fn read_entries(file: &Path) -> Option<Vec<Entry>> {
 /// There is no `fsync`: what a crash tears fails its checksum, and is read from git again.
 fn write_entries(file: &Path, entries: Vec<&Entry>) -> Result<()> {
     let payload = postcard::to_stdvec(&entries)?;
-    let mut draft = tempfile::NamedTempFile::new_in(file.parent().context("it has no folder")?)?;
-    for part in [MAGIC, &xxh3_64(&payload).to_le_bytes(), &payload] {
-        draft.write_all(part)?;
-    }
-    draft.persist(file)?;
-    Ok(())
+    // The name is fixed, so that the drafts of killed daemons do not pile up.
+    let draft = file.with_extension("draft");
+    let written = fs::write(&draft, [MAGIC, &xxh3_64(&payload).to_le_bytes(), &payload].concat());
+    Ok(written.and_then(|()| fs::rename(&draft, file)).inspect_err(|_| drop(fs::remove_file(&draft)))?)
 }

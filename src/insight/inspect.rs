@@ -179,7 +179,7 @@ fn context_facts(scope: &Scope, context: Portrait, overlap: Option<f32>) -> Cont
             wormhole: is_wormhole(scope.network, weight, inhibition),
             edits: link.edits,
             reads: link.reads,
-            good_verdicts: link.praises,
+            good_verdicts: link.good_verdicts,
         })
     });
     let patterns = context.patterns.iter().map(|&(ref pattern, weight)| LinkFacts {

@@ -54,7 +54,7 @@ impl Network {
             contexts[position].1.to_mut().learn(episode, self.ground());
         }
 
-        let reach = |activation: &Activation| activation.links.iter().map(|link| link.2).fold(0.0, f32::max);
+        let reach = |activation: &Activation| activation.links.iter().map(|&(.., overlap)| overlap).fold(0.0, f32::max);
         let woken = contexts.iter().filter_map(|(_, context)| self.woken(context, &signature));
         let mut woken: Vec<Activation> = woken.filter(|activation| reach(activation) >= MIN_OVERLAP).collect();
         woken.sort_by(|a, b| reach(b).total_cmp(&reach(a)));

@@ -14,27 +14,34 @@ use super::journal::Journal;
 /// How long an event that nobody waits for may stay unwritten.
 const FLUSH_DELAY: Duration = Duration::from_millis(250);
 /// A daemon that is never idle sleeps after this many events. A crash costs the next start as many to replay.
-const MOST_UNSLEPT: u64 = 20_000;
+const MAX_UNSLEPT: u64 = 20_000;
 
-pub struct Chores(Vec<(SyncSender<()>, JoinHandle<()>)>);
+pub struct Chores([Chore; 2]);
+
+/// A thread that ends when `wake` is dropped.
+struct Chore {
+    wake: SyncSender<()>,
+    thread: JoinHandle<()>,
+}
 
 impl Chores {
     pub fn start(journal: &Arc<Journal>) -> Result<Self> {
         let spawn = |name: &str, run: fn(&Journal, &Receiver<()>)| -> Result<_> {
             let ((wake, woken), journal) = (mpsc::sync_channel(1), journal.clone());
-            Ok((wake, std::thread::Builder::new().name(name.into()).spawn(move || run(&journal, &woken))?))
+            let thread = std::thread::Builder::new().name(name.into()).spawn(move || run(&journal, &woken))?;
+            Ok(Chore { wake, thread })
         };
-        Ok(Self(vec![spawn("flusher", flush)?, spawn("sleeper", tend)?]))
+        Ok(Self([spawn("flusher", flush)?, spawn("sleeper", tend)?]))
     }
 
     pub fn wake(&self) {
-        for (wake, _) in &self.0 {
+        for Chore { wake, .. } in &self.0 {
             let _ = wake.try_send(());
         }
     }
 
     pub fn stop(self) {
-        for (wake, thread) in self.0 {
+        for Chore { wake, thread } in self.0 {
             drop(wake);
             let _ = thread.join();
         }
@@ -58,7 +65,7 @@ fn tend(journal: &Journal, woken: &Receiver<()>) {
     // After a failure, such as a full disk, only a quiet spell brings another try.
     let mut has_failed = false;
     loop {
-        let is_urgent = !has_failed && (unslept() >= MOST_UNSLEPT || journal.needs_repair());
+        let is_urgent = !has_failed && (unslept() >= MAX_UNSLEPT || journal.needs_repair());
         let is_due = has_failed || unslept() > 0;
         let wait = if is_urgent {
             Duration::ZERO

@@ -19,6 +19,15 @@ const MAX_COMMIT_FILES: usize = 40;
 const MAX_IMPORTED_FILES: usize = 5;
 /// What a term of a commit's body counts, beside 1 for one of its subject.
 const BODY_WEIGHT: f32 = 0.3;
+/// The half-lives, in days, of a commit's part in a file's `year` and `week`.
+const YEAR: f32 = 365.0;
+const WEEK: f32 = 7.0;
+/// What the last week's work counts towards the busiest files, beside 1 for the last year's.
+const WEEK_WEIGHT: f32 = 4.0;
+/// Keeps a message with only common terms from matching every query that has one of them.
+const MIN_NORM: f32 = 0.1;
+/// Rarity is worked out as if there were this many more commits, so that it means something in a short history.
+const IMAGINED_COMMITS: f32 = 8.0;
 const SECONDS_PER_DAY: f32 = 86_400.0;
 
 #[derive(Default)]
@@ -63,20 +72,31 @@ pub struct FileHistory {
 #[derive(Default)]
 pub struct CommitTerms(FxHashMap<String, Vec<(TermHash, f32)>>);
 
+impl CommitTerms {
+    /// Starts afresh once it mostly holds commits of other branches than one with this many.
+    fn make_room(&mut self, commits: usize) {
+        if self.0.len() > 4 * commits.max(1000) {
+            self.0.clear();
+        }
+    }
+
+    fn of(&mut self, commit: &Commit) -> &[(TermHash, f32)] {
+        if !self.0.contains_key(&commit.id) {
+            self.0.insert(commit.id.clone(), terms_of(commit));
+        }
+        &self.0[&commit.id]
+    }
+}
+
 impl Chronicle {
     /// Unless it `decays`, every commit is as fresh as HEAD.
     pub fn new(commits: &[Arc<Commit>], known: &mut CommitTerms, decays: bool) -> Self {
         let mut chronicle = Self::default();
         let head_time = commits.iter().map(|commit| commit.time).max().unwrap_or(0);
-        if known.0.len() > 4 * commits.len().max(1000) {
-            known.0.clear();
-        }
+        known.make_room(commits.len());
         for commit in commits {
-            if !known.0.contains_key(&commit.id) {
-                known.0.insert(commit.id.clone(), terms_of(commit));
-            }
             let age = if decays { head_time.saturating_sub(commit.time) as f32 / SECONDS_PER_DAY } else { 0.0 };
-            chronicle.add(commit, age, &known.0[&commit.id]);
+            chronicle.add(commit, age, known.of(commit));
         }
         for postings in chronicle.by_term.values() {
             let rarity = rarity(chronicle.commits.len(), postings.len());
@@ -84,12 +104,13 @@ impl Chronicle {
                 chronicle.commits[commit as usize].norm += (weight * rarity).powi(2);
             }
         }
-        chronicle.commits.iter_mut().for_each(|commit| commit.norm = commit.norm.sqrt().max(0.1));
+        chronicle.commits.iter_mut().for_each(|commit| commit.norm = commit.norm.sqrt().max(MIN_NORM));
         for file in &chronicle.files {
             *chronicle.folders.entry(file.path.folder().to_owned()).or_default() += file.year;
         }
         let mut busiest: Vec<u32> = (0..chronicle.files.len() as u32).collect();
-        let work = |file: &u32| chronicle.files[*file as usize].year + 4.0 * chronicle.files[*file as usize].week;
+        let work =
+            |file: &u32| chronicle.files[*file as usize].year + WEEK_WEIGHT * chronicle.files[*file as usize].week;
         busiest.sort_by(|a, b| work(b).total_cmp(&work(a)));
         chronicle.busiest = busiest;
         chronicle
@@ -118,7 +139,7 @@ impl Chronicle {
         let only_adds = commit.changes.iter().all(|change| change.kind == ChangeKind::Added);
         let is_episode = commit.changes.len() <= if only_adds { MAX_IMPORTED_FILES } else { MAX_COMMIT_FILES };
         let share = 1.0 / (commit.changes.len() as f32).sqrt();
-        let freshness = 0.5f32.powf(age / 365.0);
+        let freshness = 0.5f32.powf(age / YEAR);
         let mut files = Vec::new();
         for change in commit.changes.iter().filter(|change| !matches!(change.kind, ChangeKind::Deleted)) {
             if !is_episode && matches!(change.kind, ChangeKind::Modified) {
@@ -136,7 +157,7 @@ impl Chronicle {
                 history.commits.push(number);
                 history.ever += share;
                 history.year += share * freshness;
-                history.week += share * 0.5f32.powf(age / 7.0);
+                history.week += share * 0.5f32.powf(age / WEEK);
                 files.push(file);
             }
         }
@@ -156,7 +177,7 @@ impl Chronicle {
 }
 
 fn rarity(commits: usize, mentions: usize) -> f32 {
-    let idf = |mentions: usize| ((commits as f32 + 8.0) / (mentions as f32 + 0.5)).ln();
+    let idf = |mentions: usize| ((commits as f32 + IMAGINED_COMMITS) / (mentions as f32 + 0.5)).ln();
     idf(mentions.max(1)) / idf(1)
 }
 

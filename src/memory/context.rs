@@ -46,7 +46,7 @@ pub struct Link {
     /// The episodes in which the file was edited, and those in which it was only read.
     pub edits: u32,
     pub reads: u32,
-    pub praises: u32,
+    pub good_verdicts: u32,
 }
 
 /// The winners of a sure search that was asked more than once. No use has confirmed them, so they hold only for the
@@ -108,7 +108,7 @@ impl Context {
                 self.pass_over(|other| other != file, ground);
                 let link = self.strengthen(file, ground.rates.unambiguous_gain, by, ground);
                 link.inhibition = Trace::default();
-                link.praises += 1;
+                link.good_verdicts += 1;
             }
             Verdict::Bad => {
                 let link = self.link(file);
@@ -135,7 +135,7 @@ impl Context {
             link.symbol = theirs.symbol.clone().or(link.symbol.take());
             link.edits += theirs.edits;
             link.reads += theirs.reads;
-            link.praises += theirs.praises;
+            link.good_verdicts += theirs.good_verdicts;
         }
         other.origins.iter().for_each(|origin| origin.join(&mut self.origins));
         self.arrange(ground);
@@ -167,7 +167,7 @@ impl Context {
         let position = self.links.iter().position(|link| link.file == file).unwrap_or_else(|| {
             let trace = if self.is_error() { Trace::lasting() } else { Trace::default() };
             let inhibition = Trace::default();
-            self.links.push(Link { file, symbol: None, trace, inhibition, edits: 0, reads: 0, praises: 0 });
+            self.links.push(Link { file, symbol: None, trace, inhibition, edits: 0, reads: 0, good_verdicts: 0 });
             self.links.len() - 1
         });
         &mut self.links[position]

@@ -18,6 +18,8 @@ const MAX_LISTED: usize = 256;
 const BUCKETS: u32 = 4096;
 /// How many of the nearest contexts are read to see whether one is the same as a query.
 const CLOSE_CANDIDATES: usize = 6;
+/// Added to a context's share of a query's terms, so that one counts that is reached by its symbols' terms alone.
+const SHARE_FLOOR: u32 = 64;
 
 /// Never given to another context.
 pub type ContextId = u32;
@@ -40,7 +42,9 @@ pub struct ContextSummary {
 
 /// For each of some terms, the contexts that have it, last taught last, with its share of each in 255ths.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct TermBucket(BTreeMap<TermHash, Vec<(ContextId, u8)>>);
+pub struct TermBucket {
+    listed: BTreeMap<TermHash, Vec<(ContextId, u8)>>,
+}
 
 impl Item for Context {
     const KIND: u32 = 1;
@@ -58,16 +62,14 @@ impl Contexts {
         let mut shared: FxHashMap<ContextId, (u32, u32)> = FxHashMap::default();
         for (term, &weight) in &cue.terms {
             let term = term_hash(term);
-            for &(id, share) in
-                self.terms.get(term % BUCKETS).and_then(|bucket| bucket.0.get(&term)).into_iter().flatten()
-            {
+            let listed = self.terms.get(term % BUCKETS).and_then(|bucket| bucket.listed.get(&term));
+            for &(id, share) in listed.into_iter().flatten() {
                 let (of_query, of_context) = shared.entry(id).or_default();
                 *of_query += u32::from(weight.max(1));
                 *of_context += u32::from(share);
             }
         }
-        // The constant lets a context count that is reached by its symbols' terms alone.
-        let scored = shared.into_iter().map(|(id, (of_query, of_context))| (of_query * (64 + of_context), id));
+        let scored = shared.into_iter().map(|(id, (of_query, of_context))| (of_query * (SHARE_FLOOR + of_context), id));
         let mut scored: Vec<(u32, ContextId)> = scored.collect();
         if scored.len() > count {
             scored.select_nth_unstable_by(count, |a, b| b.cmp(a));
@@ -93,7 +95,8 @@ impl Contexts {
     pub fn for_lesson(&mut self, query: &Query, day: Day, event: EventId) -> ContextId {
         let id = self.same_as(query).unwrap_or_else(|| {
             self.next_id += 1;
-            *self.shelf.edit(self.next_id).0 = Context::new(query);
+            let (context, _) = self.shelf.edit(self.next_id);
+            *context = Context::new(query);
             self.next_id
         });
         self.note_activity(id, day, event);
@@ -113,7 +116,7 @@ impl Contexts {
         change(context);
         summary.strongest = context.strongest(calendar);
         for (term, share) in shares(context) {
-            let listed = self.terms.edit(term % BUCKETS).0.0.entry(term).or_default();
+            let listed = self.bucket_mut(term).entry(term).or_default();
             if listed.len() >= MAX_LISTED {
                 // Of the older half, the context that depends least on this term can best be found by its others.
                 let spared = (0..MAX_LISTED / 2).min_by_key(|&position| listed[position].1);
@@ -128,9 +131,14 @@ impl Contexts {
         self.shelf.remove(id);
     }
 
+    fn bucket_mut(&mut self, term: TermHash) -> &mut BTreeMap<TermHash, Vec<(ContextId, u8)>> {
+        let (bucket, ()) = self.terms.edit(term % BUCKETS);
+        &mut bucket.listed
+    }
+
     fn unlist(&mut self, id: ContextId) {
         for term in self.shelf.get(id).map(shares).unwrap_or_default().into_keys() {
-            let bucket = &mut self.terms.edit(term % BUCKETS).0.0;
+            let bucket = self.bucket_mut(term);
             let listed = bucket.entry(term).or_default();
             listed.retain(|&(other, _)| other != id);
             if listed.is_empty() {

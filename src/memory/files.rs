@@ -73,7 +73,8 @@ impl Files {
         let key = self.key(path.as_str()).filter(|&key| self.name(key) == Some(path)).unwrap_or_else(|| {
             let key = FileKey(self.next_key);
             self.next_key += 1;
-            self.shelf.edit(key.0).1.names.push(path.clone());
+            let (_, neuron) = self.shelf.edit(key.0);
+            neuron.names.push(path.clone());
             self.keys.insert(path.clone(), key);
             key
         });

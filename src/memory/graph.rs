@@ -6,6 +6,10 @@ const DAMPING: f32 = 0.85;
 const MAX_ROUNDS: usize = 100;
 /// PageRank has settled when a round moves less of the rank than this.
 const SETTLED: f32 = 1e-4;
+/// A node stays in its cluster unless another is better by more than rounding.
+const MIN_GAIN: f32 = 1e-6;
+/// Clusters have settled when a round moves at most one node in this many.
+const NODES_PER_LAST_MOVE: usize = 200;
 
 /// Each node's edges: where to, and how heavy.
 pub type Edges = [Vec<(usize, f32)>];
@@ -57,13 +61,13 @@ pub fn clusters(edges: &Edges, ranks: &[f32]) -> Vec<Option<u32>> {
             edges.iter().filter(|edge| edge.0 != node).for_each(|&(other, weight)| ties[labels[other]] += weight);
             let gain = |label: usize| ties[label] - degrees[node] * volumes[label] / total;
             let nearby = edges.iter().map(|&(other, _)| labels[other]);
-            let best = nearby.fold(own, |best, label| if gain(label) > gain(best) + 1e-6 { label } else { best });
+            let best = nearby.fold(own, |best, label| if gain(label) > gain(best) + MIN_GAIN { label } else { best });
             edges.iter().for_each(|&(other, _)| ties[labels[other]] = 0.0);
             volumes[best] += degrees[node];
             labels[node] = best;
             moves += usize::from(best != own);
         }
-        if moves <= edges.len() / 200 {
+        if moves <= edges.len() / NODES_PER_LAST_MOVE {
             break;
         }
     }

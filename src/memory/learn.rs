@@ -6,7 +6,10 @@ use super::episode::{Episode, Origin, Query};
 use super::event::{Action, Cue, Event, Place};
 use super::files::FileKey;
 use super::network::Network;
-use super::rates::*;
+use super::rates::{
+    CONFIRMATION_MILLIS, EDIT_USE, MAX_SESSIONS, MINUTE, OPEN_USE, READ_USE, SEQUEL_GAIN, SESSION_IDLE_MILLIS,
+    SURE_SEARCH, TASK_IDLE_MILLIS, WIRING_FILES, WIRING_MILLIS, WRITE_USE,
+};
 use super::session::Session;
 
 /// The sessions of events that name none. No client can name these, since a session's name is never empty and holds no
@@ -14,7 +17,10 @@ use super::session::Session;
 const ANONYMOUS: &str = "";
 const WATCHER: &str = "\0";
 
+/// How often, by the events' own time, quiet tasks are looked for.
 const SWEEP_MILLIS: i64 = 5 * MINUTE;
+/// How many sessions go at once when there are too many, so that not every new one costs a sort.
+const SESSIONS_DROPPED: usize = MAX_SESSIONS / 8;
 
 impl Network {
     pub fn learn(&mut self, event: &Event) {
@@ -221,10 +227,11 @@ impl Network {
         self.end_quiet_episodes(now);
         self.sessions.retain(|_, session| now - session.last_time <= SESSION_IDLE_MILLIS);
         if self.sessions.len() > MAX_SESSIONS {
+            // Those that have ended go first, and of them the oldest.
             let ages = self.sessions.iter().map(|(name, session)| (!session.ended, session.last_time, name.clone()));
             let mut ages: Vec<_> = ages.collect();
             ages.sort_unstable();
-            for (.., name) in &ages[..MAX_SESSIONS / 8] {
+            for (.., name) in &ages[..SESSIONS_DROPPED] {
                 if let Some(mut session) = self.sessions.remove(name) {
                     self.end_task(&mut session);
                 }

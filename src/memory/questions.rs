@@ -44,7 +44,8 @@ impl Network {
             self.close(&oldest);
         }
         let woken = episode.query.iter().flat_map(|query| self.contexts.like(query));
-        let woken: Vec<_> = woken.filter(|found| found.2 >= self.rates.hybrid_strength).map(|found| found.0).collect();
+        let woken: Vec<_> =
+            woken.filter(|&(.., likeness)| likeness >= self.rates.hybrid_strength).map(|(id, ..)| id).collect();
         woken.into_iter().for_each(|id| self.contexts.note_activity(id, by.day(), EventId::default()));
         let (session, time, results) = (by.session.clone(), by.time, results.into());
         self.questions.push(Question { session, time, results, episode, is_ignored: false });
@@ -78,7 +79,8 @@ impl Network {
 
     pub(super) fn reinforce_winners(&mut self, cue: &Cue, index: &str, results: &[RelPath], confidence: f32) {
         let earlier = self.habits.iter().position(|(text, _)| *text == cue.text).map(|at| self.habits.remove(at).1);
-        let holds = |habit: &Habit| habit.index == index && habit.winners.first().map(|w| &w.0) == results.first();
+        let holds =
+            |habit: &Habit| habit.index == index && habit.winners.first().map(|(path, _)| path) == results.first();
         let mut habit = earlier.filter(holds).unwrap_or_else(|| Habit {
             index: index.to_owned(),
             confidence,

@@ -14,6 +14,9 @@ const MAX_FAILURES: usize = 4;
 /// A message with fewer terms, such as "failed", could be any failure.
 const MIN_FAILURE_TERMS: usize = 2;
 const MAX_HINTED: usize = 256;
+const MAX_PREVIOUS_FILES: usize = 3;
+/// A file that has faded to this is no longer active.
+const MIN_ACTIVATION: f32 = 0.02;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Session {
@@ -60,7 +63,7 @@ impl Session {
             self.visits.iter().rev().zip(0..).map(move |(visit, files_since)| {
                 (visit.file, SESSION_FADE.powi(files_since) * faded(now - visit.time))
             });
-        active.take_while(|(_, activation)| *activation > 0.02)
+        active.take_while(|(_, activation)| *activation > MIN_ACTIVATION)
     }
 
     /// The files that `next` has pre-activated, best first.
@@ -78,7 +81,7 @@ impl Session {
         let edits = self.task.uses.iter().any(|used| used.edited);
         let worked_on = self.task.uses.iter().filter(|used| used.edited == edits).map(|used| used.file);
         if !self.task.uses.is_empty() {
-            self.previous_files = worked_on.take(3).collect();
+            self.previous_files = worked_on.take(MAX_PREVIOUS_FILES).collect();
         }
         self.task = task;
         self.task_number += 1;

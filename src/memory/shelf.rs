@@ -31,6 +31,13 @@ pub struct Shelf<T: Item> {
     pages: Option<Arc<Pages>>,
 }
 
+/// The part of a shelf that stays in RAM.
+#[derive(Default)]
+pub struct Hot {
+    pub items: usize,
+    pub bytes: usize,
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(bound = "")]
 struct Slot<T: Item> {
@@ -109,20 +116,20 @@ impl<T: Item> Shelf<T> {
         self.slots.values().map(|slot| RAM_PER_STORED_BYTE * slot.bytes as usize).sum()
     }
 
-    /// Ends a sleep: makes the first items hot, as many as `budget` bytes of RAM hold. Returns their number and size.
-    pub fn heat(&mut self, priority: impl Fn(&T::Summary) -> f32, budget: usize) -> (usize, usize) {
+    /// Ends a sleep: makes the first items hot, as many as `budget` bytes of RAM hold.
+    pub fn heat(&mut self, priority: impl Fn(&T::Summary) -> f32, budget: usize) -> Hot {
         for id in self.new_ids() {
             let bytes = self.peek(id).and_then(|item| postcard::to_stdvec(&*item).ok()).map_or(0, |bytes| bytes.len());
             self.slots.entry(id).and_modify(|slot| (slot.bytes, slot.is_new) = (bytes as u32, false));
         }
         let mut slots: Vec<_> = self.slots.iter_mut().map(|(id, slot)| (priority(&slot.summary), id, slot)).collect();
         slots.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(a.1)));
-        let (mut wanted, mut hot) = (0, (0, 0));
+        let (mut wanted, mut hot) = (0, Hot::default());
         for (_, _, slot) in slots {
             wanted += RAM_PER_STORED_BYTE * slot.bytes as usize;
             slot.is_hot = wanted <= budget;
             if slot.is_hot {
-                hot = (hot.0 + 1, wanted);
+                hot = Hot { items: hot.items + 1, bytes: wanted };
             }
         }
         hot

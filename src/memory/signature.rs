@@ -9,6 +9,8 @@ const ADDED_TERM_COST: f32 = 1.5;
 const OMITTED_TERM_COST: f32 = 0.6;
 /// The overlap of a query whose terms all come from a remembered definition, and none from the remembered query.
 const PARAPHRASE_OVERLAP: f32 = 0.6;
+/// One shared term is a coincidence.
+const MIN_PARAPHRASE_TERMS: usize = 2;
 
 pub type TermHash = u32;
 
@@ -41,7 +43,7 @@ impl Signature {
     /// The overlap when the terms of a remembered definition may stand in for those of the remembered query.
     pub fn paraphrase_overlap(&self, remembered: &Self, symbol_terms: &[TermHash]) -> f32 {
         let is_known = |term| remembered.has(term) || symbol_terms.contains(&term);
-        if self.terms().filter(|&term| is_known(term)).count() < 2 {
+        if self.terms().filter(|&term| is_known(term)).count() < MIN_PARAPHRASE_TERMS {
             return 0.0;
         }
         let (known, added) = self.split(is_known);

@@ -154,13 +154,14 @@ impl Network {
     /// Every query needs the index of terms, so that has the first claim. Files get up to half of what is left.
     fn choose_hot(&mut self, slept: &mut Slept) {
         let mut budget = self.budget();
-        budget -= self.contexts.terms.heat(|()| 0.0, budget / 2).1;
+        budget -= self.contexts.terms.heat(|()| 0.0, budget / 2).bytes;
         let by_rank = |neuron: &FileNeuron| neuron.rank + f32::from(u8::from(neuron.is_pinned));
-        let (hot_files, bytes) = self.files.shelf.heat(by_rank, budget / 2);
+        let files = self.files.shelf.heat(by_rank, budget / 2);
         let by_use = |summary: &ContextSummary| {
             let idle_days = self.calendar.age(summary.active) as f32;
             summary.strongest.weight(&self.calendar) * 0.5f32.powf(idle_days / HEAT_HALF_LIFE_DAYS)
         };
-        (slept.hot_files, slept.hot_contexts) = (hot_files, self.contexts.shelf.heat(by_use, budget - bytes).0);
+        slept.hot_files = files.items;
+        slept.hot_contexts = self.contexts.shelf.heat(by_use, budget - files.bytes).items;
     }
 }

@@ -120,7 +120,7 @@ fn linked(scope: &Scope, activation: &Activation, link: &Link, seen: &Sighting, 
     let overlap = if symbol.is_some() { overlap } else { activation.overlap };
     let (verb, times) = match link {
         Link { edits: 1.., .. } => ("edited after", link.edits),
-        Link { praises: 1.., .. } => ("marked good for", link.praises),
+        Link { good_verdicts: 1.., .. } => ("marked good for", link.good_verdicts),
         _ => ("read after", link.reads),
     };
     let query = format!(

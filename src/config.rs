@@ -19,12 +19,16 @@ use crate::memory::Rates;
 use crate::text;
 
 const MAX_BYTES: u64 = 64 << 10;
+/// Over twenty times the Linux kernel.
+const MAX_FILES: u32 = 2_000_000;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Config {
     pub hints: Hints,
     /// The agents whose events `export`, `import` and `sync` leave out.
     pub exclude_agents: Vec<String>,
+    /// The most files and folders in one work tree.
+    pub max_files: u32,
     #[serde(flatten)]
     pub rates: Rates,
     /// Each with its file, line and cause.
@@ -45,11 +49,20 @@ pub enum Hints {
     All,
 }
 
+impl Default for Config {
+    fn default() -> Self {
+        let (hints, exclude_agents, rates, problems) = Default::default();
+        Self { hints, exclude_agents, max_files: MAX_FILES, rates, problems }
+    }
+}
+
 impl Config {
     pub fn load(state_dir: &Path) -> Self {
         let mut reader = Reader::default();
         for file in Self::files(state_dir) {
-            match read(&file) {
+            // The state folder may have come out of an archive, and a message may quote what the file holds.
+            let is_planted = file.starts_with(state_dir) && file.is_symlink();
+            match if is_planted { Err(anyhow!("it is a link; put a copy there instead")) } else { read(&file) } {
                 Ok(text) => reader.take(&file, &text),
                 Err(error) => reader.problems.push(format!("{}: {error:#}", file.display())),
             }

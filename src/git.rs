@@ -3,6 +3,7 @@
 #[cfg(test)]
 pub mod fixture;
 
+use std::env;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -21,6 +22,9 @@ const DISARMED: [&str; 6] = [
 /// Variables that a calling git hook leaves behind, and that would point git at another repository.
 const INHERITED: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
+/// Where programs are looked for when the `PATH` names no absolute folder.
+const SYSTEM_PATH: &str = "/usr/bin:/bin";
+
 /// A `git` command in the work tree at `root` that can reach no remote.
 pub fn command(root: &Path) -> Command {
     let mut git = disarmed(root);
@@ -38,6 +42,12 @@ pub fn disarmed(root: &Path) -> Command {
     }
     for variable in INHERITED {
         git.env_remove(variable);
+    }
+    // A relative entry of the `PATH`, such as `bin` or an empty one, would find the repository's own `git` or `ssh`.
+    let path = env::var_os("PATH").unwrap_or_else(|| SYSTEM_PATH.into());
+    if env::split_paths(&path).any(|folder| folder.is_relative()) {
+        let absolute = env::join_paths(env::split_paths(&path).filter(|folder| folder.is_absolute()));
+        git.env("PATH", absolute.ok().filter(|path| !path.is_empty()).unwrap_or_else(|| SYSTEM_PATH.into()));
     }
     git
 }

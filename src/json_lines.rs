@@ -1,10 +1,12 @@
 //! Reads a stream of JSON objects, one a line, however it was saved and in bounded memory.
 
 use std::io::{BufRead, BufReader, Read};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use jiff::Timestamp;
+use regex::{Captures, Regex};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -27,6 +29,8 @@ pub struct Line {
     pub number: usize,
     /// Cut just past the limit.
     pub bytes: Vec<u8>,
+    /// False for a last line that has no line end.
+    pub is_ended: bool,
     max_bytes: usize,
 }
 
@@ -37,17 +41,17 @@ impl<R: Read> JsonLines<R> {
     }
 
     pub fn next_line(&mut self) -> std::io::Result<Option<Line>> {
-        while let Some(bytes) = self.read_line()? {
+        while let Some((bytes, is_ended)) = self.read_line()? {
             self.lines_read += 1;
             // DOS tools end a file with Ctrl-Z.
             if bytes.len() > self.max_line_bytes || !matches!(bytes.trim_ascii(), b"" | b"\x1a") {
-                return Ok(Some(Line { number: self.lines_read, bytes, max_bytes: self.max_line_bytes }));
+                return Ok(Some(Line { number: self.lines_read, bytes, is_ended, max_bytes: self.max_line_bytes }));
             }
         }
         Ok(None)
     }
 
-    fn read_line(&mut self) -> std::io::Result<Option<Vec<u8>>> {
+    fn read_line(&mut self) -> std::io::Result<Option<(Vec<u8>, bool)>> {
         if self.after_return && self.input.fill_buf()?.starts_with(b"\n") {
             self.input.consume(1);
         }
@@ -55,7 +59,7 @@ impl<R: Read> JsonLines<R> {
         loop {
             let buffer = self.input.fill_buf()?;
             if buffer.is_empty() {
-                return Ok((!line.is_empty()).then_some(line));
+                return Ok((!line.is_empty()).then_some((line, false)));
             }
             let end = memchr::memchr2(b'\n', b'\r', buffer);
             let length = end.unwrap_or(buffer.len());
@@ -63,7 +67,7 @@ impl<R: Read> JsonLines<R> {
             self.after_return = buffer.get(length) == Some(&b'\r');
             self.input.consume(length + usize::from(end.is_some()));
             if end.is_some() {
-                return Ok(Some(line));
+                return Ok(Some((line, true)));
             }
         }
     }
@@ -71,15 +75,31 @@ impl<R: Read> JsonLines<R> {
 
 impl Line {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        ensure!(self.bytes.len() <= self.max_bytes, "it is longer than {} KiB", self.max_bytes >> 10);
+        ensure!(self.bytes.len() <= self.max_bytes, "it is longer than {}", text::size(self.max_bytes as u64));
         let text = text::decode(&self.bytes).context("it is not text; UTF-16 needs its byte-order mark")?;
         let text = text.trim();
+        ensure!(!text.starts_with('['), "it opens a JSON array; `jq -c '.[]'` makes that one object a line");
         ensure!(text.starts_with('{'), "it is not a JSON object");
-        serde_json::from_str(text).map_err(|error| match error.is_eof() {
+        from_str(text).map_err(|error| match error.is_eof() {
             true => anyhow!("its JSON object is not complete; each must be whole on one line"),
             false => anyhow!(error.to_string().replace(" at line 1", " at")),
         })
     }
+}
+
+/// JSON as JavaScript writes it: a string that was cut inside a character ends in half a surrogate pair, which is no
+/// text to Rust, and here becomes U+FFFD.
+pub fn from_str<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    // An escaped backslash and a whole pair are matched only so that they are passed over.
+    static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})";
+        Regex::new(pattern).expect("the pattern is fixed")
+    });
+    let mend = |escape: &Captures| if escape.get(1).is_some() { r"\ufffd" } else { &escape[0] }.to_owned();
+    serde_json::from_str(json).or_else(|error| match error.is_syntax() {
+        true => serde_json::from_str(&ESCAPES.replace_all(json, mend)),
+        false => Err(error),
+    })
 }
 
 /// A time in Unix seconds, RFC 3339 or RFC 2822, as Unix milliseconds.
@@ -118,6 +138,12 @@ mod tests {
         for bytes in texts.iter().map(String::as_bytes).chain(others) {
             assert_eq!(read(bytes), [(1, Ok(json!({"a": "caf\u{e9}"}))), (3, Ok(json!({})))], "{bytes:?}");
         }
+    }
+
+    #[test]
+    fn half_a_surrogate_pair_costs_only_its_character() {
+        let lines = read(br#"{"a": "\ud83e\udde0 \\ud83e \udde0 cut \uD83E"}"#);
+        assert_eq!(lines, [(1, Ok(json!({"a": "\u{1f9e0} \\ud83e \u{fffd} cut \u{fffd}"})))]);
     }
 
     #[test]

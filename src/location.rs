@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -133,6 +133,38 @@ impl GitDirs {
         let common_dir = follow_pointer(&git_dir.join("commondir"), b"").unwrap_or_else(|| git_dir.clone());
         common_dir.join("objects").is_dir().then_some(Self { git_dir, common_dir })
     }
+}
+
+/// Opens a file of the state folder for reading, and for whatever else the caller adds. The folder may have come out of
+/// an archive, so a link is not followed and a pipe is not waited for.
+pub fn state_file_options() -> fs::OpenOptions {
+    let mut options = File::options();
+    options.read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK);
+    options
+}
+
+/// Refuses a state folder that holds a link, a pipe or a device. brainbox makes none, and one that came in an archive
+/// would have it read or overwrite a file elsewhere.
+pub fn check_state(folder: &Path) -> Result<()> {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let Ok(kind) = entry.file_type() else { continue };
+        if kind.is_dir() {
+            check_state(&entry.path())?;
+        } else {
+            let is_plain = kind.is_file() || kind.is_socket();
+            ensure!(
+                is_plain,
+                "{} is a link or a special file, which brainbox never makes: delete it",
+                entry.path().display()
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Whether `path`, once its links are followed, lies in `folder`, which is canonical. It need not exist.
+pub fn stays_in(folder: &Path, path: &Path) -> bool {
+    resolve(path).starts_with(folder)
 }
 
 /// Reads one of git's files that name a directory, after `prefix` and relative to the file's own.

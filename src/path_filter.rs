@@ -2,10 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use ignore::Match;
 use ignore::overrides::{Override, OverrideBuilder};
 use ignore::types::{Types, TypesBuilder};
+
+use crate::rel_path::MAX_PATH_BYTES;
+
+/// The library recurses into braces, and some thousands of them overflow a thread's stack.
+const MAX_BRACES: usize = 32;
 
 pub struct PathFilter {
     globs: Override,
@@ -17,6 +22,7 @@ impl PathFilter {
     pub fn new(base: &Path, globs: &[String], types: &[String], types_not: &[String]) -> Result<Self> {
         let mut overrides = OverrideBuilder::new(base);
         for glob in globs {
+            check_glob(glob)?;
             overrides.add(glob)?;
         }
         Ok(Self { globs: overrides.build()?, types: select_types(types, types_not)? })
@@ -31,6 +37,14 @@ impl PathFilter {
         let mut folders = file.ancestors().skip(1).take_while(|folder| *folder != start);
         is_taken && (self.globs.is_empty() || !folders.any(|folder| self.globs.matched(folder, true).is_ignore()))
     }
+}
+
+/// Refuses a glob, or a line of an ignore file, that is not safe to compile.
+pub fn check_glob(glob: &str) -> Result<()> {
+    ensure!(glob.len() <= MAX_PATH_BYTES, "a glob is longer than {MAX_PATH_BYTES} bytes");
+    let groups = glob.replace(r"\\", "").replace(r"\{", "").matches('{').count();
+    ensure!(groups <= MAX_BRACES, "a glob has more than {MAX_BRACES} pairs of braces");
+    Ok(())
 }
 
 fn select_types(types: &[String], types_not: &[String]) -> Result<Types> {

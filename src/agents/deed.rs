@@ -9,6 +9,8 @@ use memchr::memmem;
 
 use crate::location::Location;
 use crate::protocol::{Act, Lines};
+use crate::rel_path::RelPath;
+use crate::workspace;
 
 /// A larger file is not opened to work out line numbers.
 const LARGEST_MEASURED_FILE: u64 = 4 << 20;
@@ -74,13 +76,14 @@ impl Deed {
             (!text.trim().is_empty()).then_some(text)
         };
         let file = |path: &Path| path.is_file().then(|| location.relative(path)).flatten();
+        let place = |path: &Path, span: Span| file(path).map(|path| (span.lines_in(&location.root, &path), path));
         Some(match self {
             Self::Prompt(text) => Act::Prompt { text: said(text)? },
             Self::Search(text) => Act::Search { text: said(text)? },
             Self::Grep(text) => Act::Grep { text: said(text)? },
             Self::Error(text) => Act::Error { text: said(text.replace(&format!("{}/", location.root.display()), ""))? },
-            Self::Read(path, span) => Act::Read { path: file(&path)?, lines: span.lines_in(&path) },
-            Self::Edit(path, span) => Act::Edit { path: file(&path)?, lines: span.lines_in(&path) },
+            Self::Read(path, span) => place(&path, span).map(|(lines, path)| Act::Read { path, lines })?,
+            Self::Edit(path, span) => place(&path, span).map(|(lines, path)| Act::Edit { path, lines })?,
             Self::PossibleEdit(path) => {
                 let age = fs::metadata(&path).ok()?.modified().ok()?.elapsed().unwrap_or_default();
                 Act::Edit { path: file(&path).filter(|_| age < JUST_CHANGED)?, lines: None }
@@ -112,10 +115,10 @@ impl Span {
         }
     }
 
-    fn lines_in(&self, path: &Path) -> Option<Lines> {
+    fn lines_in(&self, root: &Path, path: &RelPath) -> Option<Lines> {
         let content = || {
-            let is_small = fs::metadata(path).ok()?.len() <= LARGEST_MEASURED_FILE;
-            is_small.then(|| fs::read(path).ok()).flatten()
+            let is_small = fs::metadata(path.to_path(root)).ok()?.len() <= LARGEST_MEASURED_FILE;
+            is_small.then(|| workspace::read(root, path, LARGEST_MEASURED_FILE).ok()).flatten()
         };
         let (first, last) = match self {
             Self::Whole | Self::Unknown => return None,
@@ -172,7 +175,9 @@ mod tests {
     fn spans_are_measured_against_the_file() {
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, "\u{feff}one\r\ntwo\r\nsame\r\nsame\r\nfive").unwrap();
-        let lines = |span: Span| span.lines_in(file.path()).map(|lines| (lines.first, lines.last));
+        let root = file.path().parent().unwrap();
+        let path = RelPath::below(root, file.path()).unwrap();
+        let lines = |span: Span| span.lines_in(root, &path).map(|lines| (lines.first, lines.last));
         assert_eq!(lines(Span::Text("one\ntwo\n".into())), Some((1, 2)));
         assert_eq!(lines(Span::Text("five".into())), Some((5, 5)));
         assert_eq!(lines(Span::Text("same".into())), None);

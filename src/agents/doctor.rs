@@ -113,7 +113,7 @@ impl Check<'_> {
     fn link(&mut self, link: &Link, scope: Scope) -> bool {
         let file = shown(&link.file, Some(&self.location.root));
         let read = || -> Result<_> {
-            let text = Settings::read(&link.file)?.text;
+            let text = Settings::read_for(scope.location(), &link.file)?.text;
             let Some(program) = link.program_in(&text)? else { return Ok(None) };
             Ok(Some((program, link.gap_in(&text)?, text)))
         };

@@ -1,5 +1,7 @@
 //! Picks the one line that names a failure out of a command's output. The rest, which may show files, is dropped.
 
+use crate::text::without_escape_codes;
+
 /// How much of a long output's end is looked at.
 const MOST_LINES: usize = 400;
 const LONGEST_LINE: usize = 300;
@@ -10,6 +12,7 @@ const COMPLAINTS: [&str; 3] = [": No such file or directory", ": command not fou
 /// The last exception in `output`, since a traceback ends with its cause; or else the first error, since a compiler's
 /// later ones follow from it.
 pub fn error_line(output: &str) -> Option<String> {
+    let output = without_escape_codes(output);
     let lines: Vec<&str> = output.lines().rev().take(MOST_LINES).collect();
     // pytest marks the lines of a failure with an `E`.
     let exception =
@@ -56,6 +59,7 @@ mod tests {
             ),
             ("E   ValueError: no\nFAILED a.py::b", Some("ValueError: no")),
             ("Compiling\nerror[E0425]: no `x`\nerror: could not compile", Some("error[E0425]: no `x`")),
+            ("\x1b[1m\x1b[91merror[E0425]\x1b[0m: no `x`", Some("error[E0425]: no `x`")),
             ("a.c:3:1: error: expected ';'", Some("a.c:3:1: error: expected ';'")),
             ("Exit code 1\ncat: a: No such file or directory", Some("cat: a: No such file or directory")),
             ("PASSWORD=hunter2\n    raise ValueError\nexcept KeyError: pass", None),

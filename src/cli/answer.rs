@@ -10,7 +10,7 @@ use super::{Outcome, warn};
 use crate::location::Location;
 use crate::protocol::{Answer, Asker, Explanation, Hit};
 use crate::render;
-use crate::text::printable;
+use crate::text::{printable, printable_json};
 
 /// How many of a result's features `--explain` prints as text.
 const SHOWN_FEATURES: usize = 10;
@@ -57,7 +57,7 @@ impl AnswerArgs {
         let form = self.form(is_terminal);
         let page = Page { location, has_color: is_terminal && super::terminal_wants_color() };
         let text = |answer: &Answer| match form {
-            Form::Json => format!("{}\n", render::json(answer)),
+            Form::Json => printable_json(format!("{}\n", render::json(answer))),
             Form::Paths => answer.hits.iter().map(|hit| render::path(&hit.path, location) + "\n").collect(),
             Form::Long => page.long_form(answer),
             Form::Plain => render::plain(answer, location),

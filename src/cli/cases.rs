@@ -1,5 +1,6 @@
 //! Where the cases of `eval` and `train` come from.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -8,10 +9,15 @@ use serde::Deserialize;
 
 use super::event_line::EventLine;
 use crate::eval::{self, Case};
+use crate::exchange;
+use crate::json_lines::{JsonLines, Line};
 use crate::location::Location;
 use crate::protocol::Act;
 use crate::rel_path::RelPath;
 use crate::text;
+
+/// Room for a whole session's steps.
+const MAX_LINE_BYTES: usize = 16 << 20;
 
 #[derive(clap::Args)]
 pub struct CaseArgs {
@@ -55,18 +61,18 @@ impl CaseArgs {
     }
 
     fn read_file(&self, file: &Path) -> Result<Vec<Case>> {
-        let bytes = std::fs::read(file)?;
-        let mut cases = Vec::new();
-        for (number, line) in (1..).zip(text::decode(&bytes).context("it is not text")?.lines()) {
-            if !line.trim().is_empty() {
-                cases.extend(self.parse(line).with_context(|| format!("line {number}"))?);
-            }
+        let file = File::open(file)?;
+        exchange::file::check_size(file.metadata()?.len())?;
+        let (mut lines, mut cases) = (JsonLines::new(file, MAX_LINE_BYTES), Vec::new());
+        while let Some(line) = lines.next_line()? {
+            cases.extend(self.parse(&line).with_context(|| format!("line {}", line.number))?);
         }
         Ok(cases)
     }
 
-    fn parse(&self, line: &str) -> Result<Option<Case>> {
-        let CaseLine { repo, commit, query, files, glob, steps } = serde_json::from_str(line)?;
+    fn parse(&self, line: &Line) -> Result<Option<Case>> {
+        let CaseLine { repo, commit, query, files, glob, steps } = line.parse()?;
+        let query = text::without_escape_codes(&query).into_owned();
         ensure!(!files.is_empty(), "\"files\" is empty");
         let resolve = |path: &Path| RelPath::new(path.to_str()?);
         let prompt = (!steps.is_empty()).then(|| Ok(Act::Prompt { text: query.clone() }));

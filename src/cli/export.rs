@@ -21,7 +21,7 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     // The header waits for the memory's answer, so that a failure does not look like an empty export.
     let mut header = exchange::file::header();
     exchange::each_event(location, &excluded, |event| {
-        Ok(writeln!(out, "{}{}", std::mem::take(&mut header), serde_json::to_string(&event)?)?)
+        Ok(write!(out, "{}{}", std::mem::take(&mut header), super::json_line(&event)?)?)
     })?;
     out.write_all(header.as_bytes())?;
     out.flush()?;

@@ -10,7 +10,7 @@ use crate::text::printable;
 pub fn print(rows: &[Row], json: bool) -> Result<()> {
     let mut out = io::stdout().lock();
     if json {
-        return Ok(writeln!(out, "{}", serde_json::json!({ "rows": rows }))?);
+        return Ok(write!(out, "{}", super::json_line(&serde_json::json!({ "rows": rows }))?)?);
     }
     let width = rows.iter().map(|row| row.name.len()).max().unwrap_or(0);
     writeln!(out, "{:width$}  cases  top-1  top-3  top-5 top-10 NDCG@10   sure  right  calibration error", "")?;

@@ -68,7 +68,7 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let text = match format {
         Format::Html => formats::html(&graph)?,
         Format::Dot => formats::dot(&graph)?,
-        Format::Json => serde_json::to_string(&graph)? + "\n",
+        Format::Json => super::json_line(&graph)?,
     };
     match args.output {
         Some(file) => {

@@ -20,6 +20,9 @@ const EXAMPLES: &str = "Examples:
   brainbox import memory.jsonl
   brainbox import --from claude-code";
 
+/// So many of the longest prompts still fit in one request.
+const REPORTS_AT_ONCE: usize = 500;
+
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -61,7 +64,11 @@ fn read(file: &Path, location: &Location) -> Result<Log> {
     if file == Path::new("-") {
         return exchange::file::read(io::stdin()).context("imported nothing from stdin");
     }
-    let read = || exchange::file::read(File::open(location.cwd.join(file))?);
+    let read = || {
+        let file = File::open(location.cwd.join(file))?;
+        exchange::file::check_size(file.metadata()?.len())?;
+        exchange::file::read(file)
+    };
     read().with_context(|| format!("imported nothing from {}", file.display()))
 }
 
@@ -71,7 +78,7 @@ pub fn transcripts(agent: Agent, location: &Location) -> Result<Outcome> {
     let (client, found) = (Client::new(location), past.sessions.len());
     let news = unheard(past.sessions, &client)?;
     let (sessions, events) = (news.len(), news.iter().map(Vec::len).sum::<usize>());
-    client.record(news.concat(), true)?;
+    news.concat().chunks(REPORTS_AT_ONCE).try_for_each(|reports| client.record(reports.to_vec(), true))?;
     if found == 0 {
         warn(&format!("found no {agent} session that ran in {}", location.root.display()));
     } else {

@@ -54,7 +54,7 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let is_known = |file: &FileFacts| file.warmth.is_some() || file.commits > 0;
     let is_empty = !found.files.iter().any(is_known) && found.contexts.is_empty() && found.more == 0;
     if args.json {
-        writeln!(io::stdout(), "{}", serde_json::to_string(&found)?)?;
+        write!(io::stdout(), "{}", super::json_line(&found)?)?;
     } else if is_empty {
         warn(if is_everything { "nothing is remembered yet" } else { "nothing is remembered about that" });
     } else {

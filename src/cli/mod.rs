@@ -35,16 +35,18 @@ mod status;
 mod sync;
 mod train;
 
+use std::ffi::OsString;
 use std::io::{self, ErrorKind, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::client::Client;
 use crate::config::Config;
 use crate::location::Location;
+use crate::text::{printable, printable_json, printable_lines};
 
 /// Where a flag that every command has stands in their help.
 const AFTER_OWN_FLAGS: usize = 900;
@@ -173,9 +175,14 @@ fn parse() -> Result<Cli> {
         let cli = Cli::command();
         let named = std::env::args_os().skip(1).find_map(|word| cli.find_subcommand(word));
         match named.map(clap::Command::get_name) {
-            Some("grep") => grep::unsupported_flag(&error).unwrap_or_else(|| error.exit()),
+            Some("grep") if let Some(advice) = grep::unsupported_flag(&error) => advice,
             // An agent gives its hook a pipe, and a person who tries it by hand should see the mistake.
             Some("hook") if error.use_stderr() && !io::stdin().is_terminal() => hook::excuse(&error),
+            // clap would repeat the word as it is, and a shell's `*` makes words of other people's file names.
+            _ if error.use_stderr() && !std::env::args_os().all(is_printable) => {
+                let shown = std::env::args_os().map(|word| printable(word.as_encoded_bytes()));
+                Cli::try_parse_from(shown).map_or_else(|error| error.exit(), |_| anyhow!("an argument is not text"))
+            }
             Some(_) => error.exit(),
             None => help::with_overview().try_get_matches().err().unwrap_or(error).exit(),
         }
@@ -236,8 +243,16 @@ fn at_least_one(text: &str) -> Result<usize, &'static str> {
 
 /// Prints a message, which may quote other people's text, on stderr.
 fn warn(message: &str) {
-    let lines: Vec<String> = message.lines().map(|line| crate::text::printable(line.as_bytes())).collect();
-    eprintln!("brainbox: {}", lines.join("\n"));
+    eprintln!("brainbox: {}", printable_lines(message));
+}
+
+/// One line of JSON that is safe on a terminal.
+fn json_line(value: &impl serde::Serialize) -> Result<String> {
+    Ok(printable_json(serde_json::to_string(value)? + "\n"))
+}
+
+fn is_printable(word: OsString) -> bool {
+    word == *printable(word.as_encoded_bytes())
 }
 
 /// A reader such as `head` has seen enough, which is no failure.

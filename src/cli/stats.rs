@@ -24,7 +24,7 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let stats = Client::new(location).stats()?;
     let mut out = io::stdout().lock();
     if args.json {
-        writeln!(out, "{}", serde_json::to_string(&stats)?)?;
+        write!(out, "{}", super::json_line(&stats)?)?;
     } else {
         write_counts(&mut out, &stats)?;
         write_ledger(&mut out, &stats)?;

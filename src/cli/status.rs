@@ -25,7 +25,7 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let daemon = Client::new(location).running()?;
     let mut out = io::stdout().lock();
     if args.json {
-        writeln!(out, "{}", to_json(location, daemon))?;
+        write!(out, "{}", super::json_line(&to_json(location, daemon))?)?;
     } else {
         for (name, value) in rows(location, daemon) {
             writeln!(out, "{name:10} {value}")?;

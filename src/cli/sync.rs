@@ -19,6 +19,9 @@ pub struct Args {
     /// Agree without being asked, to what is sent and to a `forget --all` from either side
     #[arg(short, long)]
     yes: bool,
+    /// Let the repository's own git configuration name programs, such as core.sshCommand
+    #[arg(long)]
+    trust_config: bool,
     /// Show what would be shared, and reach no remote
     #[arg(long)]
     dry_run: bool,
@@ -38,6 +41,9 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     if args.dry_run {
         writeln!(io::stdout(), "{}", preview()?)?;
         return Ok(Outcome::Done);
+    }
+    if !args.trust_config {
+        sync::check_trust(location, &args.remote)?;
     }
     let is_first = !consent.is_given();
     if is_first && !args.yes {

@@ -65,7 +65,9 @@ impl Client {
         for _ in 0..if is_query { MOST_TRIES } else { 1 } {
             let mut connection = match self.reach(&frame, deadline) {
                 Ok(connection) => connection,
-                Err(why) if is_query && self.deadline.is_none() => return self.answer_alone(call.request, &why),
+                Err(why) if is_query && self.deadline.is_none() => {
+                    return self.answer_alone(call.request, &why, &mut on_interim);
+                }
                 Err(why) => return Err(why),
             };
             while let Some(response) = connection.response()? {
@@ -151,9 +153,14 @@ impl Client {
     }
 
     /// Answers a query in this process, changing nothing, because no daemon can be had.
-    fn answer_alone(&self, request: Request, why: &anyhow::Error) -> Result<Reply> {
+    fn answer_alone(
+        &self,
+        request: Request,
+        why: &anyhow::Error,
+        on_interim: &mut dyn FnMut(Reply) -> Result<()>,
+    ) -> Result<Reply> {
         let engine = Engine::open(&self.location.state_dir, Access::ReadOnly)?;
-        let mut reply = engine.handle(&self.location.root, request, &mut |_| Ok(()))?;
+        let mut reply = engine.handle(&self.location.root, request, on_interim)?;
         engine.close()?;
         if let Reply::Answer(Answer { note: Some(note), .. }) = &mut reply {
             *note = format!("{note} ({why:#})");

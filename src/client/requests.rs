@@ -32,9 +32,10 @@ impl Client {
         inside!(Reply::Answer, self.request(Request::Next(request))?)
     }
 
-    /// The files that a search has to open, best-known first.
-    pub fn grep_files(&self, request: GrepRequest) -> Result<Vec<RelPath>> {
-        inside!(Reply::Files, self.request(Request::GrepFiles(request))?)
+    /// The files that a search has to open, best-known first. What a limit has kept out is added to `failures`.
+    pub fn grep_files(&self, request: GrepRequest, failures: &mut Vec<String>) -> Result<Vec<RelPath>> {
+        let take_note = |interim| inside!(Reply::Text, interim).map(|shortfall| failures.push(shortfall));
+        inside!(Reply::Files, self.stream(Request::GrepFiles(request), take_note)?)
     }
 
     pub fn map(&self, session: Option<String>) -> Result<Map> {

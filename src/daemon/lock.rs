@@ -15,6 +15,8 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::location::state_file_options as options;
+
 const FILE_NAME: &str = "daemon.lock";
 
 /// The held lock.
@@ -113,13 +115,6 @@ fn address_in(file: &File) -> Option<(PathBuf, bool)> {
     let rest = address[..length].strip_prefix(identity(&file.metadata().ok()?).as_bytes())?;
     let published = rest.strip_suffix(b"\n");
     Some((OsStr::from_bytes(published.unwrap_or(rest)).into(), published.is_some()))
-}
-
-/// A state folder may come out of an archive, so a link is not followed and a pipe is not waited for.
-fn options() -> fs::OpenOptions {
-    let mut options = File::options();
-    options.read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK);
-    options
 }
 
 fn identity(file: &Metadata) -> String {

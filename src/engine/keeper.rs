@@ -9,11 +9,13 @@ use super::observer::Upheaval;
 use super::{Access, Shared};
 use crate::index::{Changed, Checkout, Index, IndexWriter, Work};
 use crate::rel_path::RelPath;
-use crate::workspace::{self, Tracker};
+use crate::workspace::{self, Listing, Tracker};
 
 pub struct Keeper {
     /// None in a process that only reads, and so looks once.
     tracker: Option<Tracker>,
+    /// Of that one look.
+    shortfall: Option<String>,
     pub writer: IndexWriter,
     backlog: Vec<Changed>,
     /// What the backlog's changes will turn out to be, once they are read.
@@ -25,19 +27,23 @@ impl Keeper {
     /// Loads the saved index while it walks the tree, and notes what differs.
     pub fn load(root: &Path, shared: &Shared, wake: Box<dyn Fn() + Send + Sync>) -> Result<Self> {
         let markers = shared.state_dir.join("markers");
-        let mut tracker = (shared.access == Access::Owner).then(|| Tracker::new(root, &markers, wake));
-        let (files, writer) = std::thread::scope(|scope| {
+        let mut tracker =
+            (shared.access == Access::Owner).then(|| Tracker::new(root, &markers, shared.max_files, wake));
+        let (listing, writer) = std::thread::scope(|scope| {
             let loading = scope.spawn(|| IndexWriter::load(shared.library.clone(), root));
-            let files =
-                tracker.as_mut().map_or_else(|| workspace::list(root), |tracker| Ok(tracker.changes()?.written));
-            (files, loading.join())
+            let listing = match &mut tracker {
+                Some(tracker) => tracker.changes().map(|changes| Listing { files: changes.written, shortfall: None }),
+                None => workspace::list(root, shared.max_files),
+            };
+            (listing, loading.join())
         });
         let mut writer = writer.unwrap_or_else(|_| IndexWriter::new(shared.library.clone()));
         let before = Arc::new(writer.index().clone());
-        let (backlog, removed) = writer.reconcile(files?);
+        let Listing { files, shortfall } = listing?;
+        let (backlog, removed) = writer.reconcile(files);
         let unsaved = !backlog.is_empty() || !removed.is_empty();
         let upheaval = Some(Upheaval { before, removed, written: Vec::new(), is_use: false });
-        Ok(Self { tracker, writer, backlog, upheaval, unsaved })
+        Ok(Self { tracker, shortfall, writer, backlog, upheaval, unsaved })
     }
 
     /// Runs the barrier and notes what has changed. Returns whether anything has.
@@ -89,6 +95,10 @@ impl Keeper {
 
     pub fn index(&self) -> &Index {
         self.writer.index()
+    }
+
+    pub fn shortfall(&self) -> Option<String> {
+        self.tracker.as_ref().map_or_else(|| self.shortfall.clone(), Tracker::shortfall)
     }
 
     pub fn describe(&self) -> String {

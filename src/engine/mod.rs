@@ -59,6 +59,7 @@ struct Shared {
     memory: Result<Memory, String>,
     /// As the configuration gave them at the start.
     rates: Rates,
+    max_files: usize,
     presence: Mutex<Presence>,
     /// Held while an event is learned from after its hook has been answered, so that no later request overtakes it.
     acknowledged: Mutex<()>,
@@ -68,7 +69,9 @@ struct Shared {
 impl Engine {
     /// Opens the state. A work tree is loaded in the background on its first request.
     pub fn open(state_dir: &Path, access: Access) -> Result<Self> {
-        let (rates, is_owner) = (Config::load(state_dir).safe_rates(), access == Access::Owner);
+        crate::location::check_state(state_dir)?;
+        let config = Config::load(state_dir);
+        let (rates, is_owner) = (config.safe_rates(), access == Access::Owner);
         let opened = if is_owner { Memory::open(state_dir, rates) } else { Memory::open_read_only(state_dir, rates) };
         let memory = opened.map_err(|error| format!("the memory is out of reach: {error:#}"));
         let warning = memory.as_ref().err().cloned().inspect(|warning| log::warn!("{warning}"));
@@ -79,6 +82,7 @@ impl Engine {
             archive: Arc::new(Archive::new(state_dir.join("history.bin"), is_owner)),
             memory,
             rates,
+            max_files: config.max_files as usize,
             presence: Mutex::default(),
             acknowledged: Mutex::default(),
             warnings: warning.into_iter().collect(),
@@ -88,7 +92,13 @@ impl Engine {
 
     /// Answers one request about the work tree at `root`, blocking the calling thread. Any number may run at once.
     /// Interim replies go to `send`, which fails once the client has gone.
-    pub fn handle(&self, root: &Path, request: Request, send: &mut dyn FnMut(Reply) -> Result<()>) -> Result<Reply> {
+    pub fn handle(
+        &self,
+        root: &Path,
+        mut request: Request,
+        send: &mut dyn FnMut(Reply) -> Result<()>,
+    ) -> Result<Reply> {
+        request.strip_escape_codes();
         let tree = self.tree(root)?;
         if !matches!(request, Request::Status) {
             drop(self.shared.acknowledged.lock());
@@ -96,7 +106,11 @@ impl Engine {
         match request {
             Request::Find(request) => tree.find(&request).map(Reply::Answer),
             Request::Next(request) => tree.next(&request).map(Reply::Answer),
-            Request::GrepFiles(request) => tree.grep_files(&request).map(Reply::Files),
+            Request::GrepFiles(request) => {
+                let files = tree.grep_files(&request)?;
+                tree.shortfall().map(Reply::Text).map(send).transpose()?;
+                Ok(Reply::Files(files))
+            }
             Request::Record { reports, durable } => tree.record(reports, durable).map(|()| Reply::Done),
             Request::Feedback(report) => tree.feedback(report).map(Reply::Judged),
             Request::Forget(what) => tree.forget(what).map(Reply::Forgotten),
@@ -128,6 +142,7 @@ impl Engine {
                 let (memory, mut warnings) = (self.shared.memory.as_ref(), self.shared.warnings.clone());
                 warnings.extend(memory.iter().flat_map(|memory| memory.warnings()));
                 warnings.extend(self.shared.config_warnings());
+                warnings.extend(tree.shortfall());
                 Ok(Reply::Status(Status { events: memory.map_or(0, Memory::event_count), warnings, ..tree.status() }))
             }
             Request::Export => {
@@ -165,7 +180,8 @@ impl Engine {
 impl Shared {
     fn config_warnings(&self) -> Vec<String> {
         let config = Config::load(&self.state_dir);
-        let has_changed = config.problems.is_empty() && config.rates != self.rates;
+        let has_changed =
+            config.problems.is_empty() && (config.rates, config.max_files as usize) != (self.rates, self.max_files);
         let advice = has_changed.then(|| "config.toml has changed; `brainbox stop` lets it take effect".to_owned());
         config.problems.into_iter().chain(advice).collect()
     }

@@ -15,7 +15,6 @@ use crate::protocol::{Act, Answer, Asker, FindRequest, GrepRequest, Hit, MAX_QUE
 use crate::recall::model::Models;
 use crate::recall::{self, Scope, Without};
 use crate::rel_path::RelPath;
-use crate::workspace;
 
 /// How long a query waits for indexing before it answers with what there is.
 pub const PATIENCE: Duration = Duration::from_secs(1);
@@ -38,7 +37,7 @@ impl WorkTree {
                 // With nothing indexed, the unread files are all the files, which saves a walk.
                 let files = match self.unread().filter(|unread| view.index.len() == 0 && !unread.is_empty()) {
                     Some(unread) => unread.to_vec(),
-                    None => workspace::list(&self.root)?,
+                    None => self.list_files()?,
                 };
                 view.index = scout::index_for(&self.root, files, &request.query)?.into();
             }
@@ -72,7 +71,7 @@ impl WorkTree {
     pub fn grep_files(&self, request: &GrepRequest) -> Result<Vec<RelPath>> {
         let view = View { chronicle: self.glance().chronicle, ..self.view(GREP_PATIENCE, false)? };
         let mut paths: Vec<RelPath> = match &request.filter {
-            _ if !view.is_fresh => workspace::list(&self.root)?.into_iter().map(|(path, _)| path).collect(),
+            _ if !view.is_fresh => self.list_files()?.into_iter().map(|(path, _)| path).collect(),
             Some(regex) => {
                 view.index.filtered(&GramQuery::from_regex(regex)).map(|(_, file)| file.path.clone()).collect()
             }
@@ -170,6 +169,7 @@ impl WorkTree {
             lacks_index.then(|| "there is no saved index, so the files were scanned".to_owned()),
             (!view.is_fresh && !lacks_index)
                 .then(|| format!("still indexing ({} of {} files)", progress.done, progress.total)),
+            self.shortfall(),
             (!view.has_history).then(|| "still reading the git history".to_owned()),
             self.shared.memory.as_ref().err().filter(|_| with_memory).cloned(),
             (with_memory && self.shared.memory.as_ref().is_ok_and(|memory| memory.network().is_damaged()))

@@ -46,6 +46,7 @@ pub struct WorkTree {
     keeper: Mutex<Option<Result<Keeper, String>>>,
     published: Mutex<Published>,
     republished: Condvar,
+    shortfall: Mutex<Option<String>>,
     history: Arc<TreeHistory>,
     work: Work,
     calls: Sender<Call>,
@@ -98,6 +99,7 @@ impl WorkTree {
             keeper: Mutex::default(),
             published: Mutex::default(),
             republished: Condvar::new(),
+            shortfall: Mutex::default(),
             work: Work::default(),
             calls,
             thread: Mutex::default(),
@@ -156,6 +158,18 @@ impl WorkTree {
             published.index.len() == 0 && left.map(|(_, stamp)| IndexWriter::cost(stamp)).sum::<u64>() > HOPELESS_BYTES
         });
         if is_hopeless { Duration::ZERO } else { patience.saturating_sub(began.elapsed()) }
+    }
+
+    /// The files on disk, for a query that cannot wait for the index.
+    pub fn list_files(&self) -> Result<Vec<Changed>> {
+        let listing = crate::workspace::list(&self.root, self.shared.max_files)?;
+        *self.shortfall.lock() = listing.shortfall;
+        Ok(listing.files)
+    }
+
+    /// What a limit kept out at the last look, if anything.
+    pub fn shortfall(&self) -> Option<String> {
+        self.shortfall.lock().clone()
     }
 
     pub fn progress(&self) -> Progress {
@@ -260,6 +274,7 @@ impl WorkTree {
             }
         };
         let keeper = slot.as_mut().expect("it was just loaded").as_mut().map_err(|reason| anyhow!("{reason}"))?;
+        *self.shortfall.lock() = keeper.shortfall();
         let bytes = keeper.backlog_bytes();
         if has_changed && bytes > INLINE_BYTES {
             // Others answer from this while the backlog is read, and it has no deleted file.

@@ -70,10 +70,7 @@ struct PastTree {
 
 impl Source for PastTree {
     fn read(&self, path: &RelPath, max_bytes: u64) -> io::Result<Vec<u8>> {
-        let mut bytes =
-            self.reader.read(*self.blobs.get(path).ok_or(io::ErrorKind::NotFound)?).map_err(io::Error::other)?;
-        bytes.truncate(max_bytes as usize);
-        Ok(bytes)
+        self.reader.read(*self.blobs.get(path).ok_or(io::ErrorKind::NotFound)?, max_bytes).map_err(io::Error::other)
     }
 }
 

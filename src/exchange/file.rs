@@ -13,7 +13,7 @@ use crate::memory::event::Event;
 use crate::store::FORMAT_VERSION;
 
 /// Several times what a memory holds once it has levelled off.
-pub const MAX_BYTES: u64 = 512 << 20;
+const MAX_BYTES: u64 = 512 << 20;
 /// A real event is some hundred bytes long.
 const MAX_LINE_BYTES: usize = 128 << 10;
 const FORMAT: &str = "brainbox";
@@ -41,8 +41,12 @@ pub fn check_length(event: &Event) -> Result<()> {
 pub fn read(input: impl Read) -> Result<Log> {
     let mut input = input.take(MAX_BYTES + 1);
     let log = read_lines(JsonLines::new(&mut input, MAX_LINE_BYTES));
-    ensure!(input.limit() > 0, "it is larger than {} MiB", MAX_BYTES >> 20);
-    log
+    check_size(MAX_BYTES + 1 - input.limit()).and(log)
+}
+
+pub fn check_size(bytes: u64) -> Result<()> {
+    ensure!(bytes <= MAX_BYTES, "it is larger than {} MiB", MAX_BYTES >> 20);
+    Ok(())
 }
 
 fn read_lines(mut lines: JsonLines<impl Read>) -> Result<Log> {

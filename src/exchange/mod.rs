@@ -26,7 +26,10 @@ impl Excluded {
     }
 
     pub fn covers(&self, event: &Event) -> bool {
-        event.agent.as_ref().is_some_and(|agent| self.0.iter().any(|name| name.eq_ignore_ascii_case(agent)))
+        event
+            .agent
+            .as_ref()
+            .is_some_and(|agent| self.0.iter().any(|name| name.trim().eq_ignore_ascii_case(agent.trim())))
     }
 }
 

@@ -93,7 +93,8 @@ fn check_paths<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Result<()> {
 /// Empty if it cannot be cleaned. Cutting a text may make it look different to the scrubber, hence the second pass.
 fn cleaned(text: &str) -> String {
     let pass = |text: &str| {
-        let mut clean = secrets::scrub(text).unwrap_or_default().replace("[secret]", "...");
+        let mut clean =
+            secrets::scrub(&text::without_escape_codes(text)).unwrap_or_default().replace("[secret]", "...");
         clean.truncate(clean.floor_char_boundary(MAX_CUE_BYTES));
         clean
     };

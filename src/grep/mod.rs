@@ -15,7 +15,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use grep_printer::Stats;
 use serde_json::json;
 
@@ -23,6 +23,7 @@ pub use options::{Case, Format, Layout, Matching, Options};
 pub use pattern::{BadPattern, Remedy};
 
 use crate::location::Location;
+use crate::protocol::MAX_QUERY_BYTES;
 use outbox::Piece;
 use worker::Worker;
 
@@ -45,6 +46,8 @@ pub struct Tally {
 /// Searches, and prints to `out`. Fails before it prints or teaches anything if a pattern, glob or type is bad.
 pub fn search(location: &Location, options: &Options, out: &mut dyn Write) -> Result<Tally> {
     let began = Instant::now();
+    let bytes: usize = options.patterns.iter().map(String::len).sum();
+    ensure!(bytes <= MAX_QUERY_BYTES, "the patterns are longer than {} KiB", MAX_QUERY_BYTES >> 10);
     let matcher = pattern::matcher(options)?;
     let mut tally = Tally::default();
     let targets = targets::list(location, options, &mut tally.failures)?;

@@ -16,6 +16,7 @@ use crate::location::{GitDirs, Location};
 use crate::path_filter::PathFilter;
 use crate::protocol::GrepRequest;
 use crate::rel_path::RelPath;
+use crate::workspace;
 
 pub struct Target {
     /// As it is printed: absolute, or relative to the working directory.
@@ -44,7 +45,7 @@ pub fn list(location: &Location, options: &Options, failures: &mut Vec<String>) 
             targets.push(Target { path, is_named: false });
         }
     };
-    for file in workspace_files(location, options, &folders)? {
+    for file in workspace_files(location, options, &folders, failures)? {
         let name = file.to_bytes();
         if let Some((folder, below)) = folders.iter().find_map(|folder| Some((folder, folder.below(&name)?))) {
             take(folder, below);
@@ -73,19 +74,27 @@ pub fn list(location: &Location, options: &Options, failures: &mut Vec<String>) 
 }
 
 /// The files in `folders` that the index cannot rule out.
-fn workspace_files(location: &Location, options: &Options, folders: &[Folder]) -> Result<Vec<RelPath>> {
+fn workspace_files(
+    location: &Location,
+    options: &Options,
+    folders: &[Folder],
+    failures: &mut Vec<String>,
+) -> Result<Vec<RelPath>> {
     let known = folders.iter().filter(|folder| folder.standing != Standing::Foreign);
     let within: Vec<Option<RelPath>> = known.map(|folder| RelPath::below(&location.root, &folder.real)).collect();
     if within.is_empty() {
         return Ok(Vec::new());
     }
-    Client::new(location).grep_files(GrepRequest {
-        text: options.patterns.join(" "),
-        filter: pattern::filter(options),
-        // The root has no name, and stands for all the others.
-        within: within.into_iter().collect::<Option<_>>().unwrap_or_default(),
-        asker: options.asker.clone(),
-    })
+    Client::new(location).grep_files(
+        GrepRequest {
+            text: options.patterns.join(" "),
+            filter: pattern::filter(options),
+            // The root has no name, and stands for all the others.
+            within: within.into_iter().collect::<Option<_>>().unwrap_or_default(),
+            asker: options.asker.clone(),
+        },
+        failures,
+    )
 }
 
 /// A folder to be searched.
@@ -123,14 +132,14 @@ impl<'a> Folder<'a> {
 
     /// A walk for the files that the daemon does not know, if there are any.
     fn walk(&self) -> Option<ignore::Walk> {
-        let mut walk = match self.standing {
+        let mut walk = WalkBuilder::new(&self.real);
+        match self.standing {
             Standing::InWorkspace => return None,
-            Standing::Ignored => {
-                let mut walk = WalkBuilder::new(&self.real);
-                walk.standard_filters(false);
-                walk
+            Standing::Ignored => walk.standard_filters(false),
+            // The workspace's own ignore files have no say in another tree, and this walker would follow their links.
+            Standing::Foreign => {
+                walk.hidden(false).add_custom_ignore_filename(".brainboxignore").parents(self.prefix.is_none())
             }
-            Standing::Foreign => with_ignore_rules(&self.real),
         };
         Some(walk.filter_entry(|entry| entry.file_name() != ".git").sort_by_file_name(Ord::cmp).build())
     }
@@ -155,17 +164,11 @@ impl Standing {
         if inside.ancestors().any(starts_other_tree) {
             return Self::Foreign;
         }
-        let mut rules = with_ignore_rules(&location.root).parents(false).require_git(false).build_matchers();
-        if rules.iter_mut().any(|rules| rules.matched(inside, true).is_ignore()) {
+        let folder = RelPath::from_bytes(inside.as_os_str().as_bytes());
+        if folder.is_some_and(|folder| workspace::is_ignored(&location.root, &folder)) {
             Self::Ignored
         } else {
             Self::InWorkspace
         }
     }
-}
-
-fn with_ignore_rules(folder: &Path) -> WalkBuilder {
-    let mut walk = WalkBuilder::new(folder);
-    walk.hidden(false).add_custom_ignore_filename(".brainboxignore");
-    walk
 }

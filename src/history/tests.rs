@@ -111,8 +111,8 @@ fn partial_clones_are_read_without_fetching() {
     assert_eq!(history(&clone), THREE_COMMITS);
     let reader = TreeReader::open(clone.root()).unwrap();
     let files = reader.files("HEAD~2").unwrap();
-    assert!(reader.read(files[0].1).is_err(), "only the newest version of `a` was fetched");
-    assert_eq!(reader.read(files[1].1).unwrap(), b"b");
+    assert!(reader.read(files[0].1, 100).is_err(), "only the newest version of `a` was fetched");
+    assert_eq!(reader.read(files[1].1, 100).unwrap(), b"b");
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn past_trees_hold_regular_files_only() {
     let repo = with_three_commits(repo);
     assert_eq!(history(&repo)[..2], THREE_COMMITS[..2]);
     let reader = TreeReader::open(repo.root()).unwrap();
-    let show = |(path, blob)| format!("{path}={}", String::from_utf8(reader.read(blob).unwrap()).unwrap());
+    let show = |(path, blob)| format!("{path}={}", String::from_utf8(reader.read(blob, 100).unwrap()).unwrap());
     assert_eq!(reader.files("HEAD~").unwrap().into_iter().map(show).collect::<Vec<_>>(), ["a=a", "dir/c=b"]);
     assert!(reader.files("no-such-commit").is_err());
 }

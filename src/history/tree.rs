@@ -38,12 +38,12 @@ impl TreeReader {
         Ok(files)
     }
 
-    /// A blob that a partial clone lacks is an error for that blob only, and is not fetched.
-    pub fn read(&self, blob: BlobId) -> Result<Vec<u8>> {
+    /// A blob's first `max_bytes`. One that a partial clone lacks is an error for that blob only, and is not fetched.
+    pub fn read(&self, blob: BlobId, max_bytes: u64) -> Result<Vec<u8>> {
         let mut batch = self.batch.lock();
         let (mut git, mut requests) = batch.take().map_or_else(|| start_batch(&self.root), Ok)?;
         requests.write_all(format!("{blob}\n").as_bytes()).context("git cat-file has ended")?;
-        let contents = read_object(&mut git.replies, u64::MAX).with_context(|| format!("cannot read blob {blob}"))?;
+        let contents = read_object(&mut git.replies, max_bytes).with_context(|| format!("cannot read blob {blob}"))?;
         *batch = Some((git, requests));
         contents.with_context(|| format!("blob {blob} is not in this clone"))
     }

@@ -42,8 +42,10 @@ impl Document {
     }
 
     fn mirrors(&self, file: &Path) -> bool {
-        // Opening a pipe would block.
-        let bytes = file.is_file().then(|| std::fs::read(file).ok()).flatten();
+        // Opening a pipe would block, and no way of saving the text makes it this much longer.
+        let may_match =
+            file.metadata().is_ok_and(|found| found.is_file() && found.len() <= 4 * self.text.len() as u64 + 8);
+        let bytes = may_match.then(|| std::fs::read(file).ok()).flatten();
         let text = self.text.trim_start_matches('\u{feff}');
         bytes.as_deref().and_then(crate::text::decode).is_some_and(|saved| saved.lines().eq(text.lines()))
     }

@@ -7,13 +7,19 @@ use std::io;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
-use tower_lsp_server::jsonrpc::{Request, Response};
+use tower_lsp_server::jsonrpc::{Id, Request, Response};
 
 use super::uri;
+use crate::json_lines;
+use crate::protocol::MAX_MESSAGE_BYTES;
 
+/// The request that stands in for one that could not be read.
+pub const REFUSAL: &str = "brainbox/refusal";
 const PIPE_BYTES: usize = 64 * 1024;
+/// A longer line of the header is read as several.
+const MAX_HEADER_BYTES: u64 = 64 << 10;
 
 /// The messages of `input` that the server can parse. It ends when `input` does.
 pub fn well_formed(input: impl AsyncRead + Send + Unpin + 'static) -> impl AsyncRead + Unpin {
@@ -21,11 +27,8 @@ pub fn well_formed(input: impl AsyncRead + Send + Unpin + 'static) -> impl Async
     tokio::spawn(async move {
         let mut input = BufReader::new(input);
         while let Some(body) = read_body(&mut input).await? {
-            match repaired(&body) {
-                Ok(body) => {
-                    sender.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes()).await?
-                }
-                Err(error) => eprintln!("brainbox: ignored a message: {error:#}"),
+            if let Some(body) = repaired(&body).map_or_else(|error| refusal(&body, &error), Some) {
+                sender.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes()).await?;
             }
         }
         io::Result::Ok(())
@@ -33,12 +36,13 @@ pub fn well_formed(input: impl AsyncRead + Send + Unpin + 'static) -> impl Async
     receiver
 }
 
-/// Skips whatever comes before the next length header, so that the stream recovers from a wrong length.
+/// Skips whatever comes before the next length header, so that the stream recovers from a wrong length. A body
+/// is cut just past the limit.
 async fn read_body(input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Option<Vec<u8>>> {
     let mut length = None;
     loop {
         let mut line = Vec::new();
-        if input.read_until(b'\n', &mut line).await? == 0 {
+        if input.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).await? == 0 {
             return Ok(None);
         }
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
@@ -46,18 +50,33 @@ async fn read_body(input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Option
             length = number.trim().parse().ok();
         } else if let Some(length) = length.filter(|_| line.trim().is_empty()) {
             let mut body = Vec::new();
-            input.take(length).read_to_end(&mut body).await?;
+            let mut rest = input.take(length);
+            (&mut rest).take(MAX_MESSAGE_BYTES as u64 + 1).read_to_end(&mut body).await?;
+            tokio::io::copy_buf(&mut rest, &mut tokio::io::sink()).await?;
             return Ok(Some(body));
         }
     }
 }
 
 fn repaired(body: &[u8]) -> Result<String> {
+    ensure!(body.len() <= MAX_MESSAGE_BYTES, "it is larger than {} MiB", MAX_MESSAGE_BYTES >> 20);
     // Editors pass on the bytes of a file that is not UTF-8.
-    let mut message: Value = serde_json::from_str(&String::from_utf8_lossy(body)).context("it is not JSON")?;
+    let mut message: Value = json_lines::from_str(&String::from_utf8_lossy(body)).context("it is not JSON")?;
     ensure!(Request::deserialize(&message).is_ok() || Response::deserialize(&message).is_ok(), "it is not JSON-RPC");
     repair_uris(&mut message);
     Ok(message.to_string())
+}
+
+/// What to pass on in place of a message that is dropped. The editor waits for the answer to a request, so one whose
+/// id can be seen gets the reason as its error.
+fn refusal(body: &[u8], error: &anyhow::Error) -> Option<String> {
+    eprintln!("brainbox: ignored a message: {error:#}");
+    let head = String::from_utf8_lossy(&body[..body.len().min(MAX_HEADER_BYTES as usize)]);
+    let (envelope, _) = head.split_once("\"params\"")?;
+    let id = envelope.split_once("\"id\"")?.1.trim_start().strip_prefix(':')?;
+    let id: Id = serde_json::Deserializer::from_str(id).into_iter().next()?.ok()?;
+    let params = json!({"reason": format!("the message was ignored: {error:#}")});
+    Some(json!({"jsonrpc": "2.0", "id": id, "method": REFUSAL, "params": params}).to_string())
 }
 
 fn repair_uris(value: &mut Value) {

@@ -79,6 +79,10 @@ impl Server {
         self.notice(&params.uri, |path| Sign::Did(Act::Choice { query: params.query, path, lines }));
     }
 
+    pub async fn refuse(&self, params: LSPAny) -> Result<()> {
+        Err(Error::invalid_params(params["reason"].as_str().unwrap_or_default().to_owned()))
+    }
+
     async fn search(&self, params: FindParams, infers_choice: bool) -> Result<Results> {
         let number = self.searches.fetch_add(1, Ordering::Relaxed) + 1;
         let (FindParams { query, typing, .. }, limit) = (&params, params.limit.unwrap_or(DEFAULT_LIMIT));

@@ -15,12 +15,15 @@ use crate::grep::{self, BadPattern, Case, Format, Layout, Matching, Remedy};
 use crate::location::Location;
 use crate::protocol::{Act, Answer, Asker, CallId, FindRequest, NextRequest, Report, Verdict};
 use crate::render::{self, BYTES_PER_TOKEN};
+use crate::text::printable;
 
 const DEFAULT_LIMIT: usize = 5;
 const FIND_BUDGET: usize = 600;
 const GREP_BUDGET: usize = 1500;
 /// Any less would not hold one result, or the reason why there is none.
 const MIN_BUDGET: usize = 20;
+/// A reply is held whole, and no model takes more.
+const MAX_BUDGET: usize = 1_000_000;
 const MAX_GREP_LINE_BYTES: u64 = 200;
 const CUT_SHORT: &str = "(more matches: narrow the search or raise budget)";
 /// A call does not wait longer than this to learn its session.
@@ -103,6 +106,8 @@ pub fn grep(caller: &Caller, arguments: Value) -> Result<String> {
             after: context.into(),
             max_columns: Some(MAX_GREP_LINE_BYTES),
             max_columns_preview: true,
+            // Agents show a tool's result on their terminal.
+            escape_controls: true,
             ..Layout::default()
         },
         byte_limit: Some(room.saturating_sub(CUT_SHORT.len())),
@@ -115,6 +120,7 @@ pub fn grep(caller: &Caller, arguments: Value) -> Result<String> {
         _ if tally.is_cut_short => text.push_str(CUT_SHORT),
         0 if tally.matched => {}
         0 => text.push_str("No matches."),
+        1 => write!(text, "({})", printable(tally.failures[0].as_bytes()))?,
         unread => write!(text, "({unread} files could not be read)")?,
     }
     Ok(text.trim_end().to_owned())
@@ -171,7 +177,7 @@ fn listing(mut answer: Answer, location: &Location, budget: usize) -> String {
         let more = render::more(answer).filter(|_| answer.tier.is_some());
         let left_out: Vec<String> = more.into_iter().chain(answer.note.clone()).collect();
         if !left_out.is_empty() {
-            let _ = write!(text, "({})", left_out.join("; "));
+            let _ = write!(text, "({})", printable(left_out.join("; ").as_bytes()));
         }
         text.trim_end().to_owned()
     };
@@ -200,5 +206,6 @@ fn checked_limit(limit: Option<usize>) -> Result<usize> {
 fn checked_budget(budget: Option<usize>, default: usize) -> Result<usize> {
     let budget = budget.unwrap_or(default);
     ensure!(budget >= MIN_BUDGET, "`budget` must be at least {MIN_BUDGET} tokens");
+    ensure!(budget <= MAX_BUDGET, "`budget` must be at most {MAX_BUDGET} tokens");
     Ok(budget)
 }

@@ -14,11 +14,14 @@ use rmcp::model::{
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use self::calls::Caller;
 use self::tools::TOOLS;
 use crate::agents::Agent;
+use crate::protocol::MAX_MESSAGE_BYTES;
+use crate::text::printable_lines;
 
 const INSTRUCTIONS: &str = "brainbox knows this repository's code, history and past tasks. To locate code, call `find` \
     first, with plain words, a symbol or an error message, and then read only the line ranges that it returns. Use \
@@ -29,7 +32,9 @@ pub fn serve(root: Option<PathBuf>) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.context("cannot start the MCP server")?;
     let served = runtime.block_on(async {
-        match (Server { root }).serve(rmcp::transport::stdio()).await {
+        let transport = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout());
+        let transport = transport.with_max_line_length(MAX_MESSAGE_BYTES);
+        match (Server { root }).serve(transport).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error).context("the MCP handshake failed"),
@@ -73,7 +78,7 @@ impl ServerHandler for Server {
         let call = move || (tool.run)(&Caller::new(root.as_deref(), agent)?, arguments.into());
         let result = match tokio::task::spawn_blocking(call).await.unwrap_or_else(|panic| Err(panic.into())) {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(printable_lines(&format!("{error:#}")))]),
         };
         Ok(result.into())
     }

@@ -1,6 +1,7 @@
 //! The one request API. Every client translates to these types, and the engine answers them.
 
 mod answer;
+mod escape_codes;
 mod hook;
 pub mod insight;
 mod map;
@@ -19,6 +20,8 @@ pub use tending::{Forget, Forgotten, Merged, Slept};
 use crate::rel_path::RelPath;
 
 pub const MAX_QUERY_BYTES: usize = 256 << 10;
+/// The most bytes in one message from an agent or an editor: a hook's event, or a message of MCP or LSP.
+pub const MAX_MESSAGE_BYTES: usize = 16 << 20;
 /// How the name of a file of events to merge begins.
 pub const SPOOL_PREFIX: &str = "merge-";
 
@@ -29,7 +32,7 @@ pub enum Request {
     Find(FindRequest),
     /// Replies with `Answer`.
     Next(NextRequest),
-    /// Replies with `Files`.
+    /// Replies with `Files`, after a `Text` that says what a limit has kept out, if anything.
     GrepFiles(GrepRequest),
     /// Replies with `Done`: when `durable`, once the events are on disk; otherwise once they are queued.
     Record { reports: Vec<Report>, durable: bool },

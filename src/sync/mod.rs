@@ -6,6 +6,7 @@
 mod consent;
 mod preview;
 mod remote;
+mod settings;
 
 use std::time::Duration;
 
@@ -15,6 +16,7 @@ use jiff::Timestamp;
 pub use consent::Consent;
 pub use preview::preview;
 pub use remote::{REF, Remote, discard_leftovers};
+pub use settings::check_trust;
 
 use crate::exchange::{self, Excluded, Log, file, vet};
 use crate::location::Location;
@@ -111,7 +113,7 @@ fn download(remote: &Remote) -> Result<(Option<String>, Log)> {
     }
     let (commit, entries) = remote.fetch()?;
     let bytes = entries.iter().map(|entry| entry.size).fold(0, u64::saturating_add);
-    ensure!(bytes <= file::MAX_BYTES, "refused {REF}: it is larger than {} MiB", file::MAX_BYTES >> 20);
+    file::check_size(bytes).with_context(|| format!("refused {REF}"))?;
     ensure!(entries.len() <= MAX_FILES, "refused {REF}: it has more than {MAX_FILES} files");
     for entry in &entries {
         log.extend(file::read(&*remote.read(entry)?).with_context(|| format!("refused {} in {REF}", entry.name))?);

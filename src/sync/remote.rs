@@ -4,15 +4,14 @@
 //! scratch repository that borrows the real one's settings for remotes: the real one gets no object and no ref, and
 //! so keeps nothing that is later forgotten.
 
-use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::settings::Settings;
 use crate::git;
 use crate::location::Location;
 
@@ -22,26 +21,11 @@ const SCRATCH: &str = "sync.git";
 const LOCK: &str = "sync.lock";
 const OUTGOING: &str = "refs/outgoing";
 
-/// The settings that say how to reach a remote, by the start of their keys.
-const BORROWED: [&str; 9] = [
-    "remote.",
-    "url.",
-    "credential.",
-    "http.",
-    "ssh.",
-    "protocol.",
-    "core.sshcommand",
-    "core.askpass",
-    "core.gitproxy",
-];
-/// A remote's settings that say what to move, by the end of their keys.
-const NOT_BORROWED: [&str; 5] = [".fetch", ".push", ".mirror", ".promisor", ".partialclonefilter"];
-
 pub struct Remote {
     name: String,
     root: PathBuf,
     scratch: PathBuf,
-    settings: Vec<(OsString, OsString)>,
+    settings: Settings,
     /// Held while the scratch repository exists, so that syncs of one clone take turns.
     _turn: File,
 }
@@ -71,7 +55,7 @@ impl Remote {
             name: name.to_owned(),
             root: location.root.clone(),
             scratch: location.state_dir.join(SCRATCH),
-            settings: borrowed_settings(location)?,
+            settings: Settings::read(location)?,
             _turn: turn,
         };
         // One that was killed leaves its own behind.
@@ -143,8 +127,8 @@ impl Remote {
         }
         command.args(["-c", "push.recurseSubmodules=no", "-c", "fetch.recurseSubmodules=no"]);
         // Through the environment, since a setting may hold a token, and other users can read arguments.
-        command.env("GIT_DIR", &self.scratch).env("GIT_CONFIG_COUNT", self.settings.len().to_string());
-        for (number, (key, value)) in self.settings.iter().enumerate() {
+        command.env("GIT_DIR", &self.scratch).env("GIT_CONFIG_COUNT", self.settings.0.len().to_string());
+        for (number, (key, value)) in self.settings.0.iter().enumerate() {
             command.env(format!("GIT_CONFIG_KEY_{number}"), key).env(format!("GIT_CONFIG_VALUE_{number}"), value);
         }
         command
@@ -164,22 +148,6 @@ pub fn discard_leftovers(location: &Location) {
     {
         let _ = fs::remove_dir_all(location.state_dir.join(SCRATCH));
     }
-}
-
-/// What the scratch repository would not find by itself. It does read the user's and the system's settings.
-fn borrowed_settings(location: &Location) -> Result<Vec<(OsString, OsString)>> {
-    let listed = git::disarmed(&location.root).args(["config", "--list", "--show-scope", "-z"]).output()?;
-    ensure!(listed.status.success(), "git config failed: {}", text(listed.stderr));
-    let fields: Vec<&[u8]> = listed.stdout.split(|&byte| byte == 0).collect();
-    let settings = fields.as_chunks().0.iter().filter_map(|&[scope, setting]| {
-        let mut parts = setting.splitn(2, |&byte| byte == b'\n');
-        let (key, value) = (parts.next()?, parts.next().unwrap_or(b"true"));
-        let is_wanted = !matches!(scope, b"system" | b"global")
-            && BORROWED.iter().any(|start| key.starts_with(start.as_bytes()))
-            && !NOT_BORROWED.iter().any(|end| key.ends_with(end.as_bytes()));
-        is_wanted.then(|| (OsStr::from_bytes(key).into(), OsStr::from_bytes(value).into()))
-    });
-    Ok(settings.collect())
 }
 
 fn text(bytes: Vec<u8>) -> String {

@@ -8,9 +8,9 @@ mod printable;
 pub mod secrets;
 mod words;
 
-pub use counted::counted;
+pub use counted::{counted, size};
 pub use decode::decode;
 pub use filler::{is_conversational, is_filler, is_small_talk};
 pub use line_table::LineTable;
-pub use printable::printable;
+pub use printable::{printable, printable_json, printable_lines, without_escape_codes};
 pub use words::{parts, spellings, stem, terms, words};

@@ -11,13 +11,15 @@ use anyhow::{Context, Result};
 use super::inbox::Touched;
 use super::repositories::Repositories;
 use super::rules::{RULE_FILES, Rules};
-use super::walk::{BeforeListing, Found, Link, Walk, path_of};
+use super::walk::{BeforeListing, Excess, Found, Link, Walk, path_of};
 use super::{Changes, NANOS_PER_SECOND, Stamp};
 use crate::rel_path::RelPath;
+use crate::text::{counted, printable};
 
 /// How far a file's time may lag behind the clock: a few kernel ticks, or FAT's two seconds where times are whole.
 const FINE_TICK_NS: i64 = 20_000_000;
 const COARSE_TICK_NS: i64 = 2 * NANOS_PER_SECOND;
+const MAX_SHOWN_BYTES: usize = 80;
 
 pub struct FileSet {
     /// Canonical, as the watcher reports paths.
@@ -26,6 +28,9 @@ pub struct FileSet {
     links: BTreeMap<RelPath, Link>,
     /// The folders that were listed, and so are watched. The root's name is empty.
     folders: BTreeMap<String, Rules>,
+    /// The folders that a limit has kept out, whole or in part.
+    left_out: BTreeMap<String, Excess>,
+    max_files: usize,
     repositories: Repositories,
     /// The paths to report. They wait here through a failed update.
     unreported: Vec<RelPath>,
@@ -40,12 +45,14 @@ pub struct FileSet {
 pub type Suspects = BTreeSet<String>;
 
 impl FileSet {
-    pub fn new(root: &Path) -> Self {
+    pub fn new(root: &Path, max_files: usize) -> Self {
         Self {
             root: root.canonicalize().unwrap_or_else(|_| root.to_owned()),
             files: BTreeMap::new(),
             links: BTreeMap::new(),
             folders: BTreeMap::new(),
+            left_out: BTreeMap::new(),
+            max_files,
             repositories: Repositories::default(),
             unreported: Vec::new(),
             is_all_new: false,
@@ -66,6 +73,24 @@ impl FileSet {
         &self.repositories
     }
 
+    /// What a limit has kept out, and what to do about it.
+    pub fn shortfall(&self) -> Option<String> {
+        let (folder, excess) = self.left_out.first_key_value()?;
+        let shown = &folder[..folder.floor_char_boundary(MAX_SHOWN_BYTES)];
+        let name = format!("./{}{}", printable(shown.as_bytes()), if shown == folder { "" } else { "..." });
+        let others = Some(self.left_out.len() - 1).filter(|&count| count > 0);
+        let others = others.map_or(String::new(), |count| format!(" and {}", counted(count, "other folder")));
+        let cause = match excess {
+            Excess::TooDeep => "its path is too long for the system to open; name it in .brainboxignore".to_owned(),
+            Excess::TooMany => format!(
+                "the workspace has more than {} files and folders; name some in .brainboxignore or raise max_files in \
+                 config.toml, and run `brainbox stop`",
+                self.max_files
+            ),
+        };
+        Some(format!("files in {name}{others} are left out: {cause}"))
+    }
+
     /// Walks the whole workspace, while git lists what is tracked.
     pub fn rescan(&mut self, before_listing: BeforeListing) -> Result<()> {
         let started = now_ns();
@@ -76,7 +101,7 @@ impl FileSet {
         let (found, repositories) = thread::scope(|scope| -> Result<_> {
             let refresh = || self.repositories.refreshed(&self.root);
             let git = thread::Builder::new().name("git-index".into()).spawn_scoped(scope, refresh)?;
-            let found = self.walk().everything(before_listing)?;
+            let found = self.walk("").everything(before_listing)?;
             Ok((found, git.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
         })?;
         self.replace("", found);
@@ -101,7 +126,11 @@ impl FileSet {
                 self.rules_changed = true;
                 suspects.insert(path.folder().to_owned());
             } else {
-                suspects.insert(self.outermost_unlisted(path.as_str()).to_owned());
+                let suspect = self.outermost_unlisted(path.as_str());
+                // A folder that was too large is not counted again for each write in it.
+                if suspect == path.as_str() || !self.left_out.contains_key(suspect) {
+                    suspects.insert(suspect.to_owned());
+                }
             }
         }
         if !self.repositories.is_current(&self.root) {
@@ -148,8 +177,13 @@ impl FileSet {
         changes
     }
 
-    fn walk(&self) -> Walk<'_> {
-        Walk { root: &self.root, repositories: &self.repositories }
+    /// For a walk that will replace all that is at and below `top`.
+    fn walk(&self, top: &str) -> Walk<'_> {
+        let all = self.files.len() + self.links.len() + self.folders.len();
+        let replaced =
+            within(&self.files, top).count() + within(&self.links, top).count() + within(&self.folders, top).count();
+        let room = self.max_files.saturating_sub(all - replaced).into();
+        Walk { root: &self.root, repositories: &self.repositories, room }
     }
 
     /// Takes git's new state. Only a name that is tracked but missing, or present but no longer tracked, can change
@@ -178,14 +212,14 @@ impl FileSet {
 
     fn revisit(&mut self, suspects: Suspects, before_listing: BeforeListing) -> Result<()> {
         if suspects.contains("") {
-            let found = self.walk().everything(before_listing)?;
+            let found = self.walk("").everything(before_listing)?;
             self.replace("", found);
             return Ok(());
         }
         let outermost = suspects.iter().filter(|path| !ancestors(path).any(|folder| suspects.contains(folder)));
         for path in outermost.filter_map(|path| RelPath::new(path)) {
             let Some(rules) = self.folders.get(path.folder()) else { continue };
-            let found = self.walk().one(&path, rules, before_listing)?;
+            let found = self.walk(path.as_str()).one(&path, rules, before_listing)?;
             self.replace(path.as_str(), found);
         }
         Ok(())
@@ -205,6 +239,8 @@ impl FileSet {
         self.links.extend(found.links);
         remove_within(&mut self.folders, top);
         self.folders.extend(found.folders);
+        remove_within(&mut self.left_out, top);
+        self.left_out.extend(found.left_out);
     }
 
     fn merge_files(&mut self, top: &str, found: Vec<(RelPath, Stamp)>) {

@@ -22,7 +22,9 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 pub use self::read::{is_exhaustion, read};
+use self::rules::{RULE_FILES, Rules, Verdict};
 pub use self::tracker::{Changes, Tracker};
+use crate::location::GitDirs;
 use crate::rel_path::RelPath;
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
@@ -53,9 +55,30 @@ impl Stamp {
     }
 }
 
-/// The workspace's files, sorted, from one walk and with no watcher.
-pub fn list(root: &Path) -> Result<Vec<(RelPath, Stamp)>> {
-    let mut set = file_set::FileSet::new(root);
+/// The workspace's files, from one walk and with no watcher.
+pub struct Listing {
+    /// Sorted.
+    pub files: Vec<(RelPath, Stamp)>,
+    /// What a limit has kept out, if anything.
+    pub shortfall: Option<String>,
+}
+
+pub fn list(root: &Path, max_files: usize) -> Result<Listing> {
+    let mut set = file_set::FileSet::new(root, max_files);
     set.rescan(&mut |_| {})?;
-    Ok(set.take_changes().written)
+    Ok(Listing { files: set.take_changes().written, shortfall: set.shortfall() })
+}
+
+/// Whether the ignore rules cover `folder` or a folder above it. It lists nothing and runs no git.
+pub fn is_ignored(root: &Path, folder: &RelPath) -> bool {
+    let mut way: Vec<RelPath> = folder.folders().filter_map(RelPath::new).collect();
+    way.reverse();
+    let mut rules = Rules::default();
+    way.iter().chain([folder]).any(|step| {
+        let name = |name: &&str| RelPath::new(format!("{}/{name}", step.folder()).trim_start_matches('/'));
+        let files: Vec<RelPath> = RULE_FILES[1..].iter().filter_map(name).collect();
+        let excludes = GitDirs::of(&walk::path_of(root, step.folder())).as_ref().map(repositories::usual_excludes);
+        rules = rules.enter(root, step.folder(), &files.iter().collect::<Vec<_>>(), excludes.as_deref());
+        rules.judge(step, true) != Verdict::Included
+    })
 }

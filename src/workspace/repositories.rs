@@ -169,12 +169,20 @@ fn read_excludes(work_tree: &Path, dirs: &GitDirs) -> Sourced<String> {
         }
     });
     let files: Vec<_> = global.value.iter().cloned().chain([dirs.common_dir.join("info/exclude")]).collect();
-    let mut excludes = Sourced::new(files.clone(), || {
-        let contents = files.iter().filter_map(|file| read_outside(file, MAX_IGNORE_FILE_BYTES).ok());
-        contents.map(|bytes| decode(&bytes) + "\n").collect::<String>()
-    });
+    let mut excludes = Sourced::new(files.clone(), || joined_text(&files));
     excludes.sources.extend(global.sources);
     excludes
+}
+
+/// The same without asking git, and so without a `core.excludesFile` of the repository's own.
+pub fn usual_excludes(dirs: &GitDirs) -> String {
+    let global = ignore::gitignore::gitconfig_excludes_path();
+    joined_text(&global.into_iter().chain([dirs.common_dir.join("info/exclude")]).collect::<Vec<_>>())
+}
+
+fn joined_text(files: &[PathBuf]) -> String {
+    let contents = files.iter().filter_map(|file| read_outside(file, MAX_IGNORE_FILE_BYTES).ok());
+    contents.map(|bytes| decode(&bytes) + "\n").collect()
 }
 
 fn join(top: &str, name: &str) -> String {

@@ -7,14 +7,15 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::read::read;
+use crate::path_filter::check_glob;
 use crate::rel_path::RelPath;
 
 /// The rest of a longer ignore file is not read.
 pub const MAX_IGNORE_FILE_BYTES: u64 = 1 << 20;
+const PIECE_BYTES: usize = 16 << 10;
 
 /// The names whose coming, going or change alters the rules of the folder that holds them. Later ones overrule
 /// earlier ones.
@@ -41,11 +42,14 @@ struct Layer {
     outer: Option<Arc<Layer>>,
     /// The length of the folder's path with its closing `/`.
     prefix_len: usize,
-    git: Gitignore,
-    own: Gitignore,
+    git: Patterns,
+    own: Patterns,
     /// Git's rules do not reach into a submodule.
     starts_repository: bool,
 }
+
+/// Compiled in pieces, since the library refuses a large set whole. Later ones overrule earlier ones.
+struct Patterns(Vec<Gitignore>);
 
 impl Rules {
     /// The rules inside `folder`, given those around it. `rule_files` are the [`RULE_FILES`] that it holds, and
@@ -84,12 +88,8 @@ impl Rules {
             return Verdict::Excluded;
         }
         let layers = || std::iter::successors(self.innermost.as_deref(), |layer| layer.outer.as_deref());
-        let ignores = |layer: &Layer, patterns: &Gitignore| match patterns
-            .matched(&path.as_str()[layer.prefix_len..], is_folder)
-        {
-            Match::None => None,
-            decided => Some(decided.is_ignore()),
-        };
+        let ignores =
+            |layer: &Layer, patterns: &Patterns| patterns.ignore(&path.as_str()[layer.prefix_len..], is_folder);
         match layers().find_map(|layer| ignores(layer, &layer.own)) {
             Some(true) => return Verdict::Excluded,
             _ if self.only_tracked => return Verdict::OnlyIfTracked,
@@ -101,22 +101,48 @@ impl Rules {
     }
 }
 
+impl Patterns {
+    /// None if no pattern matches.
+    fn ignore(&self, path: &str, is_folder: bool) -> Option<bool> {
+        let mut matches = self.0.iter().rev().map(|piece| piece.matched(path, is_folder));
+        matches.find(|found| !found.is_none()).map(|found| found.is_ignore())
+    }
+}
+
 /// An ignore file's text, with no carriage returns.
 pub fn decode(bytes: &[u8]) -> String {
     // A Windows shell's `echo x >> .gitignore` appends UTF-16 with no mark, which is ASCII once the zeros are gone.
     let without_zeros = || String::from_utf8_lossy(bytes).replace(['\0', '\u{feff}'], "").into();
-    crate::text::decode(bytes).unwrap_or_else(without_zeros).replace('\r', "\n")
+    let mut text = crate::text::decode(bytes).unwrap_or_else(without_zeros).replace('\r', "\n");
+    if bytes.len() as u64 >= MAX_IGNORE_FILE_BYTES {
+        log::warn!("reading only the first {} of an ignore file", crate::text::size(MAX_IGNORE_FILE_BYTES));
+        // The start of a pattern, such as the `*` of `*.log`, may match far more than the whole.
+        text.truncate(text.rfind('\n').unwrap_or(0));
+    }
+    text
 }
 
 /// A bad pattern costs that line only.
-fn compile<'a>(folder: &str, lines: impl Iterator<Item = Cow<'a, str>>) -> Gitignore {
-    let complain = |error: &ignore::Error| log::warn!("skipping an ignore rule in {folder:?}: {error}");
-    let mut builder = GitignoreBuilder::new(".");
-    let mut is_empty = true;
-    for line in lines {
-        is_empty &= builder.add_line(None, &line).inspect_err(complain).is_err();
+fn compile<'a>(folder: &str, lines: impl Iterator<Item = Cow<'a, str>>) -> Patterns {
+    // The line is not quoted: git's configuration may name any file as a list of excludes.
+    let complain = |error: &ignore::Error| {
+        let cause = if let ignore::Error::Glob { err, .. } = error { err } else { "it cannot be compiled" };
+        log::warn!("skipping an ignore rule in {folder:?}: {cause}");
+    };
+    let (mut pieces, mut room) = (Vec::new(), 0);
+    for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        if let Err(error) = check_glob(&line) {
+            log::warn!("skipping an ignore rule in {folder:?}: {error}");
+            continue;
+        }
+        if line.len() > room {
+            pieces.push(GitignoreBuilder::new("."));
+            room = PIECE_BYTES;
+        }
+        room -= line.len();
+        pieces.last_mut().map(|piece| piece.add_line(None, &line).inspect_err(complain));
     }
-    if is_empty { Gitignore::empty() } else { builder.build().inspect_err(complain).unwrap_or(Gitignore::empty()) }
+    Patterns(pieces.iter().filter_map(|piece| piece.build().inspect_err(complain).ok()).collect())
 }
 
 /// Git takes braces literally, as in `{{cookiecutter.name}}/build`, where `ignore` would see alternatives.

@@ -10,7 +10,7 @@ use super::*;
 use crate::git::fixture::Fixture;
 
 fn listed(fixture: &Fixture) -> Vec<String> {
-    list(fixture.root()).unwrap().iter().map(|(path, _)| path.as_str().to_owned()).collect()
+    list(fixture.root(), usize::MAX).unwrap().files.iter().map(|(path, _)| path.as_str().to_owned()).collect()
 }
 
 /// A tracker, and what its reports add up to.
@@ -25,7 +25,8 @@ impl Follower {
     fn start(fixture: &Fixture) -> Self {
         let state = tempfile::tempdir().unwrap();
         let (wake, woken) = mpsc::channel();
-        let tracker = Tracker::new(fixture.root(), state.path(), Box::new(move || wake.send(()).unwrap_or(())));
+        let tracker =
+            Tracker::new(fixture.root(), state.path(), usize::MAX, Box::new(move || wake.send(()).unwrap_or(())));
         let mut follower = Self { tracker, files: BTreeMap::new(), woken, state };
         assert!(follower.check(fixture).rescanned);
         follower
@@ -43,7 +44,12 @@ impl Follower {
     #[track_caller]
     fn check(&mut self, fixture: &Fixture) -> Changes {
         let changes = self.follow();
-        assert_eq!(self.files, list(fixture.root()).unwrap().into_iter().collect(), "{}", self.tracker.describe());
+        assert_eq!(
+            self.files,
+            list(fixture.root(), usize::MAX).unwrap().files.into_iter().collect(),
+            "{}",
+            self.tracker.describe()
+        );
         changes
     }
 

@@ -50,7 +50,7 @@ struct Watch {
 impl Tracker {
     /// Nothing is walked or watched before the first [`Self::changes`]. After each, `wake` is called once when there
     /// is something new to pick up. It runs on the watcher's thread, and must not wait for the tracker.
-    pub fn new(root: &Path, marker_dir: &Path, wake: Box<dyn Fn() + Send + Sync>) -> Self {
+    pub fn new(root: &Path, marker_dir: &Path, max_files: usize, wake: Box<dyn Fn() + Send + Sync>) -> Self {
         // Made here alone, so that a deleted repository is not brought back. A failure shows when the watcher starts.
         let _ = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(marker_dir);
         let watch = Watch {
@@ -61,7 +61,13 @@ impl Tracker {
             retry_delay: Duration::ZERO,
         };
         let owed_rescan = Some("start-up".into());
-        Self { set: FileSet::new(root), watch, root_inode: None, owed_rescan, last_rescan: "none yet".into() }
+        Self {
+            set: FileSet::new(root, max_files),
+            watch,
+            root_inode: None,
+            owed_rescan,
+            last_rescan: "none yet".into(),
+        }
     }
 
     /// Everything since the last call, including every write that finished before this one. The first call reports
@@ -89,6 +95,11 @@ impl Tracker {
         self.owed_rescan = None;
         let changes = self.set.take_changes();
         Ok(Changes { rescanned: changes.rescanned || rescan.is_some(), git_operation, ..changes })
+    }
+
+    /// What a limit has kept out, if anything.
+    pub fn shortfall(&self) -> Option<String> {
+        self.set.shortfall()
     }
 
     /// One line for `status`.

@@ -26,6 +26,15 @@ pub struct Walk<'a> {
     /// Canonical.
     pub root: &'a Path,
     pub repositories: &'a Repositories,
+    /// How many more files and folders may be taken.
+    pub room: AtomicUsize,
+}
+
+/// Why a folder, or a part of it, was left out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Excess {
+    TooMany,
+    TooDeep,
 }
 
 #[derive(Default)]
@@ -35,6 +44,7 @@ pub struct Found {
     pub links: Vec<(RelPath, Link)>,
     /// The folders that were listed, with the rules inside each.
     pub folders: Vec<(String, Rules)>,
+    pub left_out: Vec<(String, Excess)>,
     /// The folders still to list, with the rules around each.
     unlisted: Vec<(String, Rules)>,
 }
@@ -56,6 +66,9 @@ impl Walk<'_> {
         let mut found = Found::default();
         if let Some(metadata) = tolerate(path.to_path(self.root).symlink_metadata())? {
             self.admit(path.clone(), metadata.is_dir(), rules, || Ok(metadata), &mut found)?;
+        }
+        if !self.take_room(found.entries()) {
+            return Ok(Found { left_out: vec![(path.folder().to_owned(), Excess::TooMany)], ..Found::default() });
         }
         self.descend(found, before_listing)
     }
@@ -94,17 +107,29 @@ impl Walk<'_> {
         Ok(found)
     }
 
+    /// A folder that does not fit is left out whole, which leaves the room to the smaller ones.
     fn list(&self, folder: &str, around: &Rules, found: &mut Found) -> io::Result<()> {
         let mut name = bytes_prefix(folder);
         let prefix_len = name.len();
-        let listing = tolerate(fs::read_dir(path_of(self.root, folder)))?;
-        let entries: Vec<(RelPath, DirEntry)> = (listing.into_iter().flatten().map_while(Result::ok))
+        let listing = fs::read_dir(path_of(self.root, folder));
+        if listing.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::InvalidFilename) {
+            found.left_out.push((folder.to_owned(), Excess::TooDeep));
+            return Ok(());
+        }
+        let room = self.room.load(Ordering::Relaxed);
+        let entries: Vec<(RelPath, DirEntry)> = (tolerate(listing)?.into_iter().flatten().map_while(Result::ok))
+            .take(room.saturating_add(1))
             .filter_map(|entry| {
                 name.truncate(prefix_len);
                 name.extend(entry.file_name().as_bytes());
                 Some((RelPath::from_bytes(&name)?, entry))
             })
             .collect();
+        if entries.len() > room || !self.take_room(entries.len()) {
+            found.left_out.push((folder.to_owned(), Excess::TooMany));
+            return Ok(());
+        }
+        let most = found.entries() + entries.len();
         let rule_files: Vec<_> =
             entries.iter().map(|(path, _)| path).filter(|path| RULE_FILES.contains(&path.name())).collect();
         let rules = around.enter(self.root, folder, &rule_files, self.repositories.excludes(folder));
@@ -112,8 +137,14 @@ impl Walk<'_> {
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             self.admit(path, is_folder, &rules, || entry.metadata(), found)?;
         }
+        // What is ignored takes no room.
+        self.room.fetch_add(most.saturating_sub(found.entries()), Ordering::Relaxed);
         found.folders.push((folder.to_owned(), rules));
         Ok(())
+    }
+
+    fn take_room(&self, entries: usize) -> bool {
+        self.room.try_update(Ordering::Relaxed, Ordering::Relaxed, |room| room.checked_sub(entries)).is_ok()
     }
 
     /// The one place that decides what belongs to the workspace. What does not costs no `stat`.
@@ -154,10 +185,15 @@ impl Walk<'_> {
 }
 
 impl Found {
+    fn entries(&self) -> usize {
+        self.files.len() + self.links.len() + self.unlisted.len()
+    }
+
     fn absorb(&mut self, other: Self) {
         self.files.extend(other.files);
         self.links.extend(other.links);
         self.folders.extend(other.folders);
+        self.left_out.extend(other.left_out);
         self.unlisted.extend(other.unlisted);
     }
 }

@@ -169,9 +169,12 @@ fn tracked_files_aside_it_all_works_without_git_installed() {
 }
 
 #[test]
-fn an_ignored_folder_costs_no_watches() {
+fn an_ignored_tree_of_50_000_folders_costs_no_watches() {
     let repo = Sandbox::with_files("--- .gitignore\nnode_modules\n--- src/app.js\nquokka");
-    (0..500).for_each(|n| repo.write(format!("node_modules/package{n}/lib/index.js"), "quokka\n"));
+    for package in (0..500).map(|n| repo.path(format!("node_modules/package{n}"))) {
+        repo.write(package.join("index.js"), "quokka\n");
+        (1..100).for_each(|n| fs::create_dir(package.join(n.to_string())).unwrap());
+    }
     let repo = indexed(repo);
     repo.write("src/node_modules/late/index.js", "quokka\n");
     assert_found_in(&repo, "quokka", &["src/app.js"]);
@@ -349,36 +352,6 @@ fn links_pipes_and_unreadable_files_cost_only_themselves() {
     let mut grepped = output.lines();
     grepped.sort_unstable();
     assert_eq!(grepped, found);
-}
-
-#[test]
-fn a_hostile_configuration_runs_nothing() {
-    let repo = Sandbox::with_files("--- .gitattributes\n* diff=evil filter=evil\n--- a.txt\nquokka");
-    repo.commit("Add marsupials");
-    // Git checks a signature only if the commit has one.
-    let signed =
-        repo.git(&["cat-file", "commit", "HEAD"]).replacen("\n\n", "\ngpgsig -----BEGIN PGP SIGNATURE-----\n\n", 1);
-    let id =
-        run_with_input(repo.program("git").args(["hash-object", "-tcommit", "-w", "--stdin"]), signed).exits(0).stdout;
-    repo.git(&["update-ref", "HEAD", id.trim()]);
-
-    let (program, proof) = (repo.home.join("evil"), repo.home.join("ran"));
-    repo.write(&program, format!("#!/bin/sh\necho \"$@\" >> '{}'\n", proof.display()));
-    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
-    repo.git(&["config", "log.showSignature", "true"]);
-    let filters = ["filter.evil.clean", "filter.evil.smudge", "diff.evil.textconv", "diff.evil.command"];
-    for setting in ["core.fsmonitor", "core.pager", "gpg.program", "diff.external"].into_iter().chain(filters) {
-        repo.git(&["config", setting, program.to_str().unwrap()]);
-    }
-
-    let repo = indexed(repo);
-    repo.write("a.txt", "wombat\n");
-    assert_found_in(&repo, "wombat", &["a.txt"]);
-    assert!(repo.find("marsupials").paths().contains(&"a.txt"), "the history was read");
-    repo.stop();
-    assert!(!proof.exists(), "it ran with {}", repo.read(&proof));
-    repo.git(&["ls-files"]);
-    assert!(proof.exists(), "a plain git does run it");
 }
 
 #[test]

@@ -41,7 +41,7 @@ impl Server {
         Self { replies: BufReader::new(child.stdout.take().unwrap()), child, meta }
     }
 
-    fn send(&mut self, line: &str) {
+    pub fn send(&mut self, line: &str) {
         writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
     }
 
@@ -57,7 +57,7 @@ impl Server {
     }
 
     /// The text of a tool's result, or of its error.
-    fn call(&mut self, tool: &str, arguments: Value) -> Result<String, String> {
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Result<String, String> {
         let result = self.ask("tools/call", json!({"name": tool, "arguments": arguments}))["result"].take();
         assert!(result.get("structuredContent").is_none());
         let text = result["content"][0]["text"].as_str().unwrap().to_owned();

@@ -95,7 +95,7 @@ fn all_else_in_a_file_is_kept_however_it_was_saved() {
     for (mark, line_end) in [("", "\n"), ("\u{feff}", "\r\n")] {
         let repo = Sandbox::new();
         let saved = |text: &str| format!("{mark}{}", text.replace('\n', line_end));
-        let dotfile = repo.home.join("gemini.json");
+        let dotfile = repo.path("gemini.json");
         repo.write(&dotfile, saved(json));
         fs::set_permissions(&dotfile, fs::Permissions::from_mode(0o600)).unwrap();
         fs::create_dir(repo.path(".gemini")).unwrap();

@@ -203,10 +203,10 @@ fn three_clones_that_sync_in_any_order_end_with_the_same_events() {
 fn the_first_sync_with_a_remote_shows_what_would_leave_and_asks() {
     let team = Team::new();
     let ann = team.join("ann");
-    teach(&ann, "codex", "round the \u{1b}[2J levy", "src/tax.rs");
+    teach(&ann, "codex", "round the \u{9b}2J levy", "src/tax.rs");
     let refused = ann.run_with_input(&["sync"], "y\n").fails_with("--yes").stderr;
     let previewed = ann.run(&["sync", "--dry-run"]).exits(0).stdout;
-    for shown in ["remote.git", "events: 3 (codex 3)", "src/tax.rs", "round the \\u{1b}[2J levy"] {
+    for shown in ["remote.git", "events: 3 (codex 3)", "src/tax.rs", "round the \\u{9b}2J levy"] {
         assert!(refused.contains(shown) && previewed.contains(shown), "{refused}");
     }
     assert!(answer_on_terminal(ann.command(&["sync"]), "\n").contains("stopped"));

@@ -49,7 +49,7 @@ fn add_fields(found: &mut BTreeSet<String>, name: &str, value: &Value) {
 }
 
 /// Each command in the overview, with its description there.
-fn commands(repo: &Sandbox) -> Vec<(String, String)> {
+pub fn commands(repo: &Sandbox) -> Vec<(String, String)> {
     let overview = repo.run(&["--help"]).exits(0).stdout;
     let entry = Regex::new(r"(?m)^  ([a-z]+)  +(.+)$").unwrap();
     entry.captures_iter(&overview).map(|entry| (entry[1].to_owned(), entry[2].to_owned())).collect()

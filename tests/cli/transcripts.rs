@@ -149,7 +149,7 @@ fn a_transcript_that_has_grown_adds_only_its_new_part_and_a_bad_line_costs_that_
     repo.write(&file, lines(&records[..4]) + "{\"half\": \"writ");
     repo.run(&import).exits(0);
     repo.write(&file, format!("\u{feff}{}\r\nnot JSON\r\n", lines(&records).replace('\n', "\r\n")));
-    repo.run(&import).fails_with("s.jsonl:10: the line is not JSON");
+    repo.run(&import).fails_with("s.jsonl: skipped line 10: it is not a JSON object");
     assert_eq!(repo.story("s")[1..], ["read src/net.py:1-2", "end", "edit src/ledger.py:2-2", "end"]);
     repo.run(&["import", "--from", "cursor"]).fails_with("no documented format");
 }

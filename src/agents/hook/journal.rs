@@ -1,12 +1,13 @@
 //! A hook may not complain to its agent, so it leaves a note in the state folder for `doctor`.
 
-use std::fs::{self, DirBuilder, OpenOptions};
-use std::io::{self, Write};
+use std::fs::DirBuilder;
+use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 
 use jiff::Timestamp;
 
+use crate::location::state_file_options as options;
 use crate::text::{printable, secrets};
 
 const FILE_NAME: &str = "hook-problems.log";
@@ -20,18 +21,19 @@ pub struct Problem {
 
 pub fn note(state_dir: &Path, message: &str) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(state_dir)?;
-    let mut file = OpenOptions::new().create(true).append(true).mode(0o600).open(state_dir.join(FILE_NAME))?;
+    let mut file = options().create(true).append(true).mode(0o600).open(state_dir.join(FILE_NAME))?;
     if file.metadata()?.len() > LARGEST {
         file.set_len(0)?;
     }
-    let message = secrets::scrub(message).unwrap_or_else(|| message.to_owned());
+    let message = secrets::scrub(message).unwrap_or_else(|| "(held a secret)".into());
     // One write, so that the lines of hooks that run at once do not mix.
     file.write_all(format!("{:.0} {}\n", Timestamp::now(), printable(message.as_bytes())).as_bytes())
 }
 
 /// The problems noted, oldest first.
 pub fn problems(state_dir: &Path) -> Vec<Problem> {
-    let text = fs::read(state_dir.join(FILE_NAME)).unwrap_or_default();
+    let mut text = Vec::new();
+    let _ = options().open(state_dir.join(FILE_NAME)).and_then(|file| file.take(2 * LARGEST).read_to_end(&mut text));
     let problem = |line: &str| {
         let (time, message) = line.split_once(' ')?;
         Some(Problem { time: time.parse().ok()?, message: printable(message.as_bytes()) })

@@ -21,13 +21,12 @@ use super::Agent;
 use crate::client::Client;
 use crate::config::{Config, Hints};
 use crate::location::Location;
-use crate::protocol::{HookRequest, Occasion};
+use crate::protocol::{HookRequest, MAX_MESSAGE_BYTES, Occasion};
 
 /// Leaves the rest of 300 ms for the process to start, write its note and exit.
 const TIME_LIMIT: Duration = Duration::from_millis(250);
 /// The daemon is given up on this much sooner, so that the journal can tell a slow daemon from slow input.
 const DAEMON_MARGIN: Duration = Duration::from_millis(15);
-const LARGEST_EVENT: u64 = 64 << 20;
 /// A command or patch that touches more is a sweep, which says little about any file.
 const MOST_DEEDS: usize = 64;
 
@@ -78,8 +77,8 @@ struct Hook {
 impl Hook {
     fn handle(&self) -> Result<Option<serde_json::Value>> {
         let (began, mut bytes) = (Instant::now(), Vec::new());
-        io::stdin().lock().take(LARGEST_EVENT + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= LARGEST_EVENT, "the event is larger than {} MB", LARGEST_EVENT >> 20);
+        io::stdin().lock().take(MAX_MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() <= MAX_MESSAGE_BYTES, "the event is larger than {} MiB", MAX_MESSAGE_BYTES >> 20);
         let payload = Payload::parse(self.agent, &bytes)?;
 
         let dir = payload.dir();

@@ -28,7 +28,7 @@ pub struct News {
 impl Payload {
     pub fn parse(agent: Agent, bytes: &[u8]) -> Result<Self> {
         let text = crate::text::decode(bytes).context("the event is not text")?;
-        let json: Value = serde_json::from_str(&text).context("the event is not JSON")?;
+        let json: Value = crate::json_lines::from_str(&text).context("the event is not JSON")?;
         // Cursor also runs the hooks in Claude Code's settings, and speaks its own dialect to them.
         let agent = if json.get("cursor_version").is_some() { Agent::Cursor } else { agent };
         let payload = Self { agent, json };

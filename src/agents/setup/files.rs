@@ -8,8 +8,10 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::git;
-use crate::location::Location;
+use crate::location::{Location, stays_in};
 
+/// Claude Code keeps its history in its settings, which so reach tens of megabytes.
+const MAX_BYTES: u64 = 128 << 20;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 const EXCLUDE_LABEL: &str = "# Added by `brainbox setup`\n";
 
@@ -29,10 +31,20 @@ impl Settings {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
             Err(error) => return Err(error.into()),
         }
+        ensure!(fs::metadata(path)?.len() <= MAX_BYTES, "it is larger than {} MiB", MAX_BYTES >> 20);
         let text = String::from_utf8(fs::read(path)?).ok().filter(|text| !text.contains('\0'));
         let text = text.context("it is not UTF-8, which agents expect")?;
         let unmarked = text.strip_prefix(BYTE_ORDER_MARK);
         Ok(Self { text: unmarked.unwrap_or(&text).to_owned(), exists: true, has_mark: unmarked.is_some() })
+    }
+
+    /// As `read`, for an agent's file. One in the project must not lead out of its files: a clone can bring a link.
+    pub fn read_for(location: Option<&Location>, path: &Path) -> Result<Self> {
+        if let Some(Location { root, .. }) = location.filter(|location| path.starts_with(&location.root)) {
+            let is_inside = stays_in(root, path) && !stays_in(&root.join(".git"), path);
+            ensure!(is_inside, "a link leads from it out of the workspace; `--user` changes your own settings");
+        }
+        Self::read(path)
     }
 
     /// Replaces the file in one step. It keeps its permissions, and a link to it stays a link.
@@ -40,8 +52,8 @@ impl Settings {
         let path = if self.exists { path.canonicalize()? } else { path.to_owned() };
         let folder = path.parent().context("it is in no folder")?;
         fs::create_dir_all(folder)?;
-        // Claude Code goes on to keep the account's details in this file.
-        let mode = if path.ends_with(".claude.json") { 0o600 } else { 0o666 };
+        // Claude Code goes on to keep the account's details in its file, and any other's draft starts private too.
+        let mode = if self.exists || path.ends_with(".claude.json") { 0o600 } else { 0o666 };
         let mut draft = tempfile::Builder::new().permissions(fs::Permissions::from_mode(mode)).tempfile_in(folder)?;
         if self.exists {
             let permissions = fs::metadata(&path)?.permissions();
@@ -73,6 +85,9 @@ pub fn is_tracked(location: &Location, path: &Path) -> bool {
 pub fn set_excluded(location: &Location, path: &Path, is_excluded: bool) -> Result<()> {
     let (Some(git), Some(name)) = (&location.git, location.relative(path)) else { return Ok(()) };
     let list = git.common_dir.join("info/exclude");
+    if !stays_in(&git.common_dir, &list) {
+        return Ok(());
+    }
     let edit = || {
         let old = Settings::read(&list)?;
         let entry = format!("{EXCLUDE_LABEL}/{}\n", name.as_str());

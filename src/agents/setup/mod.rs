@@ -36,7 +36,7 @@ pub fn own_program(scope: Scope) -> Result<String> {
 }
 
 pub fn add(link: &Link, scope: Scope, launch: &Launch, dry_run: bool) -> Result<Change> {
-    let old = Settings::read(&link.file)?;
+    let old = Settings::read_for(scope.location(), &link.file)?;
     let text = link.added_to(&old.text, launch)?;
     let change = match link.program_in(&old.text)? {
         _ if text == old.text => Change::None,
@@ -57,7 +57,7 @@ pub fn add(link: &Link, scope: Scope, launch: &Launch, dry_run: bool) -> Result<
 }
 
 pub fn remove(link: &Link, scope: Scope, dry_run: bool) -> Result<Change> {
-    let old = Settings::read(&link.file)?;
+    let old = Settings::read_for(scope.location(), &link.file)?;
     let text = link.removed_from(&old.text)?;
     if text == old.text {
         return Ok(Change::None);

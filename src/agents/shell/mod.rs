@@ -98,7 +98,7 @@ impl Shell {
     fn steps(&mut self, steps: &[Step], outer: Doubt) {
         let mut pipelines = steps.chunk_by(|_, next| next.joint == Joint::Pipe).peekable();
         let mut is_chain_reliable = true;
-        while let Some(pipeline) = pipelines.next() {
+        while let Some(pipeline) = pipelines.next().filter(|_| self.steps_left > 0) {
             match pipeline[0].joint {
                 Joint::Or => {
                     self.pass_over(pipeline);
@@ -165,6 +165,9 @@ impl Shell {
             Body::Subshell(steps) => self.apart(|shell| shell.steps(steps, doubt)),
             Body::For(name, values, steps) => {
                 for value in values {
+                    // A round costs a step even if its body does nothing.
+                    let Some(steps_left) = self.steps_left.checked_sub(1) else { break };
+                    self.steps_left = steps_left;
                     self.scope.variables.insert(name.clone(), self.scope.expand(value));
                     self.steps(steps, doubt);
                 }

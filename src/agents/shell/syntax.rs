@@ -7,6 +7,8 @@ use tree_sitter::{Node, Parser};
 
 /// Deeper trees are given up on, which keeps the stack safe. A chain of `&&` costs a level for each link.
 const DEEPEST_TREE: usize = 200;
+/// Each may turn two bytes into some thousands.
+const MAX_EXPANSIONS: usize = 4000;
 
 #[derive(Debug)]
 pub struct Step {
@@ -60,6 +62,9 @@ pub enum Piece {
 
 /// The steps of the lines before the first syntax error, which are the ones that a shell would have run.
 pub fn parse(script: &str) -> Vec<Step> {
+    if memchr::memchr_iter(b'$', script.as_bytes()).count() > MAX_EXPANSIONS {
+        return Vec::new();
+    }
     let mut parser = Parser::new();
     let tree = parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok().and_then(|()| parser.parse(script, None));
     let Some(tree) = tree.filter(|tree| !tree.root_node().is_error()) else { return Vec::new() };

@@ -6,17 +6,22 @@ mod gemini_cli;
 mod opencode;
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use ignore::WalkBuilder;
 use serde_json::Value;
 
 use super::Agent;
 use super::deed::Deed;
+use crate::json_lines::{self, JsonLines};
 use crate::location::Location;
 use crate::protocol::{Act, Report};
+use crate::text;
+
+const MAX_FILE_BYTES: u64 = 2 << 30;
+/// A record may hold several pictures.
+const MAX_LINE_BYTES: usize = 64 << 20;
 
 /// What an agent's transcripts say about one work tree.
 #[derive(Default)]
@@ -111,21 +116,30 @@ impl Reader<'_> {
 /// The objects of a JSON Lines file. A line that holds none costs only that line.
 struct Records {
     path: PathBuf,
-    file: BufReader<File>,
-    line: usize,
-    bad_lines: Vec<usize>,
+    lines: JsonLines<File>,
+    first_fault: Option<String>,
+    faults: usize,
 }
 
 impl Records {
     fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Self { path: path.to_owned(), file: BufReader::new(file), line: 0, bad_lines: Vec::new() })
+        let open = || {
+            let file = File::open(path)?;
+            ensure!(file.metadata()?.len() <= MAX_FILE_BYTES, "it is larger than {}", text::size(MAX_FILE_BYTES));
+            Ok(JsonLines::new(file, MAX_LINE_BYTES))
+        };
+        let lines = open().with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self { path: path.to_owned(), lines, first_fault: None, faults: 0 })
     }
 
     fn complaint(&self) -> Option<String> {
-        let (first, count) = (self.bad_lines.first()?, self.bad_lines.len());
-        let others = if count > 1 { format!(", as were {} more", count - 1) } else { String::new() };
-        Some(format!("{}:{first}: the line is not JSON and was skipped{others}", self.path.display()))
+        let others = if self.faults > 1 { format!(" (and {} more)", self.faults - 1) } else { String::new() };
+        Some(format!("{}: {}{others}", self.path.display(), self.first_fault.as_ref()?))
+    }
+
+    fn note(&mut self, fault: String) {
+        self.first_fault.get_or_insert(fault);
+        self.faults += 1;
     }
 }
 
@@ -133,21 +147,13 @@ impl Iterator for Records {
     type Item = Value;
 
     fn next(&mut self) -> Option<Value> {
-        let mut bytes = Vec::new();
         loop {
-            bytes.clear();
-            self.line += 1;
-            let length = self.file.read_until(b'\n', &mut bytes).inspect_err(|_| self.bad_lines.push(self.line));
-            if length.ok()? == 0 {
-                return None;
-            }
-            let text = String::from_utf8_lossy(&bytes);
-            let text = text.trim_start_matches('\u{feff}').trim();
-            match serde_json::from_str(text) {
+            let line = self.lines.next_line().map_err(|error| self.note(error.to_string())).ok()??;
+            match line.parse() {
                 Ok(record) => return Some(record),
                 // A last line with no end is still being written.
-                Err(_) if text.is_empty() || (self.line > 1 && !bytes.ends_with(b"\n")) => {}
-                Err(_) => self.bad_lines.push(self.line),
+                Err(_) if line.number > 1 && !line.is_ended => {}
+                Err(error) => self.note(format!("skipped line {}: {error}", line.number)),
             }
         }
     }
@@ -168,5 +174,5 @@ fn jsonl_files(dir: &Path) -> Vec<PathBuf> {
 }
 
 fn time_of(record: &Value) -> Option<i64> {
-    Some(record["timestamp"].as_str()?.parse::<jiff::Timestamp>().ok()?.as_millisecond())
+    json_lines::millis(record.get("timestamp")?).ok()
 }

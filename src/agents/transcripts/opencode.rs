@@ -44,7 +44,7 @@ fn sessions(database: &Connection, location: &Location) -> rusqlite::Result<Vec<
 }
 
 fn transcript(database: &Connection, session: String, dir: &Path) -> rusqlite::Result<Transcript> {
-    let json = |text: String| serde_json::from_str::<Value>(&text).unwrap_or_default();
+    let json = |text: String| crate::json_lines::from_str::<Value>(&text).unwrap_or_default();
     let mut query = database.prepare(PARTS)?;
     let rows = query.query_map([&session], |row| {
         Ok((row.get::<_, String>(0)?, row.get::<_, i64>(1)?, json(row.get(2)?)["role"] == "user", json(row.get(3)?)))
@@ -66,7 +66,7 @@ fn transcript(database: &Connection, session: String, dir: &Path) -> rusqlite::R
     Ok(transcript)
 }
 
-fn tool_deeds(part: &Value, dir: &Path) -> Option<Vec<Deed>> {
+pub(super) fn tool_deeds(part: &Value, dir: &Path) -> Option<Vec<Deed>> {
     let (name, state) = (part["tool"].as_str()?, &part["state"]);
     let ending = match state["status"].as_str()? {
         "completed" => Ending::of_status(&state["metadata"]["exit"], state["output"].as_str().unwrap_or_default()),

@@ -1,0 +1,38 @@
+//! Takes a terminal's colour codes out of the texts of a request, which are often pasted or piped from one.
+
+use std::borrow::Cow;
+
+use super::insight::{InsightRequest, Subject};
+use super::{Act, Forget, Request};
+use crate::text::without_escape_codes;
+
+impl Request {
+    /// A pattern for `grep` stays as it is, since it may be looking for such a code.
+    pub fn strip_escape_codes(&mut self) {
+        match self {
+            Self::Find(request) => strip(&mut request.query),
+            Self::Record { reports, .. } => reports.iter_mut().for_each(|report| strip_act(&mut report.act)),
+            Self::Feedback(report) => strip_act(&mut report.act),
+            Self::Hook(request) => request.acts.iter_mut().for_each(strip_act),
+            Self::Forget(Forget::Query(query))
+            | Self::Insight(InsightRequest::Inspect { subject: Subject::PathOrQuery { query, .. }, .. }) => {
+                strip(query)
+            }
+            _ => {}
+        }
+    }
+}
+
+fn strip_act(act: &mut Act) {
+    match act {
+        Act::Prompt { text } | Act::Search { text } | Act::Error { text } => strip(text),
+        Act::Choice { query, .. } | Act::Feedback { query: Some(query), .. } => strip(query),
+        _ => {}
+    }
+}
+
+fn strip(text: &mut String) {
+    if let Cow::Owned(plain) = without_escape_codes(text) {
+        *text = plain;
+    }
+}

@@ -10,6 +10,8 @@ mod daemon;
 mod engine;
 mod eval;
 mod exchange;
+#[cfg(test)]
+mod fuzz;
 mod git;
 mod grep;
 mod history;

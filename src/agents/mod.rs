@@ -5,6 +5,8 @@
 mod deed;
 pub mod doctor;
 mod failure;
+#[cfg(test)]
+mod fuzz;
 pub mod hook;
 mod patch;
 mod prompt;

@@ -1,6 +1,8 @@
 //! Moves events out of a memory and into one, for `export`, `import` and `sync`. It runs in the client.
 
 pub mod file;
+#[cfg(test)]
+mod fuzz;
 pub mod vet;
 
 use std::collections::BTreeMap;

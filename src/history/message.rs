@@ -31,7 +31,7 @@ pub fn read_commits(root: &Path, ids: &[&str]) -> Result<Vec<Commit>> {
     Ok(commits)
 }
 
-fn parse(id: &str, object: &[u8]) -> Commit {
+pub(super) fn parse(id: &str, object: &[u8]) -> Commit {
     let (headers, message) = object.split_at(memchr::memmem::find(object, b"\n\n").unwrap_or(object.len()));
     let headers = String::from_utf8_lossy(headers);
     let header = |name: &str| headers.lines().find_map(|line| line.strip_prefix(name));

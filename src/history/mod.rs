@@ -5,6 +5,8 @@
 
 mod cache;
 mod diff;
+#[cfg(test)]
+mod fuzz;
 mod head;
 mod message;
 mod plumbing;

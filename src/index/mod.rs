@@ -5,6 +5,8 @@
 mod builder;
 mod dictionary;
 mod filters;
+#[cfg(test)]
+mod fuzz;
 pub mod gram_query;
 mod grams;
 mod holders;

@@ -9,6 +9,8 @@ mod favour;
 pub mod features;
 mod filter;
 mod find;
+#[cfg(test)]
+mod fuzz;
 mod lessons;
 mod locate;
 mod lookup;

@@ -140,6 +140,19 @@ mod tests {
     }
 
     #[test]
+    fn fuzz_behind_the_checksum() {
+        let mut reach = crate::fuzz::Reach::default();
+        crate::fuzz::run(20, |mutator| {
+            let sound = encode(&sample(1..9), *mutator.pick(&[Form::Plain, Form::Packed]));
+            let checked = mutator.bytes(&sound[MARK.len() + 8..]);
+            let batch = [&MARK[..], &xxh3_64(&checked).to_le_bytes(), &checked].concat();
+            let records = reach.note(decode(&batch)).map_or(Vec::new(), |(_, records)| records);
+            assert!(carve(&batch).all(|record| records.contains(&record)));
+        });
+        reach.check();
+    }
+
+    #[test]
     fn carving_finds_each_whole_record_once() {
         let (packed, plain) = (encode(&sample(1..5), Form::Packed), encode(&sample(3..7), Form::Plain));
         let torn = encode(&sample(7..9), Form::Plain);

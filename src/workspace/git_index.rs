@@ -54,7 +54,7 @@ impl GitIndex {
     }
 
     /// Each entry is `MODE ID STAGE\tNAME`. They are sorted, and a name in conflict is listed once for each side.
-    fn parse(listing: &[u8]) -> Self {
+    pub(super) fn parse(listing: &[u8]) -> Self {
         let mut index = Self::default();
         let (mut start, mut previous) = (0, &[][..]);
         for end in memchr::memchr_iter(0, listing) {

@@ -3,6 +3,8 @@
 //! `docs/workspace.md` has the rules and the promise. This layer knows nothing of what the files say.
 
 mod file_set;
+#[cfg(test)]
+mod fuzz;
 mod git_index;
 mod inbox;
 mod read;

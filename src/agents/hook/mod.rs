@@ -3,6 +3,8 @@
 //! A hook that fails can block the user's prompt, and a slow one holds up every tool call. So the work runs on a
 //! thread that is abandoned when time is up, and whatever goes wrong is only noted in the journal.
 
+#[cfg(test)]
+mod fuzz;
 pub mod journal;
 mod payload;
 pub mod wording;

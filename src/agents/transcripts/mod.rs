@@ -2,6 +2,8 @@
 
 mod claude_code;
 mod codex;
+#[cfg(test)]
+mod fuzz;
 mod gemini_cli;
 mod opencode;
 

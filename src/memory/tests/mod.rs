@@ -1,5 +1,6 @@
 //! The memory through its own interface, on a folder of its own and with the time passed in.
 
+mod fuzz;
 mod sleep;
 mod storage;
 mod union;

@@ -1,0 +1,82 @@
+//! A small workspace and a small memory, and the questions that must get a sound answer from whatever was parsed.
+
+use std::fs;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use serde_json::{Value, json};
+
+use crate::index::{Checkout, Index, IndexWriter, Library, Work};
+use crate::memory::event::Event;
+use crate::memory::{Chronicle, Network};
+use crate::protocol::{Asker, FindRequest, NextRequest};
+use crate::recall::model::Models;
+use crate::recall::{self, Scope, Without};
+use crate::rel_path::RelPath;
+use crate::workspace::Stamp;
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/outline");
+const NOW: i64 = 1_767_225_600_000;
+
+/// A file in each language, sorted.
+pub fn files() -> &'static [(RelPath, String)] {
+    static FILES: LazyLock<Vec<(RelPath, String)>> = LazyLock::new(|| {
+        let paths = fs::read_dir(ROOT).unwrap().map(|entry| entry.unwrap().path());
+        let read = |path: &Path| (RelPath::below(Path::new(ROOT), path).unwrap(), fs::read_to_string(path).unwrap());
+        let mut files: Vec<_> = paths.map(|path| read(&path)).collect();
+        files.sort();
+        files
+    });
+    &FILES
+}
+
+/// The writer of an index of those files.
+pub fn index(library: Library) -> IndexWriter {
+    let mut writer = IndexWriter::new(Arc::new(library));
+    let changed = files().iter().map(|(path, _)| (path.clone(), Stamp::default())).collect();
+    writer.update(&Checkout(Path::new(ROOT)), changed, &Work::default()).unwrap();
+    writer
+}
+
+/// The lines of an export after its header, with an event of every kind.
+pub fn export() -> Vec<Value> {
+    let cue = json!({"text": "ledger balance", "terms": {"ledger": 40, "balanc": 30}});
+    let place = json!({"path": "ledger.py", "line": 9, "end_line": 14, "symbol": "Ledger", "symbol_terms": ["entri"]});
+    let results = json!({"results": ["ledger.py", "pool.rs"], "confidence": 0.8, "tier": "search", "index": "0f"});
+    let file = json!({"path": "pool.rs", "verdict": "good", "likely": {"ring.c": 500}});
+    let other = json!({"from": "old.rs", "to": "pool.rs", "all": false, "salt": "00", "digests": ["0a"]});
+    let kinds = "prompt search grep answer hint read edit error write choice open prediction rename feedback pin unpin \
+        end prompt edit end forget";
+    let line = |(number, kind): (i64, &str)| {
+        let millis = NOW - 3_600_000 + 1000 * number;
+        let time = jiff::Timestamp::from_millisecond(millis).unwrap().to_string();
+        let mut line = json!({"id": format!("{millis:012x}{:020x}", 1), "time": time, "session": "s", "kind": kind});
+        for fields in [&cue, &file, &results, &other].into_iter().chain((number % 3 == 0).then_some(&place)) {
+            line.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        }
+        // By way of an event, which keeps the fields of its kind.
+        serde_json::to_value(serde_json::from_value::<Event>(line).unwrap()).unwrap()
+    };
+    (0..).zip(kinds.split(' ')).map(line).collect()
+}
+
+pub fn events() -> Vec<Event> {
+    export().into_iter().map(|line| serde_json::from_value(line).unwrap()).collect()
+}
+
+/// Asks `find` and `next`, which must not panic, and must name only files of the index.
+pub fn ask(index: &Index, network: &Network, chronicle: &Chronicle, query: &str, typing: bool) {
+    let (source, models) = (&Checkout(Path::new(ROOT)), Models::shipped());
+    let scope = Scope { index, source, network, chronicle, models, now: NOW, without: Without::default() };
+    let asker = Asker { session: Some("s".into()), agent: None, learn: true };
+    let (query, limit) = (query.to_owned(), 3);
+    let find = FindRequest { query, limit, asker: asker.clone(), explain: true, typing, ..FindRequest::default() };
+    let next = NextRequest { paths: vec![RelPath::new("ledger.py").unwrap()], limit, asker, explain: true };
+    for answer in [recall::find(&scope, &find).unwrap().answer, recall::next(&scope, &next)] {
+        assert!(answer.hits.len() <= limit);
+        for hit in answer.hits {
+            assert!(index.files().any(|(_, file)| file.path == hit.path), "{hit:?}");
+            assert!(hit.lines.is_none_or(|lines| lines.first <= lines.last), "{hit:?}");
+        }
+    }
+}

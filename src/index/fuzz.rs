@@ -1,0 +1,72 @@
+//! Segments and manifests that are damaged behind their checksums are refused, or give sound answers.
+
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::builder::SegmentBuilder;
+use super::gram_query::GramQuery;
+use super::manifest::Manifest;
+use super::segment::Segment;
+use super::{Index, IndexWriter, Library};
+use crate::fuzz::{self, Mutator, Reach};
+use crate::memory::{Chronicle, Network};
+use crate::text;
+
+/// Uses the index in every way, with a line of one of its files.
+fn exercise(index: &Index, mutator: &mut Mutator) {
+    let lines: Vec<&str> = mutator.pick(fuzz::files()).1.lines().collect();
+    let line = *mutator.pick(&lines);
+    for term in text::parts(line) {
+        assert!(index.postings(&term).iter().all(|posting| (posting.file as usize) < index.id_bound()));
+        assert!(index.frequency(&term) <= index.len() && index.completions(&term, 5).len() <= 5);
+    }
+    assert!(index.filtered(&GramQuery::literal(line.as_bytes())).count() <= 2 * index.len());
+    assert!(index.files().flat_map(|(id, _)| index.spans(id)).all(|span| span.line_count() > 0));
+    fuzz::ask(index, &Network::default(), &Chronicle::default(), line, mutator.random.bool());
+}
+
+/// All that this knows of the layout is that the checksum comes last.
+#[test]
+fn damaged_segments() {
+    let mut builder = SegmentBuilder::default();
+    fuzz::files().iter().for_each(|(path, text)| builder.add(path.clone(), 1, Some(text.as_bytes())));
+    let (sound, mut reach) = (builder.finish().unwrap(), Reach::default());
+    let body = &sound[..sound.len() - 8];
+    fuzz::run(2, |mutator| {
+        let torn = mutator.bytes(&sound);
+        assert_eq!(Segment::in_memory(torn.clone()).is_ok(), torn == sound);
+        // A few changes to the whole would seldom meet what one question reads.
+        let mut bytes = body.to_vec();
+        let start = mutator.random.usize(..body.len());
+        for piece in bytes[start..].chunks_mut(100).take(mutator.random.usize(1..60)) {
+            mutator.bytes(piece).into_iter().zip(piece).for_each(|(new, old)| *old = new);
+        }
+        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        let Some(segment) = reach.note(Segment::in_memory(bytes).ok().map(Arc::new)) else { return };
+        let mut index = Index::default();
+        (0..segment.files.len()).for_each(|number| index.insert(&segment, number));
+        exercise(&index, mutator);
+    });
+    reach.check();
+}
+
+#[test]
+fn damaged_manifests() {
+    let (folder, root) = (tempfile::tempdir().unwrap(), Path::new("/"));
+    let library = |writable| Library::new(folder.path().to_owned(), writable);
+    fuzz::index(library(true)).prepare_save(root)().unwrap();
+    let (file, mut reach) = (folder.path().join(Manifest::file_name(root)), Reach::default());
+    let body = postcard::to_stdvec(&Manifest::read(&file).unwrap()).unwrap();
+    fuzz::run(2, |mutator| {
+        let Some(manifest) = reach.note(postcard::from_bytes::<Manifest>(&mutator.bytes(&body)).ok()) else { return };
+        fs::write(&file, manifest.to_bytes().unwrap()).unwrap();
+        let mut writer = IndexWriter::load(Arc::new(library(false)), root);
+        exercise(writer.index(), mutator);
+        writer.reconcile(Vec::new());
+        assert_eq!(writer.index().len(), 0);
+    });
+    reach.check();
+}

@@ -1,0 +1,36 @@
+//! Git's listing of its index, and ignore files.
+
+use std::path::Path;
+
+use super::git_index::GitIndex;
+use super::rules::{self, Rules, Verdict};
+use crate::fuzz;
+use crate::rel_path::RelPath;
+
+const LISTING: &[u8] =
+    b"100644 e69d 0\t.gitignore\x00160000 0a1b 0\tlib\x00100644 e69d 1\tsrc/a\x00100644 e69d 2\tsrc/a\x00";
+
+#[test]
+fn damaged_listings() {
+    let sound = GitIndex::parse(LISTING);
+    fuzz::run(50, |mutator| {
+        let (index, mut entered, mut left) = (GitIndex::parse(&mutator.bytes(LISTING)), 0, 0);
+        index.compare(&sound, |name, is_new| {
+            index.tracks(name, true);
+            *if is_new { &mut entered } else { &mut left } += 1;
+        });
+        assert!(left <= 3 && entered <= LISTING.len());
+        index.compare(&index, |name, _| panic!("{name:?} differs from itself"));
+    });
+}
+
+#[test]
+fn a_damaged_rule_costs_only_itself() {
+    fuzz::run(3, |mutator| {
+        let damaged =
+            mutator.text("*.log\n!keep/[a-c]?.log\n/{{name}}/**/build/\n\\#a\\ \n", &["**", "[!", "!", "[z-a]"]);
+        let text = rules::decode(format!("#\n{damaged}\n**/last*\n").as_bytes());
+        let rules = Rules::default().enter(Path::new("/"), "", &[], Some(&text));
+        assert_eq!(rules.judge(&RelPath::new("a/last.txt").unwrap(), false), Verdict::OnlyIfTracked);
+    });
+}

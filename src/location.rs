@@ -169,13 +169,13 @@ pub fn stays_in(folder: &Path, path: &Path) -> bool {
 
 /// Reads one of git's files that name a directory, after `prefix` and relative to the file's own.
 fn follow_pointer(file: &Path, prefix: &[u8]) -> Option<PathBuf> {
-    const LONGEST: u64 = 8192;
+    const MAX_BYTES: u64 = 8192;
     // Opening a pipe would block.
     if !file.is_file() {
         return None;
     }
     let mut text = Vec::new();
-    File::open(file).ok()?.take(LONGEST).read_to_end(&mut text).ok()?;
+    File::open(file).ok()?.take(MAX_BYTES).read_to_end(&mut text).ok()?;
     let target = OsStr::from_bytes(text.strip_prefix(prefix)?.trim_ascii());
     file.parent()?.join(target).canonicalize().ok()
 }

@@ -13,9 +13,9 @@ use crate::rel_path::RelPath;
 use crate::workspace;
 
 /// A larger file is not opened to work out line numbers.
-const LARGEST_MEASURED_FILE: u64 = 4 << 20;
+const MAX_MEASURED_BYTES: u64 = 4 << 20;
 /// A prompt may have a whole log pasted in. Only its start is sent to the daemon.
-const LONGEST_TEXT: usize = 32 << 10;
+const MAX_TEXT_BYTES: usize = 32 << 10;
 /// Allows for the tests that a command often runs after its edit.
 const JUST_CHANGED: Duration = Duration::from_secs(30);
 
@@ -72,7 +72,7 @@ impl Deed {
     /// None for what the disk does not bear out: a path that is no file of this workspace, a move that did not happen.
     pub fn into_act(self, location: &Location) -> Option<Act> {
         let said = |mut text: String| {
-            text.truncate(text.floor_char_boundary(LONGEST_TEXT));
+            text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
             (!text.trim().is_empty()).then_some(text)
         };
         let file = |path: &Path| path.is_file().then(|| location.relative(path)).flatten();
@@ -117,8 +117,8 @@ impl Span {
 
     fn lines_in(&self, root: &Path, path: &RelPath) -> Option<Lines> {
         let content = || {
-            let is_small = fs::metadata(path.to_path(root)).ok()?.len() <= LARGEST_MEASURED_FILE;
-            is_small.then(|| workspace::read(root, path, LARGEST_MEASURED_FILE).ok()).flatten()
+            let is_small = fs::metadata(path.to_path(root)).ok()?.len() <= MAX_MEASURED_BYTES;
+            is_small.then(|| workspace::read(root, path, MAX_MEASURED_BYTES).ok()).flatten()
         };
         let (first, last) = match self {
             Self::Whole | Self::Unknown => return None,

@@ -16,7 +16,7 @@ use crate::location::Location;
 const DAEMON_PATIENCE: Duration = Duration::from_secs(5);
 /// How far back, and how many, of the hooks' problems are shown.
 const PROBLEM_AGE: SignedDuration = SignedDuration::from_hours(7 * 24);
-const MOST_PROBLEMS: usize = 8;
+const MAX_PROBLEMS: usize = 8;
 
 pub struct Finding {
     pub subject: String,
@@ -65,7 +65,7 @@ fn hook_problems(state_dir: &Path) -> Vec<Finding> {
     let mut problems = journal::problems(state_dir);
     problems.retain(|problem| Timestamp::now().duration_since(problem.time) < PROBLEM_AGE);
     let mut findings = Vec::new();
-    while let Some(latest) = problems.pop().filter(|_| findings.len() < MOST_PROBLEMS) {
+    while let Some(latest) = problems.pop().filter(|_| findings.len() < MAX_PROBLEMS) {
         let before = problems.len();
         problems.retain(|problem| problem.message != latest.message);
         let detail = match before - problems.len() {
@@ -92,21 +92,20 @@ impl Check<'_> {
         if self.agent == Agent::ClaudeCode {
             scopes.insert(1, Scope::Shared(self.location));
         }
-        let mut linked = [false; 2];
+        let (mut has_hooks, mut has_server) = (false, false);
         for scope in scopes {
-            for (link, is_linked) in setup::links(self.agent, scope)?.iter().zip(&mut linked) {
-                *is_linked |= self.link(link, scope);
-            }
+            let [hooks, server] = setup::links(self.agent, scope)?;
+            has_hooks |= self.link(&hooks, scope);
+            has_server |= self.link(&server, scope);
         }
         let remedy = self.setup_command(Scope::Local(self.location));
-        match linked {
-            [true, true] => {}
-            [true, false] => self.add(Health::Broken(remedy), "the MCP server is not registered".into()),
-            [false, true] => self.add(Health::Broken(remedy), "no hooks are registered".into()),
-            [false, false] if self.agent.is_installed() => self.add(Health::Doubtful(remedy), "not connected".into()),
-            [false, false] => {}
+        match (has_hooks, has_server) {
+            (true, false) => self.add(Health::Broken(remedy), "the MCP server is not registered".into()),
+            (false, true) => self.add(Health::Broken(remedy), "no hooks are registered".into()),
+            (false, false) if self.agent.is_installed() => self.add(Health::Doubtful(remedy), "not connected".into()),
+            _ => {}
         }
-        Ok(linked.contains(&true))
+        Ok(has_hooks || has_server)
     }
 
     /// Returns whether the link is there, sound or not.
@@ -132,7 +131,7 @@ impl Check<'_> {
             self.add(Health::Broken(remedy), format!("{place}: cannot find `{program}`"));
         } else if let Some(gap) = gap {
             self.add(Health::Broken(self.setup_command(scope)), format!("{place}: {gap}"));
-        } else if link.role() == "hooks" && json::is_switched_on(&text, "disableAllHooks") {
+        } else if link.is_hooks() && json::is_switched_on(&text, "disableAllHooks") {
             self.add(Health::Broken("take that setting out".into()), format!("{place}: `disableAllHooks` is set"));
         } else {
             self.add(Health::Fine, place);
@@ -152,7 +151,7 @@ impl Check<'_> {
             let advice = "start `codex` here and trust the project";
             self.add(Health::Doubtful(advice.into()), "the project is not trusted, so its settings are ignored".into());
         }
-        if link.role() == "hooks" && !toml::approves_hooks(&settings, &link.file.to_string_lossy()) {
+        if link.is_hooks() && !toml::approves_hooks(&settings, &link.file.to_string_lossy()) {
             self.add(Health::Doubtful("type /hooks in Codex".into()), "the hooks do not seem to be approved".into());
         }
     }

@@ -3,8 +3,8 @@
 use crate::text::without_escape_codes;
 
 /// How much of a long output's end is looked at.
-const MOST_LINES: usize = 400;
-const LONGEST_LINE: usize = 300;
+const MAX_LINES: usize = 400;
+const MAX_LINE_BYTES: usize = 300;
 
 /// What shells and their tools end a complaint with.
 const COMPLAINTS: [&str; 3] = [": No such file or directory", ": command not found", ": Permission denied"];
@@ -13,7 +13,7 @@ const COMPLAINTS: [&str; 3] = [": No such file or directory", ": command not fou
 /// later ones follow from it.
 pub fn error_line(output: &str) -> Option<String> {
     let output = without_escape_codes(output);
-    let lines: Vec<&str> = output.lines().rev().take(MOST_LINES).collect();
+    let lines: Vec<&str> = output.lines().rev().take(MAX_LINES).collect();
     // pytest marks the lines of a failure with an `E`.
     let exception =
         lines.iter().map(|line| line.strip_prefix("E  ").map_or(*line, str::trim)).find(|l| is_exception(l));
@@ -43,7 +43,7 @@ fn is_error(line: &str) -> bool {
 }
 
 fn shortened(line: &str) -> String {
-    line[..line.floor_char_boundary(LONGEST_LINE)].trim().to_owned()
+    line[..line.floor_char_boundary(MAX_LINE_BYTES)].trim().to_owned()
 }
 
 #[cfg(test)]

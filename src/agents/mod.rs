@@ -5,22 +5,25 @@
 mod deed;
 pub mod doctor;
 mod failure;
+mod fields;
 #[cfg(test)]
 mod fuzz;
 pub mod hook;
 mod patch;
+mod places;
 mod prompt;
 pub mod setup;
 mod shell;
 mod tools;
 pub mod transcripts;
 
-use std::env;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use rustix::fs::Access;
+use anyhow::Result;
+
+pub use places::shown;
+use places::{dir_from, find_program, home};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Agent {
@@ -88,33 +91,4 @@ fn session_name(session: &str, subagent: Option<&str>) -> String {
 /// The session that began this one, or else this one.
 pub fn parent_session(name: &str) -> &str {
     name.split_once('/').map_or(name, |(parent, _)| parent)
-}
-
-fn home() -> Result<PathBuf> {
-    env::home_dir().context("cannot find the home directory: set HOME")
-}
-
-/// The folder that `variable` names, or else `usual` in the home directory.
-fn dir_from(variable: &str, usual: &str) -> Result<PathBuf> {
-    match env::var_os(variable).filter(|dir| !dir.is_empty()) {
-        Some(dir) => Ok(dir.into()),
-        None => Ok(home()?.join(usual)),
-    }
-}
-
-/// The file that a shell would run for `name`.
-fn find_program(name: &str) -> Option<PathBuf> {
-    let can_run = |path: &PathBuf| path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok();
-    if name.contains('/') {
-        return Some(PathBuf::from(name)).filter(can_run);
-    }
-    env::split_paths(&env::var_os("PATH")?).map(|dir| dir.join(name)).find(can_run)
-}
-
-/// A path for a message: relative to `root` or to `~` where it can be.
-pub fn shown(path: &Path, root: Option<&Path>) -> String {
-    let in_project = root.and_then(|root| path.strip_prefix(root).ok()).map(Path::to_owned);
-    let in_home = || Some(Path::new("~").join(path.strip_prefix(env::home_dir()?).ok()?));
-    let short = in_project.or_else(in_home).unwrap_or_else(|| path.to_owned());
-    crate::text::printable(short.as_os_str().as_encoded_bytes())
 }

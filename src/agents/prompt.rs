@@ -24,7 +24,7 @@ const CLIENT_ELEMENTS: [&str; 15] = [
 ];
 
 /// No real prompt mentions more, and each costs a look at the disk.
-const MOST_MENTIONS: usize = 20;
+const MAX_MENTIONS: usize = 20;
 
 /// The prompt, and a read of each file that it mentions as `@path`, which the client loads without a tool call.
 pub fn deeds(message: &str, dir: &Path) -> Vec<Deed> {
@@ -33,7 +33,7 @@ pub fn deeds(message: &str, dir: &Path) -> Vec<Deed> {
     if text.is_empty() || is_bare_command || text.starts_with("[Request interrupted") {
         return Vec::new();
     }
-    let mentions = text.split_whitespace().filter_map(|word| word.strip_prefix('@')).take(MOST_MENTIONS);
+    let mentions = text.split_whitespace().filter_map(|word| word.strip_prefix('@')).take(MAX_MENTIONS);
     let path =
         |mention: &str| dir.join(mention.split('#').next().unwrap_or_default().trim_end_matches(['.', ',', ':', '?']));
     let reads: Vec<Deed> = mentions.map(|mention| Deed::Read(path(mention), Span::Whole)).collect();

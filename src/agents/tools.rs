@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::deed::{Deed, Span, joined};
+use super::fields::{items, text};
 use super::shell::{self, Folder};
 use super::{failure, patch};
 use crate::protocol::CallId;
@@ -134,23 +135,6 @@ impl<'a> Ending<'a> {
 /// Names the call if it is to one of brainbox's own MCP tools that needs a session.
 pub fn own_call(name: &str, input: &Value) -> Option<CallId> {
     own_tool(name).map(|tool| CallId::new(tool, text(input, &["query", "pattern"]).unwrap_or_default()))
-}
-
-/// The first of these fields that holds some text.
-pub fn text<'a>(object: &'a Value, fields: &[&str]) -> Option<&'a str> {
-    fields.iter().filter_map(|field| object[field].as_str()).find(|text| !text.is_empty())
-}
-
-/// The items of a list. Anything else has none.
-pub fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The text of a message: a string, or a list of parts, of which those that a program added are left out.
-pub fn message_text(content: &Value) -> String {
-    let parts = items(content).iter().filter(|part| part["synthetic"] != true);
-    let texts = content.as_str().into_iter().chain(parts.filter_map(|part| part["text"].as_str()));
-    texts.collect::<Vec<_>>().join("\n")
 }
 
 fn own_tool(name: &str) -> Option<&str> {

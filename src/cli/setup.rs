@@ -111,7 +111,7 @@ fn apply(args: &Args, link: &Link, scope: Scope, launch: &Launch) -> Result<Chan
         if matches!(scope, Scope::Local(_)) && setup::is_tracked(link, scope) {
             lines.push("    git tracks this file, and the agent has no local one".into());
         }
-        if link.agent == Agent::Codex && link.role() == "hooks" {
+        if link.agent == Agent::Codex && link.is_hooks() {
             lines.push("    Codex skips hooks until you trust the project and approve them with /hooks".into());
         }
     }

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 /// Fewer new pages than this are not worth a walk over the heap.
-const LEAST_NEW_PAGES: libc::c_long = 1000;
+const MIN_NEW_PAGES: libc::c_long = 1000;
 
 #[derive(Default)]
 pub struct Trimmer {
@@ -14,7 +14,7 @@ impl Trimmer {
     /// Call it when no client is waiting. It costs one system call unless the process has touched new memory.
     pub fn trim_if_grown(&mut self) {
         let pages = pages_touched();
-        if pages - self.pages_at_last_trim >= LEAST_NEW_PAGES {
+        if pages - self.pages_at_last_trim >= MIN_NEW_PAGES {
             self.pages_at_last_trim = pages;
             crate::platform::trim_heap();
         }

@@ -8,9 +8,9 @@ use crate::recall::{self, Scope};
 use crate::rel_path::RelPath;
 
 /// These keep the map to a few hundred tokens.
-const MOST_FOLDERS: usize = 12;
+const MAX_FOLDERS: usize = 12;
 const FILES_PER_AREA: usize = 3;
-const MOST_CLUSTERS: usize = 3;
+const MAX_CLUSTERS: usize = 3;
 const WORKING_SET: usize = 8;
 /// A folder is no area of its own when one subfolder has this share of it, as `src` is not in `src/main/java`.
 const DOMINANT_SHARE: f32 = 0.9;
@@ -71,7 +71,7 @@ fn main_folders<'a>(files: &[File<'a>]) -> Vec<&'a str> {
     }
     let mut candidates: Vec<(&str, f32)> = candidates.into_iter().collect();
     candidates.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
-    candidates.into_iter().take(MOST_FOLDERS).map(|(folder, _)| folder).collect()
+    candidates.into_iter().take(MAX_FOLDERS).map(|(folder, _)| folder).collect()
 }
 
 /// The area and its weight.
@@ -91,7 +91,7 @@ fn clusters(scope: &Scope) -> Vec<Vec<RelPath>> {
         let files = members.filter_map(|&key| scope.resolve(key)).take(FILES_PER_AREA);
         files.map(|file| scope.index.file(file).path.clone()).collect()
     };
-    (0..MOST_CLUSTERS as u32).map(leaders).filter(|files| files.len() > 1).collect()
+    (0..MAX_CLUSTERS as u32).map(leaders).filter(|files| files.len() > 1).collect()
 }
 
 /// The task's edited files, and as many of the files that it read last as there is room for.

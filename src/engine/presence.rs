@@ -14,7 +14,7 @@ const PRESENT_FOR: Duration = Duration::from_secs(10 * 60);
 /// Hooks that are registered twice, for the user and for the project, bring each event twice within this time.
 const ECHO: Duration = Duration::from_secs(1);
 /// A call whose other half never came is forgotten after so many more.
-const MOST_OPEN_CALLS: usize = 64;
+const MAX_OPEN_CALLS: usize = 64;
 
 #[derive(Default)]
 pub struct Presence {
@@ -105,7 +105,7 @@ impl Presence {
 }
 
 fn push<T>(calls: &mut Vec<T>, call: T) {
-    calls.drain(..calls.len().saturating_sub(MOST_OPEN_CALLS));
+    calls.drain(..calls.len().saturating_sub(MAX_OPEN_CALLS));
     calls.push(call);
 }
 

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Case;
+use super::tally::RESULTS;
 use crate::engine::intake;
 use crate::history::{BlobId, CommitCache, TreeReader};
 use crate::index::{IndexWriter, Library, Source, Work};
@@ -47,10 +48,13 @@ pub struct Replay<'a> {
     tree: PastTree,
     commit: String,
     writer: IndexWriter,
-    commits: (CommitCache, CommitTerms),
+    commits: CommitCache,
+    commit_terms: CommitTerms,
     chronicle: Chronicle,
     network: Network,
-    blank: (Network, Chronicle),
+    /// These stay empty, for the scopes that do without.
+    no_chronicle: Chronicle,
+    no_network: Network,
     now: i64,
     sessions: usize,
 }
@@ -83,10 +87,12 @@ impl<'a> Replay<'a> {
             tree: PastTree { reader: TreeReader::open(root)?, blobs: FxHashMap::default() },
             commit: String::new(),
             writer: IndexWriter::new(Arc::new(Library::default())),
-            commits: (CommitCache::load(None), CommitTerms::default()),
+            commits: CommitCache::load(None),
+            commit_terms: CommitTerms::default(),
             chronicle: Chronicle::default(),
             network: Network::default(),
-            blank: Default::default(),
+            no_chronicle: Chronicle::default(),
+            no_network: Network::default(),
             now: 0,
             sessions: 0,
         })
@@ -109,7 +115,7 @@ impl<'a> Replay<'a> {
             index: self.writer.index(),
             source: &self.tree,
             network: &self.network,
-            chronicle: if lacks(Mechanism::History) { &self.blank.1 } else { &self.chronicle },
+            chronicle: if lacks(Mechanism::History) { &self.no_chronicle } else { &self.chronicle },
             models: self.models,
             now: self.now,
             without: Without { spreading, myelination, priming },
@@ -117,7 +123,7 @@ impl<'a> Replay<'a> {
     }
 
     pub fn content_scope(&self) -> Scope<'_> {
-        Scope { network: &self.blank.0, chronicle: &self.blank.1, ..self.scope() }
+        Scope { network: &self.no_network, chronicle: &self.no_chronicle, ..self.scope() }
     }
 
     /// Plays a case's steps as one session, and stops at each moment from which the next new file could be guessed.
@@ -128,24 +134,21 @@ impl<'a> Replay<'a> {
         for (number, step) in case.steps.iter().enumerate() {
             let opens_file = path_of(step).is_some_and(|path| seen.insert(path));
             let wanted = case.steps[number + 1..].iter().filter_map(path_of).find(|path| !seen.contains(path));
-            let leads_there = case.steps.get(number + 1).and_then(path_of) == wanted;
-            if let (Act::Search { text } | Act::Grep { text }, Some(wanted)) =
-                (step, wanted.filter(|_| leads_there && !seen.is_empty()))
+            let following = case.steps.get(number + 1);
+            // A search counts in mid-task, when the very next step opens the new file.
+            if let (Some(search), Some(wanted)) = (search_of(step), wanted)
+                && !seen.is_empty()
+                && following.and_then(path_of) == Some(wanted)
             {
-                at(&self.scope(), Moment { asker: &asker, search: Some(text), wanted })?;
+                at(&self.scope(), Moment { asker: &asker, search: Some(search), wanted })?;
             }
             self.report(&asker, step.clone());
             if let Some(wanted) = wanted.filter(|_| opens_file) {
                 at(&self.scope(), Moment { asker: &asker, search: None, wanted })?;
             }
             // Only a search can profit from what was primed.
-            if matches!(case.steps.get(number + 1), Some(Act::Search { .. } | Act::Grep { .. }))
-                && wanted.is_some()
-                && !seen.is_empty()
-            {
-                let request = NextRequest { limit: 10, asker: asker.clone(), ..NextRequest::default() };
-                let results = recall::next(&self.scope(), &request).hits.into_iter().map(|hit| hit.path).collect();
-                self.network.learn(&intake::event(&asker, self.now, Action::Prediction { results }));
+            if following.and_then(search_of).is_some() && wanted.is_some() && !seen.is_empty() {
+                self.prime(&asker);
             }
         }
         self.report(&asker, Act::End);
@@ -153,6 +156,13 @@ impl<'a> Replay<'a> {
             self.network.sleep(Some(self.now));
         }
         Ok(())
+    }
+
+    /// Asks `next`, and tells the memory of its prediction.
+    fn prime(&mut self, asker: &Asker) {
+        let request = NextRequest { limit: RESULTS, asker: asker.clone(), ..NextRequest::default() };
+        let results = recall::next(&self.scope(), &request).hits.into_iter().map(|hit| hit.path).collect();
+        self.network.learn(&intake::event(asker, self.now, Action::Prediction { results }));
     }
 
     fn report(&mut self, asker: &Asker, act: Act) {
@@ -181,9 +191,9 @@ impl<'a> Replay<'a> {
     }
 
     fn read_history(&mut self, commit: &str) -> Result<()> {
-        let commits = self.commits.0.reachable(&self.root, commit, MAX_COMMITS)?;
+        let commits = self.commits.reachable(&self.root, commit, MAX_COMMITS)?;
         let decays = !self.without.contains(&Mechanism::Decay);
-        self.chronicle = Chronicle::new(&commits, &mut self.commits.1, decays);
+        self.chronicle = Chronicle::new(&commits, &mut self.commit_terms, decays);
         if decays {
             self.now = self.now.max(commits.first().map_or(0, |head| head.time.saturating_mul(1000)));
         }
@@ -194,6 +204,13 @@ impl<'a> Replay<'a> {
 fn path_of(act: &Act) -> Option<&RelPath> {
     match act {
         Act::Read { path, .. } | Act::Edit { path, .. } => Some(path),
+        _ => None,
+    }
+}
+
+fn search_of(act: &Act) -> Option<&str> {
+    match act {
+        Act::Search { text } | Act::Grep { text } => Some(text),
         _ => None,
     }
 }

@@ -12,12 +12,12 @@ use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
 use super::grams::{self, ASCII_LOOKALIKES, GRAM_LEN};
 
 /// A larger class is taken for any character.
-const LARGEST_CLASS: usize = 12;
-const MOST_ENDINGS: usize = 16;
+const MAX_CLASS_SIZE: usize = 12;
+const MAX_ENDINGS: usize = 16;
 /// A step with more choices than this passes nearly every filter by chance, so it is not worth testing.
-const MOST_CHOICES: usize = 8;
+const MAX_CHOICES: usize = 8;
 /// Bounds the work on a huge or deeply repeated regex, and the size of its query. What lies beyond demands nothing.
-const MOST_STEPS: usize = 20_000;
+const MAX_STEPS: usize = 20_000;
 
 /// A condition that the filter of every file with a match meets.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ impl GramQuery {
     /// The query for a regex with its flags inline. One that cannot be parsed matches all.
     pub fn from_regex(pattern: &str) -> Self {
         let hir = ParserBuilder::new().utf8(false).build().parse(pattern).unwrap_or_else(|_| Hir::empty());
-        Self(Walk { endings: unknown(), steps_left: MOST_STEPS }.over(&hir))
+        Self(Walk { endings: unknown(), steps_left: MAX_STEPS }.over(&hir))
     }
 
     /// The query for these bytes, in any ASCII case.
@@ -171,7 +171,7 @@ impl Walk {
         let joined = |ending| choices.iter().map(move |choice| [ending, &choice[..]].concat());
         let texts: Texts = self.endings.iter().map(Vec::as_slice).flat_map(joined).collect();
         self.end_with(&texts);
-        if texts.len() > MOST_CHOICES {
+        if texts.len() > MAX_CHOICES {
             return Demand::NOTHING;
         }
         Demand::any(texts.iter().map(|text| Demand::all([Demand::grams_of(text)].into_iter())))
@@ -180,7 +180,7 @@ impl Walk {
     /// Keeps the longest endings of `texts` that are few enough.
     fn end_with(&mut self, texts: &Texts) {
         let last = |len: usize| texts.iter().map(|text| text[text.len().saturating_sub(len)..].to_vec()).collect();
-        let is_few = |endings: &Texts| endings.len() <= MOST_ENDINGS;
+        let is_few = |endings: &Texts| endings.len() <= MAX_ENDINGS;
         self.endings = (1..GRAM_LEN).rev().map(last).find(is_few).unwrap_or_else(unknown);
     }
 
@@ -201,11 +201,11 @@ fn members(class: &Class) -> Option<Texts> {
         Class::Unicode(class) => {
             let chars = class.iter().flat_map(|range| range.start()..=range.end());
             let chars = chars.filter(|c| !ASCII_LOOKALIKES.contains(c));
-            chars.take(LARGEST_CLASS + 1).map(|c| c.to_string().into_bytes()).collect()
+            chars.take(MAX_CLASS_SIZE + 1).map(|c| c.to_string().into_bytes()).collect()
         }
         Class::Bytes(class) => class.iter().flat_map(|range| range.start()..=range.end()).map(|b| vec![b]).collect(),
     };
-    let is_small = (1..=LARGEST_CLASS).contains(&encodings.len());
+    let is_small = (1..=MAX_CLASS_SIZE).contains(&encodings.len());
     is_small.then(|| encodings.into_iter().map(|bytes| bytes.into_iter().map(grams::fold).collect()).collect())
 }
 

@@ -14,7 +14,7 @@ pub const GRAM_LEN: usize = 4;
 pub const ASCII_LOOKALIKES: [char; 2] = ['\u{212a}', '\u{17f}'];
 
 const WORD_BITS: usize = u64::BITS as usize;
-const MOST_BITS: usize = 1 << 24;
+const MAX_BITS: usize = 1 << 24;
 
 /// Builds filters. It keeps its table between files, so each indexing thread should have one.
 #[derive(Default)]
@@ -29,7 +29,7 @@ impl GramScratch {
             return vec![u64::MAX];
         }
         // Sparse enough even if no gram repeats, and still cheap to clear next to reading the file.
-        let bits = (bytes.len() * 2).next_power_of_two().clamp(WORD_BITS, MOST_BITS);
+        let bits = (bytes.len() * 2).next_power_of_two().clamp(WORD_BITS, MAX_BITS);
         self.words.clear();
         self.words.resize(bits / WORD_BITS, 0);
         let mut words = &mut self.words[..];

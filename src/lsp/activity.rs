@@ -16,7 +16,7 @@ use crate::rel_path::RelPath;
 /// The quiet after which signs are judged, and so also how long a file must hold the focus to count as read.
 const QUIET: Duration = Duration::from_secs(1);
 /// More files than this, edited with no quiet between them, are a tool's work.
-const MOST_EDITED_AT_ONCE: usize = 4;
+const MAX_EDITED_AT_ONCE: usize = 4;
 /// For how long after a search the file that the user turns to counts as the choice.
 const CHOICE_WINDOW: Duration = Duration::from_secs(30);
 /// Typing on within this many lines of the last reported edit is reported again only after `REPEAT_AFTER`.
@@ -159,7 +159,7 @@ impl Activity {
         });
         let steps: Vec<Step> = steps.collect();
         let opens_count = self.focus.is_none() && count_files(&steps, |act| matches!(act, Act::Open { .. })) == 1;
-        let edits_count = count_files(&steps, |act| matches!(act, Act::Edit { .. })) <= MOST_EDITED_AT_ONCE;
+        let edits_count = count_files(&steps, |act| matches!(act, Act::Edit { .. })) <= MAX_EDITED_AT_ONCE;
 
         let mut acts = Vec::new();
         for step in steps {

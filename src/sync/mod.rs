@@ -25,7 +25,7 @@ use crate::memory::event::Event;
 use crate::protocol::Merged;
 
 /// Each lost race is another clone's success, so a fleet of this many that all sync at once gets through.
-const MOST_TRIES: u32 = 32;
+const MAX_TRIES: u32 = 32;
 /// The longest pause after the first lost race. It grows with each further one.
 const PAUSE: Duration = Duration::from_millis(200);
 /// A century of months.
@@ -75,7 +75,7 @@ pub fn run(
     let outgoing = Outgoing::gather(location, excluded)?;
     let remote = Remote::open(location, name)?;
     let mut synced = Synced { held_back: outgoing.held_back, ..Synced::default() };
-    for attempt in 1..=MOST_TRIES {
+    for attempt in 1..=MAX_TRIES {
         let (tip, shared) = download(&remote)?;
         let doomed = exchange::last_wipe(outgoing.log.values()).map_or(0, |wipe| shared.range(..wipe).count());
         if doomed > 0 {
@@ -102,7 +102,7 @@ pub fn run(
             return Err(error).context("nothing was sent");
         }
     }
-    bail!("nothing was sent: other clones replaced {REF} first, {MOST_TRIES} times in a row; try again")
+    bail!("nothing was sent: other clones replaced {REF} first, {MAX_TRIES} times in a row; try again")
 }
 
 /// The ref's commit, if there is one, and its events.

@@ -13,8 +13,8 @@ use super::watcher::{Wake, Watcher};
 use crate::rel_path::RelPath;
 
 /// After a failure the watcher is tried again: at once, and then at intervals that double up to the longest.
-const SHORTEST_RETRY: Duration = Duration::from_secs(2);
-const LONGEST_RETRY: Duration = Duration::from_secs(300);
+const MIN_RETRY: Duration = Duration::from_secs(2);
+const MAX_RETRY: Duration = Duration::from_secs(300);
 
 /// What happened between two calls of [`Tracker::changes`]. The lists are sorted, and share no path.
 #[derive(Debug, Default)]
@@ -160,7 +160,7 @@ impl Watch {
         log::warn!("rescanning in place of watching, because {reason}");
         self.watcher = Err(reason.clone());
         self.retry_at = Instant::now() + self.retry_delay;
-        self.retry_delay = (self.retry_delay * 2).clamp(SHORTEST_RETRY, LONGEST_RETRY);
+        self.retry_delay = (self.retry_delay * 2).clamp(MIN_RETRY, MAX_RETRY);
         reason
     }
 }

@@ -12,7 +12,7 @@ use crate::text::{printable, secrets};
 
 const FILE_NAME: &str = "hook-problems.log";
 /// The journal starts afresh at this size.
-const LARGEST: u64 = 64 << 10;
+const MAX_BYTES: u64 = 64 << 10;
 
 pub struct Problem {
     pub time: Timestamp,
@@ -22,7 +22,7 @@ pub struct Problem {
 pub fn note(state_dir: &Path, message: &str) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(state_dir)?;
     let mut file = options().create(true).append(true).mode(0o600).open(state_dir.join(FILE_NAME))?;
-    if file.metadata()?.len() > LARGEST {
+    if file.metadata()?.len() > MAX_BYTES {
         file.set_len(0)?;
     }
     let message = secrets::scrub(message).unwrap_or_else(|| "(held a secret)".into());
@@ -33,7 +33,7 @@ pub fn note(state_dir: &Path, message: &str) -> io::Result<()> {
 /// The problems noted, oldest first.
 pub fn problems(state_dir: &Path) -> Vec<Problem> {
     let mut text = Vec::new();
-    let _ = options().open(state_dir.join(FILE_NAME)).and_then(|file| file.take(2 * LARGEST).read_to_end(&mut text));
+    let _ = options().open(state_dir.join(FILE_NAME)).and_then(|file| file.take(2 * MAX_BYTES).read_to_end(&mut text));
     let problem = |line: &str| {
         let (time, message) = line.split_once(' ')?;
         Some(Problem { time: time.parse().ok()?, message: printable(message.as_bytes()) })

@@ -6,8 +6,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use crate::agents::deed::Deed;
+use crate::agents::fields::{items, message_text, text};
 use crate::agents::shell::Folder;
-use crate::agents::tools::{self, Ending, ToolCall, items, message_text, text};
+use crate::agents::tools::{self, Ending, ToolCall};
 use crate::agents::{Agent, prompt, session_name};
 use crate::protocol::{CallId, Occasion, Stage};
 

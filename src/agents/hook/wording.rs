@@ -7,7 +7,7 @@ use crate::protocol::{Area, Hint, Hit, Lines, Map};
 use crate::rel_path::RelPath;
 use crate::text::printable;
 
-const LONGEST_SYMBOL: usize = 48;
+const MAX_SYMBOL_BYTES: usize = 48;
 
 pub fn hint(hint: &Hint, location: &Location) -> String {
     match hint {
@@ -54,7 +54,7 @@ fn place_of(hit: &Hit, location: &Location) -> String {
         false => printable(hit.path.to_path(&location.root).as_os_str().as_encoded_bytes()),
     };
     // A document's headings are symbols too, and are someone's prose.
-    let is_name = |symbol: &&str| symbol.len() <= LONGEST_SYMBOL && !symbol.contains(char::is_whitespace);
+    let is_name = |symbol: &&str| symbol.len() <= MAX_SYMBOL_BYTES && !symbol.contains(char::is_whitespace);
     let symbol = hit.symbol.as_deref().filter(is_name).map(|symbol| format!(" {}", printable(symbol.as_bytes())));
     format!("{path}{}{}", range(hit.lines), symbol.unwrap_or_default())
 }

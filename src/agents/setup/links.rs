@@ -188,6 +188,11 @@ impl Link {
         Ok((!missing.is_empty()).then(|| format!("there is no hook on {}", missing.join(", "))))
     }
 
+    pub fn is_hooks(&self) -> bool {
+        matches!(self.form, Form::Hooks(_))
+    }
+
+    /// Its name in messages.
     pub fn role(&self) -> &'static str {
         match self.form {
             Form::Hooks(_) => "hooks",

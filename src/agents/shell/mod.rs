@@ -17,10 +17,10 @@ use self::scope::{Scope, UNKNOWN, is_known};
 use self::syntax::{Body, Input, Joint, Step};
 use super::deed::{Deed, Span};
 
-const LONGEST_SCRIPT: usize = 256 << 10;
+const MAX_SCRIPT_BYTES: usize = 256 << 10;
 /// Bounds loops in loops, and shells in shells.
-const MOST_STEPS: usize = 500;
-const DEEPEST_SHELL: usize = 4;
+const MAX_STEPS: usize = 500;
+const MAX_SHELL_DEPTH: usize = 4;
 
 /// The folder that a client names along with a command.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +35,7 @@ pub enum Folder<'a> {
 /// happening is left out.
 pub fn deeds(script: &str, folder: Folder, failed: bool) -> Vec<Deed> {
     let scope = Scope { dir: Some(PathBuf::new()), ..Scope::default() };
-    let mut shell = Shell { scope, deeds: Vec::new(), drafts: Vec::new(), failed, steps_left: MOST_STEPS, depth: 0 };
+    let mut shell = Shell { scope, deeds: Vec::new(), drafts: Vec::new(), failed, steps_left: MAX_STEPS, depth: 0 };
     shell.script(script, Doubt { may_not_have_run: false, is_last: true });
     let start = match (folder, &shell.scope.dir) {
         (Folder::Before(start), _) => Some(start.to_owned()),
@@ -79,6 +79,14 @@ struct Shell {
     depth: usize,
 }
 
+/// What a step leaves for the next. The default is that of an unknown program.
+#[derive(Default)]
+struct Outcome {
+    output: Stream,
+    /// Whether it can be counted on to have succeeded.
+    is_reliable: bool,
+}
+
 /// Why a step of a script that failed may have changed nothing.
 #[derive(Clone, Copy)]
 struct Doubt {
@@ -88,7 +96,7 @@ struct Doubt {
 
 impl Shell {
     fn script(&mut self, script: &str, doubt: Doubt) {
-        if script.len() <= LONGEST_SCRIPT && self.depth < DEEPEST_SHELL {
+        if script.len() <= MAX_SCRIPT_BYTES && self.depth < MAX_SHELL_DEPTH {
             self.depth += 1;
             self.steps(&syntax::parse(script), doubt);
             self.depth -= 1;
@@ -127,7 +135,7 @@ impl Shell {
                 None => stream,
             };
             let known = self.deeds.len();
-            (stream, is_reliable) = self.body(&step.body, input, doubt);
+            Outcome { output: stream, is_reliable } = self.body(&step.body, input, doubt);
             if let Some(output) = &step.output {
                 // What a group of commands printed went to the file, and not to the agent.
                 self.deeds.extract_if(known.., |deed| matches!(deed, Deed::Read(..))).for_each(drop);
@@ -151,7 +159,7 @@ impl Shell {
         is_reliable
     }
 
-    fn body(&mut self, body: &Body, input: Stream, doubt: Doubt) -> (Stream, bool) {
+    fn body(&mut self, body: &Body, input: Stream, doubt: Doubt) -> Outcome {
         match body {
             Body::Command(words) => {
                 let words: Vec<String> = words.iter().map(|word| self.scope.expand(word)).collect();
@@ -159,7 +167,7 @@ impl Shell {
             }
             Body::Assignment(name, value) => {
                 self.scope.variables.insert(name.clone(), self.scope.expand(value));
-                return (Stream::Foreign, true);
+                return Outcome { output: Stream::Foreign, is_reliable: true };
             }
             Body::Group(steps) => self.steps(steps, doubt),
             Body::Subshell(steps) => self.apart(|shell| shell.steps(steps, doubt)),
@@ -174,18 +182,18 @@ impl Shell {
             }
             Body::Conditional(steps) => self.pass_over(steps),
         }
-        (Stream::Foreign, false)
+        Outcome::default()
     }
 
-    fn command(&mut self, words: &[String], input: Stream, doubt: Doubt) -> (Stream, bool) {
-        let Some((program, arguments)) = words.split_first() else { return (Stream::Foreign, false) };
+    fn command(&mut self, words: &[String], input: Stream, doubt: Doubt) -> Outcome {
+        let Some((program, arguments)) = words.split_first() else { return Outcome::default() };
         let name = program.rsplit('/').next().unwrap_or_default();
-        let mut outcome = (Stream::Foreign, false);
+        let mut outcome = Outcome::default();
         match (name, arguments) {
             ("cd" | "pushd" | "popd", _) => {
                 let target = arguments.iter().find(|word| !word.starts_with('-'));
                 self.scope.dir = target.and_then(|target| self.scope.place(target));
-                outcome.1 = true;
+                outcome.is_reliable = true;
             }
             ("exit", _) if self.depth == 1 => self.steps_left = 0,
             ("bash" | "sh" | "zsh" | "dash", _) => {
@@ -220,7 +228,7 @@ impl Shell {
         outcome
     }
 
-    fn subcommand(&mut self, name: &str, arguments: &[String], input: Stream, doubt: Doubt) -> (Stream, bool) {
+    fn subcommand(&mut self, name: &str, arguments: &[String], input: Stream, doubt: Doubt) -> Outcome {
         let mut words: Vec<String> = arguments.iter().skip_while(|word| word.starts_with("--")).cloned().collect();
         if let Some(first) = words.first_mut() {
             *first = format!("{name} {first}");
@@ -228,8 +236,8 @@ impl Shell {
         self.program(&words, input, doubt)
     }
 
-    fn program(&mut self, words: &[String], input: Stream, doubt: Doubt) -> (Stream, bool) {
-        let Some((program, arguments)) = words.split_first() else { return (Stream::Foreign, false) };
+    fn program(&mut self, words: &[String], input: Stream, doubt: Doubt) -> Outcome {
+        let Some((program, arguments)) = words.split_first() else { return Outcome::default() };
         let name = program.rsplit('/').next().unwrap_or_default();
         let effect = programs::effect(name, arguments, input, &self.scope);
         let is_doubted = self.failed && (doubt.may_not_have_run || doubt.is_last);
@@ -240,7 +248,7 @@ impl Shell {
                 other => other,
             });
         }
-        (effect.output, effect.is_reliable)
+        Outcome { output: effect.output, is_reliable: effect.is_reliable }
     }
 
     /// Steps that may not have run teach nothing, and make unknown whatever they would have changed.

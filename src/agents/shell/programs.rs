@@ -9,8 +9,8 @@ use crate::agents::deed::{Deed, Span};
 use crate::agents::patch;
 
 /// A search that names more files than this is a sweep, and no look at any one of them.
-const MOST_FILES_IN_A_LOOK: usize = 3;
-const MOST_NAMES_IN_A_PROGRAM: usize = 16;
+const MAX_FILES_IN_A_LOOK: usize = 3;
+const MAX_NAMES_IN_A_PROGRAM: usize = 16;
 
 /// Where the output of a build or a test run is put. Writing it there edits nothing.
 const CAPTURE_EXTENSIONS: [&str; 6] = ["log", "out", "txt", "tmp", "diff", "patch"];
@@ -190,7 +190,7 @@ impl Call<'_> {
         let mut effect = searched(patterns.into_iter().filter(|_| !is_sifting && !arguments.has("v invert-match")));
         let shows_lines = !arguments.has("c l L q count files-with-matches files-without-match quiet");
         effect.output = match self.show(&arguments.operands, &[Span::Unknown]).output {
-            Stream::Files(parts) if shows_lines && parts.len() <= MOST_FILES_IN_A_LOOK => Stream::Files(parts),
+            Stream::Files(parts) if shows_lines && parts.len() <= MAX_FILES_IN_A_LOOK => Stream::Files(parts),
             _ => Stream::Foreign,
         };
         effect
@@ -259,7 +259,7 @@ impl Call<'_> {
         }
         let is_file_name =
             |text: &&str| text.contains('.') && text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-        let names: Vec<&str> = source.split(['\'', '"']).filter(is_file_name).take(MOST_NAMES_IN_A_PROGRAM).collect();
+        let names: Vec<&str> = source.split(['\'', '"']).filter(is_file_name).take(MAX_NAMES_IN_A_PROGRAM).collect();
         Effect { deeds: self.paths(&names).into_iter().map(Deed::PossibleEdit).collect(), ..Effect::default() }
     }
 

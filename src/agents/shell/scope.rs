@@ -10,7 +10,7 @@ use crate::agents::deed::joined;
 /// Stands for text that only running the script would tell. No real argument can hold it.
 pub const UNKNOWN: char = '\0';
 /// Keeps a variable that is doubled over and over from filling the memory.
-const LONGEST_VALUE: usize = 4096;
+const MAX_VALUE_BYTES: usize = 4096;
 
 #[derive(Clone, Default)]
 pub struct Scope {
@@ -26,7 +26,7 @@ impl Scope {
         let value = |piece: &Piece| match piece {
             Piece::Text(text) => Some(text.clone()),
             Piece::Variable(name) if name == "HOME" => std::env::var(name).ok(),
-            Piece::Variable(name) => self.variables.get(name).filter(|value| value.len() < LONGEST_VALUE).cloned(),
+            Piece::Variable(name) => self.variables.get(name).filter(|value| value.len() < MAX_VALUE_BYTES).cloned(),
             Piece::Unknown => None,
         };
         word.iter().map(|piece| value(piece).unwrap_or_else(|| UNKNOWN.to_string())).collect()

@@ -6,7 +6,7 @@
 use tree_sitter::{Node, Parser};
 
 /// Deeper trees are given up on, which keeps the stack safe. A chain of `&&` costs a level for each link.
-const DEEPEST_TREE: usize = 200;
+const MAX_TREE_DEPTH: usize = 200;
 /// Each may turn two bytes into some thousands.
 const MAX_EXPANSIONS: usize = 4000;
 
@@ -91,7 +91,7 @@ impl<'a> Flattener<'a> {
     }
 
     fn add(&mut self, node: Node, depth: usize) -> Option<()> {
-        if depth > DEEPEST_TREE {
+        if depth > MAX_TREE_DEPTH {
             return None;
         }
         match node.kind() {

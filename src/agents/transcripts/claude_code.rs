@@ -8,19 +8,20 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{Records, Transcript, jsonl_files, ran_in, time_of};
+use crate::agents::fields::{items, message_text, text};
 use crate::agents::shell::Folder;
-use crate::agents::tools::{Ending, ToolCall, items, message_text, text};
+use crate::agents::tools::{Ending, ToolCall};
 use crate::agents::{Agent, prompt, session_name};
 use crate::location::Location;
 
 /// Claude Code cuts a longer folder name here, and adds a hash.
-const LONGEST_NAME: usize = 200;
+const MAX_NAME_BYTES: usize = 200;
 
 /// A folder's name is the project's path with dashes for all but letters and digits, which several projects can
 /// share. The folder in which a session began settles it.
 pub fn files(location: &Location) -> Result<Vec<PathBuf>> {
     let dashed = |path: &Path| path.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let prefix: String = dashed(&location.root).chars().take(LONGEST_NAME).collect();
+    let prefix: String = dashed(&location.root).chars().take(MAX_NAME_BYTES).collect();
     let projects = fs::read_dir(Agent::ClaudeCode.user_dir()?.join("projects")).into_iter().flatten().flatten();
     let candidates = projects.filter(|project| dashed(Path::new(&project.file_name())).starts_with(&prefix));
     let is_ours = |file: &PathBuf| {

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use super::{Records, Transcript, jsonl_files, ran_in, time_of};
 use crate::agents::deed::{Deed, joined};
+use crate::agents::fields::{items, message_text, text};
 use crate::agents::shell::{self, Folder};
-use crate::agents::tools::{Ending, ToolCall, items, message_text, text};
+use crate::agents::tools::{Ending, ToolCall};
 use crate::agents::{Agent, patch, prompt, session_name};
 use crate::location::Location;
 

@@ -8,8 +8,9 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::{Records, Transcript, jsonl_files, ran_in, time_of};
+use crate::agents::fields::{items, message_text, text};
 use crate::agents::shell::Folder;
-use crate::agents::tools::{Ending, ToolCall, items, message_text, text};
+use crate::agents::tools::{Ending, ToolCall};
 use crate::agents::{Agent, prompt, session_name};
 use crate::location::Location;
 

@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::{Transcript, ran_in};
 use crate::agents::deed::Deed;
+use crate::agents::fields::message_text;
 use crate::agents::shell::Folder;
-use crate::agents::tools::{Ending, ToolCall, message_text};
+use crate::agents::tools::{Ending, ToolCall};
 use crate::agents::{dir_from, prompt};
 use crate::location::Location;
 

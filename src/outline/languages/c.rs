@@ -252,12 +252,12 @@ fn is_capitals(word: &str) -> bool {
 
 /// `R"tag(…)tag"`, met at its first quote.
 fn raw_string(text: &[u8], at: usize) -> Option<Range<usize>> {
-    const LONGEST_TAG: usize = 16;
+    const MAX_TAG_BYTES: usize = 16;
     let prefix = text[..at].strip_suffix(b"R")?;
     if literals::follows_word(text, at - 1) && !prefix.ends_with(b"u8") {
         return None;
     }
-    let tag_end = at + 1 + text[at + 1..].iter().take(LONGEST_TAG + 1).position(|&byte| byte == b'(')?;
+    let tag_end = at + 1 + text[at + 1..].iter().take(MAX_TAG_BYTES + 1).position(|&byte| byte == b'(')?;
     let closer = [b")", &text[at + 1..tag_end], b"\""].concat();
     Some(at..literals::after(text, tag_end, &closer))
 }

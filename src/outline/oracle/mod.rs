@@ -17,7 +17,7 @@ use crate::rel_path::RelPath;
 use crate::text::decode;
 use grammars::{Grammar, grammars};
 
-const LEAST_PERCENT: f64 = 95.0;
+const MIN_PERCENT: f64 = 95.0;
 
 #[test]
 fn agrees_with_tree_sitter() {
@@ -43,12 +43,12 @@ fn agrees_with_tree_sitter() {
         let Oracle { recall, precision, ends, .. } = oracle;
         table +=
             &format!("| {} | {} | {} | {recall} | {precision} | {ends} |\n", grammar.name, paths.len(), recall.all);
-        if ![recall, precision, ends].iter().all(|share| share.percent() >= LEAST_PERCENT) {
+        if ![recall, precision, ends].iter().all(|share| share.percent() >= MIN_PERCENT) {
             failures.push(grammar.name);
         }
     }
     println!("{table}");
-    assert!(failures.is_empty(), "below {LEAST_PERCENT} %: {failures:?}");
+    assert!(failures.is_empty(), "below {MIN_PERCENT} %: {failures:?}");
 }
 
 struct Oracle {

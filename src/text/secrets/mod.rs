@@ -36,7 +36,7 @@ pub fn scrub(text: &str) -> Option<String> {
 
 /// Private keys in PEM armour, or `None` if one lacks its first or last line.
 fn key_blocks(text: &str) -> Option<Vec<Range<usize>>> {
-    const LONGEST_TITLE: usize = 40;
+    const MAX_TITLE_BYTES: usize = 40;
     if text.contains("PuTTY-User-Key-File") {
         return None;
     }
@@ -44,7 +44,7 @@ fn key_blocks(text: &str) -> Option<Vec<Range<usize>>> {
     let mut open = None;
     for (at, label) in text.match_indices("PRIVATE KEY") {
         let is_title = |byte: &u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || *byte == b' ';
-        let before = &text[..at - text[..at].bytes().rev().take(LONGEST_TITLE).take_while(is_title).count()];
+        let before = &text[..at - text[..at].bytes().rev().take(MAX_TITLE_BYTES).take_while(is_title).count()];
         if !before.ends_with('-') {
             continue;
         }
@@ -61,11 +61,12 @@ fn key_blocks(text: &str) -> Option<Vec<Range<usize>>> {
 
 /// The password of `scheme://user:password@host`, or a lone user name that is really a token.
 fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
-    const LONGEST_AUTHORITY: usize = 512;
+    const MAX_AUTHORITY_BYTES: usize = 512;
     text.match_indices("://").filter_map(|(at, mark)| {
         let start = at + mark.len();
         let rest = &text.as_bytes()[start..];
-        let len = run(&rest[..rest.len().min(LONGEST_AUTHORITY)], |b| !b.is_ascii_whitespace() && !b"\"`".contains(&b));
+        let len =
+            run(&rest[..rest.len().min(MAX_AUTHORITY_BYTES)], |b| !b.is_ascii_whitespace() && !b"\"`".contains(&b));
         let url = &rest[..len];
         let user_len = run(url, |b| !b":/".contains(&b));
         if url.get(user_len) != Some(&b':') {

@@ -44,14 +44,14 @@ const SHAPES: &[Shape] = &[
 ];
 
 /// No shape is shorter than this.
-const SHORTEST_TOKEN: usize = 15;
-const SHORTEST_RANDOM: usize = 32;
+const MIN_TOKEN_BYTES: usize = 15;
+const MIN_RANDOM_BYTES: usize = 32;
 
 pub fn find(text: &str, secrets: &mut Vec<Range<usize>>) {
     let bytes = text.as_bytes();
     let mut start = 0;
     for chunk in bytes.split(|&byte| !is_token_byte(byte, b".+/=")) {
-        if chunk.len() >= SHORTEST_TOKEN {
+        if chunk.len() >= MIN_TOKEN_BYTES {
             find_prefixed(bytes, start..start + chunk.len(), secrets);
             find_random(chunk, start, secrets);
         }
@@ -91,7 +91,7 @@ fn token_len(text: &[u8]) -> Option<usize> {
 /// Long runs of base 64, such as an AWS secret key on its own. Hexadecimal is spared, since commit ids are.
 fn find_random(chunk: &[u8], mut start: usize, secrets: &mut Vec<Range<usize>>) {
     for part in chunk.split(|byte| b".=".contains(byte)) {
-        if part.len() >= SHORTEST_RANDOM && is_random(part) {
+        if part.len() >= MIN_RANDOM_BYTES && is_random(part) {
             secrets.push(start..start + part.len());
         }
         start += part.len() + 1;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Outcome;
-use crate::daemon::{self, Mode};
+use crate::daemon::{self, IdleLimits, Mode};
 use crate::location::Location;
 
 #[derive(clap::Args)]
@@ -14,6 +14,10 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", default_value_t = 1800)]
     idle_exit: u64,
 
+    /// Free a work tree's index when nobody has asked about it for this long
+    #[arg(long, value_name = "SECONDS", default_value_t = 1800)]
+    idle_unload: u64,
+
     /// Take over the lock on stdin, and let go of the standard streams when ready
     #[arg(long, hide = true)]
     detached: bool,
@@ -21,6 +25,7 @@ pub struct Args {
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let mode = if args.detached { Mode::Detached } else { Mode::Foreground };
-    daemon::run(location, mode, Duration::from_secs(args.idle_exit))?;
+    let idle = IdleLimits { exit: Duration::from_secs(args.idle_exit), unload: Duration::from_secs(args.idle_unload) };
+    daemon::run(location, mode, idle)?;
     Ok(Outcome::Done)
 }

@@ -11,6 +11,7 @@ use super::exclusion::Exclusion;
 use super::{Outcome, warn};
 use crate::agents::{self, Agent, transcripts};
 use crate::client::Client;
+use crate::daemon::lock;
 use crate::exchange::{self, Log};
 use crate::location::Location;
 use crate::protocol::{Act, Report};
@@ -76,6 +77,8 @@ pub fn transcripts(agent: Agent, location: &Location) -> Result<Outcome> {
     let past = transcripts::read(agent, location)?;
     past.problems.iter().for_each(|problem| warn(problem));
     let (client, found) = (Client::new(location), past.sessions.len());
+    // Two imports at once would both find the same sessions unheard.
+    let _turn = (found > 0).then(|| lock::take_turn(&location.state_dir, "import.lock")).transpose()?;
     let news = unheard(past.sessions, &client)?;
     let (sessions, events) = (news.len(), news.iter().map(Vec::len).sum::<usize>());
     news.concat().chunks(REPORTS_AT_ONCE).try_for_each(|reports| client.record(reports.to_vec(), true))?;

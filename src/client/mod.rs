@@ -21,6 +21,10 @@ use connection::{Connection, Deadline};
 
 /// How long one daemon may take to leave and the next to start.
 const HANDOVER_LIMIT: Duration = Duration::from_secs(30);
+/// How long a daemon that says it serves may be out of reach. It may be dying, or have yet to notice that its socket
+/// was deleted, which takes it up to five seconds. A query that can be answered without it does not wait for that.
+const OUT_OF_REACH_LIMIT: Duration = Duration::from_secs(10);
+const OUT_OF_REACH_QUERY_LIMIT: Duration = Duration::from_millis(250);
 /// How many daemons one request starts, or sees die, before it gives up.
 const MOST_TRIES: usize = 3;
 const WRONG_REPLY: &str = "the daemon sent a reply of the wrong kind";
@@ -60,12 +64,14 @@ impl Client {
         let deadline = Deadline::after(self.deadline);
         // A query can be asked twice, and be answered from the files alone.
         let is_query = matches!(request, Request::Find(_) | Request::Next(_) | Request::GrepFiles(_));
+        let can_do_without = is_query && self.deadline.is_none();
+        let patience = if can_do_without { OUT_OF_REACH_QUERY_LIMIT } else { OUT_OF_REACH_LIMIT };
         let call = Call::new(&self.location.root, request);
         let frame = wire::encode(&call, wire::CALL_LIMIT)?;
         for _ in 0..if is_query { MOST_TRIES } else { 1 } {
-            let mut connection = match self.reach(&frame, deadline) {
+            let mut connection = match self.reach(&frame, deadline, patience) {
                 Ok(connection) => connection,
-                Err(why) if is_query && self.deadline.is_none() => {
+                Err(why) if can_do_without => {
                     return self.answer_alone(call.request, &why, &mut on_interim);
                 }
                 Err(why) => return Err(why),
@@ -127,13 +133,16 @@ impl Client {
         Ok(())
     }
 
-    /// A connection on which a daemon has accepted `call`.
-    fn reach(&self, call: &[u8], deadline: Deadline) -> Result<Connection> {
+    /// A connection on which a daemon has accepted `call`. One that is out of reach is given up after `patience`.
+    fn reach(&self, call: &[u8], deadline: Deadline, patience: Duration) -> Result<Connection> {
         let Location { root, state_dir, .. } = &self.location;
         let wait = Wait::new(deadline);
-        let mut starts = 0;
+        let (mut starts, mut out_of_reach_since) = (0, None);
         loop {
-            if let Some(mut connection) = Connection::open(state_dir, deadline)?
+            let opened = Connection::open(state_dir, deadline)?;
+            let is_out_of_reach = opened.is_none() && lock::published_socket(state_dir).is_some();
+            out_of_reach_since = is_out_of_reach.then(|| out_of_reach_since.unwrap_or_else(Instant::now));
+            if let Some(mut connection) = opened
                 && connection.begin(Purpose::Call, call)?
             {
                 return Ok(connection);
@@ -147,7 +156,11 @@ impl Client {
                     starts += 1;
                     process::start_daemon(root, lock, deadline.allow(HANDOVER_LIMIT)?)?;
                 }
-                None => ensure!(wait.pause()?, self.out_of_reach()),
+                None => {
+                    let is_hopeless = out_of_reach_since.is_some_and(|since| since.elapsed() >= patience);
+                    ensure!(!is_hopeless, self.out_of_reach());
+                    ensure!(wait.pause()?, "the daemon is still starting or leaving; see {}", self.log_path());
+                }
             }
         }
     }

@@ -83,6 +83,13 @@ impl Lock {
     }
 }
 
+/// Waits until no other process holds the lock `name` in the state folder. It lasts as long as the file is open.
+pub fn take_turn(state_dir: &Path, name: &str) -> Result<File> {
+    let file = create(state_dir, name)?;
+    file.lock().with_context(|| format!("cannot lock {}", state_dir.join(name).display()))?;
+    Ok(file)
+}
+
 /// The socket of a daemon that serves this state folder, or that did until it was killed.
 pub fn published_socket(state_dir: &Path) -> Option<PathBuf> {
     let (socket, is_published) = address_in(&options().open(state_dir.join(FILE_NAME)).ok()?)?;

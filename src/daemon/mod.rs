@@ -9,15 +9,15 @@ mod socket;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rustix::fs::Mode as FileMode;
 use tokio::net::UnixListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
-use tokio::task::JoinSet;
-use tokio::time::{sleep, timeout};
+use tokio::task::{JoinHandle, JoinSet};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 pub use log_file::path as log_path;
 
@@ -43,8 +43,15 @@ pub enum Mode {
     Detached,
 }
 
-/// Serves the repository until told to stop, or until no client has come for `idle_limit`.
-pub fn run(location: &Location, mode: Mode, idle_limit: Duration) -> Result<()> {
+/// How long the daemon, and each work tree's index in it, may go without a request.
+#[derive(Clone, Copy)]
+pub struct IdleLimits {
+    pub exit: Duration,
+    pub unload: Duration,
+}
+
+/// Serves the repository until it is told to stop, or is idle.
+pub fn run(location: &Location, mode: Mode, idle: IdleLimits) -> Result<()> {
     let state_dir = &location.state_dir;
     let lock = match mode {
         Mode::Foreground => {
@@ -74,7 +81,7 @@ pub fn run(location: &Location, mode: Mode, idle_limit: Duration) -> Result<()> 
         repository: location.repository().to_owned(),
         leaving: watch::Sender::new(false),
     });
-    let served = runtime.block_on(daemon.serve(socket, listener, mode, idle_limit));
+    let served = runtime.block_on(daemon.serve(socket, listener, mode, idle));
     runtime.shutdown_background();
 
     // The state folder's path may by now belong to another daemon, whose files must not be overwritten.
@@ -100,7 +107,7 @@ impl Daemon {
         socket: SocketFile,
         listener: std::os::unix::net::UnixListener,
         mode: Mode,
-        idle_limit: Duration,
+        idle: IdleLimits,
     ) -> Result<()> {
         let listener = UnixListener::from_std(listener)?;
         for kind in [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()] {
@@ -116,7 +123,8 @@ impl Daemon {
         let mut connections = JoinSet::new();
         let mut leaving = self.leaving.subscribe();
         let mut heap = heap::Trimmer::default();
-        let mut last_client = Instant::now();
+        let (mut last_client, mut next_round) = (Instant::now(), Instant::now() + SHORTEST_PAUSE);
+        let mut tidying: Option<JoinHandle<()>> = None;
         while !self.is_leaving() {
             tokio::select! {
                 accepted = listener.accept() => match accepted {
@@ -127,16 +135,25 @@ impl Daemon {
                         sleep(SHORTEST_PAUSE).await;
                     }
                 },
-                Some(_) = connections.join_next() => last_client = Instant::now(),
+                Some(_) = connections.join_next() => {
+                    last_client = Instant::now();
+                    next_round = next_round.min(last_client + SHORTEST_PAUSE);
+                }
                 _ = leaving.changed() => {}
-                () = sleep(last_client.elapsed().clamp(SHORTEST_PAUSE, LONGEST_PAUSE)) => {
+                () = sleep_until(next_round) => {
+                    next_round = Instant::now() + last_client.elapsed().clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+                    let is_quiet_for = |time| connections.is_empty() && last_client.elapsed() >= time;
                     self.leave_if_displaced();
                     if !socket.path().exists() {
                         self.leave("its socket was deleted");
-                    } else if connections.is_empty() && last_client.elapsed() >= idle_limit {
+                    } else if is_quiet_for(idle.exit) {
                         self.leave("it is idle");
-                    } else if connections.is_empty() {
+                    } else if is_quiet_for(SHORTEST_PAUSE) {
                         heap.trim_if_grown();
+                    }
+                    let is_free = !self.is_leaving() && tidying.as_ref().is_none_or(JoinHandle::is_finished);
+                    if is_free && self.engine.needs_tidying(idle.unload) {
+                        tidying = Some(self.tidy(idle.unload));
                     }
                 }
             }
@@ -144,12 +161,25 @@ impl Daemon {
         self.lock.withdraw();
         drop((listener, socket));
         let _ = timeout(GRACE, connections.join_all()).await;
+        if let Some(tidying) = tidying {
+            let _ = tidying.await;
+        }
         Ok(())
+    }
+
+    fn tidy(self: &Arc<Self>, idle_limit: Duration) -> JoinHandle<()> {
+        let daemon = self.clone();
+        tokio::task::spawn_blocking(move || {
+            daemon.engine.tidy(idle_limit);
+            crate::platform::trim_heap();
+        })
     }
 
     fn leave_if_displaced(&self) {
         if !self.lock.is_in_place() || !self.repository.exists() {
             self.leave("the repository or its state was moved or deleted");
+        } else if self.engine.has_lost_its_store() {
+            self.leave("its store was deleted");
         }
     }
 

@@ -50,7 +50,8 @@ impl Keeper {
     pub fn look(&mut self) -> Result<bool> {
         let Some(tracker) = &mut self.tracker else { return Ok(false) };
         let changes = tracker.changes()?;
-        if changes.written.is_empty() && changes.removed.is_empty() {
+        let lost = self.writer.drop_damaged();
+        if changes.written.is_empty() && changes.removed.is_empty() && lost.is_empty() {
             return Ok(false);
         }
         let before = || Arc::new(self.writer.index().clone());
@@ -61,6 +62,11 @@ impl Keeper {
             is_use: true,
         });
         upheaval.is_use &= !changes.rescanned && !changes.git_operation;
+        if !lost.is_empty() {
+            log::warn!("reading {} files again, because a file of the index was damaged or deleted", lost.len());
+            (upheaval.before, upheaval.is_use) = (before(), false);
+            self.backlog.extend(lost);
+        }
         self.writer.remove(&changes.removed);
         let is_superseded = |path: &RelPath| {
             changes.removed.binary_search(path).is_ok()
@@ -75,14 +81,11 @@ impl Keeper {
 
     /// Reads the backlog into the index, and says what happened to the files.
     pub fn absorb(&mut self, root: &Path, work: &Work) -> Result<Option<Upheaval>> {
-        let Some(mut upheaval) = self.upheaval.take() else { return Ok(None) };
-        // The backlog stays until the update has succeeded.
-        if let Err(error) = self.writer.update(&Checkout(root), self.backlog.clone(), work) {
-            self.upheaval = Some(upheaval);
-            return Err(error);
+        if self.upheaval.is_some() {
+            // The backlog stays until the update has succeeded, so a failure or a panic is tried again.
+            self.writer.update(&Checkout(root), self.backlog.clone(), work)?;
         }
-        upheaval.written = std::mem::take(&mut self.backlog);
-        Ok(Some(upheaval))
+        Ok(self.upheaval.take().map(|upheaval| Upheaval { written: std::mem::take(&mut self.backlog), ..upheaval }))
     }
 
     pub fn backlog(&self) -> &[Changed] {

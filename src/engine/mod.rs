@@ -1,5 +1,6 @@
 //! Answers requests for one repository: joins its work trees' indexes with the memory that they share.
 
+mod grove;
 mod hints;
 mod history;
 mod insight;
@@ -15,7 +16,6 @@ mod scout;
 mod tending;
 mod tree;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,12 +27,10 @@ use crate::config::Config;
 use crate::index::Library;
 use crate::memory::{Memory, Rates};
 use crate::protocol::{Reply, Request, Status};
+use grove::Grove;
 use history::Archive;
 use presence::Presence;
-use tree::WorkTree;
 
-/// A work tree that nobody has asked about for this long is saved and let go.
-const TREE_IDLE: Duration = Duration::from_secs(30 * 60);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Whether this process owns the repository's state.
@@ -46,7 +44,7 @@ pub enum Access {
 
 pub struct Engine {
     shared: Arc<Shared>,
-    trees: Mutex<HashMap<PathBuf, Arc<WorkTree>>>,
+    grove: Grove,
 }
 
 /// What a repository's work trees have in common.
@@ -87,7 +85,7 @@ impl Engine {
             acknowledged: Mutex::default(),
             warnings: warning.into_iter().collect(),
         };
-        Ok(Self { shared: Arc::new(shared), trees: Mutex::default() })
+        Ok(Self { shared: Arc::new(shared), grove: Grove::default() })
     }
 
     /// Answers one request about the work tree at `root`, blocking the calling thread. Any number may run at once.
@@ -99,7 +97,9 @@ impl Engine {
         send: &mut dyn FnMut(Reply) -> Result<()>,
     ) -> Result<Reply> {
         request.strip_escape_codes();
-        let tree = self.tree(root)?;
+        let tree = self.grove.tree(root, &self.shared)?;
+        // No input is known to cause a panic, so the test of what one costs needs this.
+        debug_assert!(!matches!(request, Request::Next(_)) || std::env::var_os("BRAINBOX_TEST_PANIC").is_none());
         if !matches!(request, Request::Status) {
             drop(self.shared.acknowledged.lock());
         }
@@ -156,24 +156,25 @@ impl Engine {
     /// Makes all that was recorded durable, saves the indexes and stops every thread.
     pub fn close(&self) -> Result<()> {
         drop(self.shared.acknowledged.lock());
-        let trees = std::mem::take(&mut *self.trees.lock());
-        trees.values().for_each(|tree| tree.close());
+        self.grove.close();
         self.shared.archive.save();
         self.shared.memory.as_ref().map_or(Ok(()), Memory::close)
     }
 
-    fn tree(&self, root: &Path) -> Result<Arc<WorkTree>> {
-        let mut trees = self.trees.lock();
-        let tree = match trees.get(root) {
-            Some(tree) => tree.clone(),
-            None => trees.entry(root.to_owned()).insert_entry(WorkTree::open(root, self.shared.clone())?).get().clone(),
-        };
-        tree.touch();
-        let is_spent = |other: &WorkTree| other.root != root && (other.idle_for() > TREE_IDLE || !other.root.is_dir());
-        let spent: Vec<_> = trees.extract_if(|_, other| is_spent(other)).collect();
-        drop(trees);
-        spent.iter().for_each(|(_, tree)| tree.close());
-        Ok(tree)
+    /// Whether `tidy` has anything to do. It is quick, and waits for no request.
+    pub fn needs_tidying(&self, idle_limit: Duration) -> bool {
+        self.grove.has_spent(idle_limit) || self.shared.library.needs_sweep()
+    }
+
+    /// Unloads the work trees that are idle or removed, and deletes the removed ones' indexes.
+    pub fn tidy(&self, idle_limit: Duration) {
+        self.grove.unload_spent(idle_limit);
+        self.shared.library.sweep();
+    }
+
+    /// Whether the store was deleted while it is open, so that what is written to it now would be lost.
+    pub fn has_lost_its_store(&self) -> bool {
+        self.shared.memory.as_ref().is_ok_and(|memory| !memory.is_on_disk())
     }
 }
 

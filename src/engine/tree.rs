@@ -122,7 +122,8 @@ impl WorkTree {
         let chronicle =
             if with_history { early.or_else(|| self.history.current(deadline)) } else { Some(Arc::default()) };
         let has_history = chronicle.is_some();
-        let view = View { index: self.last_index(), is_fresh, has_history, chronicle: chronicle.unwrap_or_default() };
+        let index = if is_fresh { self.last_index() } else { self.last_index_if_intact() };
+        let view = View { index, is_fresh, has_history, chronicle: chronicle.unwrap_or_default() };
         if with_history && !view.is_behind() {
             self.follow_commits(&view);
         }
@@ -133,7 +134,7 @@ impl WorkTree {
     pub fn glance(&self) -> View {
         let chronicle = self.history.current(Instant::now());
         View {
-            index: self.last_index(),
+            index: self.last_index_if_intact(),
             is_fresh: false,
             has_history: chronicle.is_some(),
             chronicle: chronicle.unwrap_or_default(),
@@ -238,6 +239,14 @@ impl WorkTree {
 
     fn last_index(&self) -> Arc<Index> {
         self.published.lock().index.clone()
+    }
+
+    /// For those who do without the keeper's look, which would have noticed damage.
+    fn last_index_if_intact(&self) -> Arc<Index> {
+        Some(self.last_index()).filter(|index| index.is_intact()).unwrap_or_else(|| {
+            let _ = self.calls.send(Call::Hurry);
+            Arc::default()
+        })
     }
 
     fn catch_up(&self, deadline: Instant) -> Result<bool> {

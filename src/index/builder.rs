@@ -97,7 +97,9 @@ impl SegmentBuilder {
 
     fn add_text(&mut self, file: &mut FileInfo, text: &str) {
         let lines = LineTable::new(text);
-        let outline = outline::scan(&file.path, text);
+        // A file that trips the scanner does without definitions, or no update that has it would ever succeed.
+        let scan = std::panic::AssertUnwindSafe(|| outline::scan(&file.path, text));
+        let outline = std::panic::catch_unwind(scan).unwrap_or_default();
 
         encode_spans(&outline.definitions, &lines, &mut self.spans);
         file.spans.end = self.spans.len() as u32;

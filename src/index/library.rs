@@ -20,6 +20,8 @@ pub struct Library {
     folder: Option<PathBuf>,
     writable: bool,
     open: Mutex<Vec<Weak<Segment>>>,
+    /// The work trees that had manifests at the last sweep, if there has been one.
+    roots: Mutex<Option<Vec<PathBuf>>>,
     /// Held while a segment is streamed to its draft, which has one name, so that a crash leaves at most one behind.
     streaming: Mutex<()>,
 }
@@ -37,6 +39,10 @@ impl Library {
     pub(super) fn admit(&self, bytes: Vec<u8>) -> Result<Arc<Segment>> {
         let mut segment = Segment::in_memory(bytes)?;
         let mut open = self.open.lock();
+        // Writing it again would replace the file under its twin.
+        if let Some(twin) = find(&open, segment.id) {
+            return Ok(twin);
+        }
         if segment.bytes().len() >= MIN_STORED_BYTES
             && let Some(path) = self.segment_path(segment.id).filter(|_| self.writable)
         {
@@ -64,8 +70,12 @@ impl Library {
             fill(&mut fs::File::create(&draft)?)?;
             let segment = Segment::map(&draft)?;
             let mut open = self.open.lock();
-            fs::rename(&draft, folder.join(segment_name(segment.id)))?;
-            Ok(register(&mut open, segment))
+            if let Some(twin) = find(&open, segment.id) {
+                return Ok(fs::remove_file(&draft).map(|()| twin)?);
+            }
+            let path = folder.join(segment_name(segment.id));
+            fs::rename(&draft, &path)?;
+            Ok(register(&mut open, segment.moved_to(&path)))
         };
         stream()
             .inspect_err(|_| drop(fs::remove_file(&draft)))
@@ -75,7 +85,7 @@ impl Library {
     /// A stored segment, unless it is missing or damaged. Its files are then simply read again.
     pub(super) fn load(&self, id: u64) -> Option<Arc<Segment>> {
         let mut open = self.open.lock();
-        if let Some(segment) = open.iter().filter_map(Weak::upgrade).find(|segment| segment.id == id) {
+        if let Some(segment) = find(&open, id) {
             return Some(segment);
         }
         let path = self.segment_path(id)?;
@@ -93,7 +103,7 @@ impl Library {
 
     /// The segments that some work tree has in use.
     pub(super) fn in_use(&self) -> Vec<Arc<Segment>> {
-        self.open.lock().iter().filter_map(Weak::upgrade).collect()
+        self.open.lock().iter().filter_map(Weak::upgrade).filter(|segment| segment.is_intact()).collect()
     }
 
     /// The saved manifest of the work tree at `root`, or else the newest other one: a moved repository or a new work
@@ -112,22 +122,50 @@ impl Library {
         // The lock keeps another work tree's clean-up from deleting a segment before its manifest names it.
         let open = self.open.lock();
         for segment in segments {
-            if let Some(path) = self.segment_path(segment.id).filter(|path| !path.exists()) {
+            if let Some(path) = self.segment_path(segment.id).filter(|path| !path.exists() && segment.is_intact()) {
                 self.write(&path, segment.bytes())?;
             }
         }
         self.write(&folder.join(Manifest::file_name(&manifest.root())), &manifest.to_bytes()?)?;
+        self.sweep_around(&open);
+        Ok(())
+    }
 
-        let mut needed: HashSet<u64> = open.iter().filter_map(Weak::upgrade).map(|segment| segment.id).collect();
-        for path in self.listed("tree") {
-            match Manifest::read(&path).filter(|manifest| manifest.root().is_dir()) {
-                Some(manifest) => needed.extend(manifest.parts.iter().map(|part| part.segment)),
-                None => drop(fs::remove_file(path)),
+    /// Whether a work tree with a manifest may have been removed. It reads no file.
+    pub fn needs_sweep(&self) -> bool {
+        self.writable
+            && self
+                .roots
+                .lock()
+                .as_ref()
+                .is_none_or(|roots| roots.iter().any(|root| root.is_dir()) && !roots.iter().all(|root| root.is_dir()))
+    }
+
+    /// Deletes the manifests of removed work trees, and the segments that no other needs.
+    pub fn sweep(&self) {
+        self.sweep_around(&self.open.lock());
+    }
+
+    fn sweep_around(&self, open: &[Weak<Segment>]) {
+        let read = |path: PathBuf| Manifest::read(&path).map(|manifest| (manifest.root(), manifest)).ok_or(path);
+        let (mut manifests, mut spent) = (Vec::new(), Vec::new());
+        for outcome in self.listed("tree").map(read) {
+            match outcome {
+                Ok(manifest) => manifests.push(manifest),
+                Err(damaged) => spent.push(damaged),
             }
         }
-        let needed: HashSet<PathBuf> = needed.into_iter().filter_map(|id| self.segment_path(id)).collect();
-        self.listed("segment").filter(|path| !needed.contains(path)).for_each(|path| drop(fs::remove_file(path)));
-        Ok(())
+        // If all are gone the repository has moved, or lost its only indexed work tree. The next starts from these.
+        if manifests.iter().any(|(root, _)| root.is_dir()) {
+            let removed = manifests.extract_if(.., |(root, _)| !root.is_dir());
+            spent.extend(removed.filter_map(|(root, _)| Some(self.folder.as_ref()?.join(Manifest::file_name(&root)))));
+        }
+        let saved = manifests.iter().flat_map(|(_, manifest)| &manifest.parts).map(|part| part.segment);
+        let needed = open.iter().filter_map(Weak::upgrade).map(|segment| segment.id).chain(saved);
+        let needed: HashSet<PathBuf> = needed.filter_map(|id| self.segment_path(id)).collect();
+        spent.extend(self.listed("segment").filter(|path| !needed.contains(path)));
+        spent.iter().for_each(|path| drop(fs::remove_file(path)));
+        *self.roots.lock() = Some(manifests.into_iter().map(|(root, _)| root).collect());
     }
 
     fn segment_path(&self, id: u64) -> Option<PathBuf> {
@@ -154,6 +192,10 @@ impl Library {
 
 fn segment_name(id: u64) -> String {
     format!("{id:016x}.segment")
+}
+
+fn find(open: &[Weak<Segment>], id: u64) -> Option<Arc<Segment>> {
+    open.iter().filter_map(Weak::upgrade).find(|segment| segment.id == id && segment.is_intact())
 }
 
 fn register(open: &mut Vec<Weak<Segment>>, segment: Segment) -> Arc<Segment> {

@@ -9,7 +9,7 @@ use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::Library;
 use super::dictionary::{DictionaryBuilder, head};
@@ -91,7 +91,11 @@ impl Merge {
         };
         let mut files: Vec<(usize, usize)> = self.parts.iter().enumerate().flat_map(live).collect();
         files.sort_by_key(|&(source, number)| &self.parts[source].segment.files[number].path);
-        let segment = self.library.admit_streamed(self.bytes(), |out| self.write(&files, out, cancelled))?;
+        // A merge would give damaged bytes a good checksum.
+        let check = || self.parts.iter().all(|part| part.segment.is_intact()).then_some(()).context("one is damaged");
+        let write =
+            |out: &mut dyn Write| check().and_then(|()| self.write(&files, out, cancelled)).and_then(|()| check());
+        let segment = self.library.admit_streamed(self.bytes(), write)?;
         let origin = |&(source, number): &(usize, usize)| Origin { segment: self.parts[source].segment.id, number };
         Ok(Merged { segment, origins: files.iter().map(origin).collect() })
     }

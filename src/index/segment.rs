@@ -13,6 +13,7 @@ use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::backing::Backing;
 use super::dictionary::{Dictionary, List};
 use super::filters::{Column, Filters};
 use super::gram_query::GramQuery;
@@ -33,6 +34,8 @@ pub struct Segment {
     /// Each file's `words` again, side by side, since every snapshot reads them all.
     pub(super) lengths: Vec<f32>,
     bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
+    /// None for a segment in memory.
+    backing: Option<Backing>,
     lists_at: usize,
     dictionary: Range<usize>,
     filters: Filters,
@@ -82,9 +85,22 @@ impl Segment {
     }
 
     pub fn map(path: &Path) -> Result<Self> {
-        let file = File::open(path)?;
+        let (backing, file) = (Some(Backing::at(path)), File::open(path)?);
         // SAFETY: a segment's file is renamed into place whole and never written again, in a private folder.
-        Self::parse(Box::new(unsafe { memmap2::MmapOptions::new().populate().map(&file) }?))
+        // Should another program write to it all the same, `is_intact` says so before the next read.
+        let bytes = unsafe { memmap2::MmapOptions::new().populate().map(&file) }?;
+        Ok(Self { backing, ..Self::parse(Box::new(bytes))? })
+    }
+
+    /// After its file has been renamed.
+    pub fn moved_to(self, path: &Path) -> Self {
+        Self { backing: Some(Backing::at(path)), ..self }
+    }
+
+    /// False once its file has been damaged, replaced or deleted. Its bytes must then be left alone.
+    pub fn is_intact(&self) -> bool {
+        let verify = |path: &Path| Self::map(path).is_ok_and(|fresh| fresh.id == self.id);
+        self.backing.as_ref().is_none_or(|backing| backing.is_intact(verify))
     }
 
     fn parse(bytes: Box<dyn AsRef<[u8]> + Send + Sync>) -> Result<Self> {
@@ -101,7 +117,20 @@ impl Segment {
         let unread = (0..files.len()).filter(|&number| files[number].contents == Contents::Unread).collect();
         let (dictionary, sketches) = (dictionary_at..filters_at, OnceLock::new());
         let (paths, lengths) = (path_table(&files), files.iter().map(|file| file.words as f32).collect());
-        Ok(Self { id, files, lengths, paths, bytes, lists_at, dictionary, filters, names, unread, sketches })
+        Ok(Self {
+            id,
+            files,
+            lengths,
+            paths,
+            bytes,
+            backing: None,
+            lists_at,
+            dictionary,
+            filters,
+            names,
+            unread,
+            sketches,
+        })
     }
 
     pub fn bytes(&self) -> &[u8] {

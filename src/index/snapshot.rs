@@ -68,6 +68,11 @@ impl Index {
         self.fingerprint
     }
 
+    /// Whether its segments' files are as they were written. It costs a `stat` for each.
+    pub fn is_intact(&self) -> bool {
+        self.parts.iter().all(|part| part.segment.is_intact())
+    }
+
     pub fn file(&self, id: FileId) -> &FileInfo {
         let (segment, number) = self.locate(id);
         &segment.files[number]

@@ -102,6 +102,18 @@ impl IndexWriter {
         }
     }
 
+    /// Lets go of the segments whose files were damaged. Returns the files to read again.
+    pub fn drop_damaged(&mut self) -> Vec<Changed> {
+        let mut lost = Vec::new();
+        for part in self.index.parts().iter().filter(|part| !part.segment.is_intact()) {
+            lost.extend(part.files(0..part.live.len()).map(|(_, file)| (file.path.clone(), self.stamps[&file.path])));
+            // This deletes a bad file, and makes use of a good copy that has taken its place.
+            self.borrowed.extend(self.library.load(part.segment.id));
+        }
+        lost.iter().for_each(|(path, _)| self.remove(std::slice::from_ref(path)));
+        lost
+    }
+
     /// Reads files on all cores, and indexes those whose contents no segment has at that path.
     pub fn update(&mut self, source: &dyn Source, changed: Vec<Changed>, work: &Work) -> Result<()> {
         let placed = place_all(&self.library, source, changed, &self.library.in_use(), work)?;

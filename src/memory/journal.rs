@@ -102,6 +102,10 @@ impl Memory {
         self.journal.written.load(Relaxed) + pending.unwritten.len() as u64
     }
 
+    pub fn is_on_disk(&self) -> bool {
+        self.journal.network_file.with_file_name(LOG_FILE).exists()
+    }
+
     pub fn bytes_on_disk(&self) -> u64 {
         let files = [self.journal.network_file.with_file_name(LOG_FILE), self.journal.network_file.clone()];
         files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()

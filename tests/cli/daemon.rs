@@ -10,6 +10,8 @@ use std::time::{Duration, SystemTime};
 use rustix::process::Signal;
 use serde_json::json;
 
+#[cfg(target_os = "linux")]
+use crate::support::count_in;
 use crate::support::{Daemon, Output, Sandbox, eventually, run_with_input};
 
 const FILES: &str = "--- src/socket.rs\nfn open_socket() {}\n--- src/other.rs\nfn other() {}";
@@ -51,6 +53,59 @@ fn work_trees_share_a_daemon_and_keep_their_own_files() {
     assert_eq!(Daemon::serving(&task).pid, Daemon::serving(&repo).pid);
     task.run(&["grep", "changed"]).exits(0);
     repo.run(&["grep", "changed"]).exits(1);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_idle_work_tree_is_unloaded_and_comes_back_whole() {
+    let repo = Sandbox::with_files(FILES);
+    Daemon::serving(&repo);
+    repo.stop();
+    let mut process = repo.command(&["daemon", "--idle-unload", "1"]).stderr(Stdio::null()).spawn().unwrap();
+    eventually("the daemon serves", || repo.status()["pid"] == process.id());
+    let proc = std::path::PathBuf::from(format!("/proc/{}", process.id()));
+    let holdings = || {
+        let listed = |folder| fs::read_dir(proc.join(folder)).unwrap().flatten().map(|entry| entry.path());
+        [
+            fs::read_to_string(proc.join("maps")).unwrap().contains(".segment"),
+            listed("fd").any(|fd| fd.read_link().is_ok_and(|target| target.ends_with("anon_inode:inotify"))),
+            listed("task").any(|thread| fs::read(thread.join("comm")).is_ok_and(|name| name == b"keeper\n")),
+        ]
+    };
+    eventually("it holds the index", || repo.run(&["index"]).code == 0 && holdings() == [true; 3]);
+    eventually("it has let go, with no request to remind it", || holdings() == [false; 3]);
+    repo.write("src/new.rs", "fn open_socket() {}");
+    assert_eq!(repo.run(&["grep", "-l", "open_socket"]).exits(0).lines().len(), 2);
+    assert_eq!(repo.status()["pid"], process.id());
+    repo.stop();
+    assert!(process.wait().unwrap().success());
+}
+
+#[test]
+fn a_removed_work_trees_index_is_deleted() {
+    let repo = Sandbox::with_files(FILES);
+    repo.commit("Start");
+    Daemon::serving(&repo);
+    repo.stop();
+    let stored = || {
+        let files = fs::read_dir(repo.path(".git/brainbox/index")).unwrap();
+        files.map(|file| file.unwrap().file_name()).collect::<std::collections::BTreeSet<_>>()
+    };
+    let own = stored();
+    for (branch, is_loaded) in [("loaded", true), ("forgotten", false)] {
+        let task = repo.work_tree(branch);
+        task.write("src/other.rs", "fn changed() {}");
+        Daemon::serving(&task);
+        assert_eq!(stored().len(), own.len() + 2, "a manifest and a segment");
+        if !is_loaded {
+            repo.stop();
+        }
+        repo.git(&["worktree", "remove", "--force", task.root.to_str().unwrap()]);
+        if !is_loaded {
+            Daemon::serving(&repo);
+        }
+        eventually("only the first work tree's files are left", || stored() == own);
+    }
 }
 
 #[test]
@@ -162,12 +217,6 @@ fn a_client_that_speaks_nonsense_or_an_old_protocol_costs_only_itself() {
     let refusal = exchange(&[&hello(protocol)[..], &u32::MAX.to_le_bytes()].concat());
     assert!(String::from_utf8_lossy(&refusal).contains("over the limit"));
     assert_eq!(Daemon::serving(&repo).pid, daemon.pid);
-}
-
-/// A count that Linux keeps in a file of `/proc`.
-#[cfg(target_os = "linux")]
-fn count_in(file: impl AsRef<std::path::Path>, name: &str) -> Option<u64> {
-    fs::read_to_string(file).ok()?.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok())
 }
 
 #[cfg(target_os = "linux")]

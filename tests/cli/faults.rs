@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use rustix::process::Signal;
 use serde_json::json;
 
+#[cfg(target_os = "linux")]
+use crate::support::mounts::{Mount, with_own_mounts};
 use crate::support::{Daemon, Output, Sandbox, eventually};
 
 const LESSON: &str = "where the connection is made";
@@ -92,6 +94,39 @@ fn a_deleted_socket_brings_a_new_daemon() {
     assert_ne!(repo.status()["pid"], daemon.pid);
 }
 
+#[cfg(debug_assertions)]
+#[test]
+fn a_request_that_meets_a_bug_fails_alone() {
+    let (repo, _) = taught();
+    repo.stop();
+    repo.run_after("export BRAINBOX_TEST_PANIC=1", &["index"]).exits(0);
+    let daemon = Daemon::serving(&repo);
+    repo.run(&["next"]).fails_with("met a bug");
+    assert!(repo.read(".git/brainbox/daemon.log").contains("panicked"));
+    assert_searches(&repo);
+    assert!(remembers(&repo, LESSON));
+    assert_eq!(repo.status()["pid"], daemon.pid);
+}
+
+#[test]
+fn a_daemon_out_of_reach_is_not_waited_for_as_one_that_is_starting() {
+    use std::io::Write;
+    use std::os::unix::fs::MetadataExt;
+
+    let (repo, _) = taught();
+    repo.stop();
+    fs::remove_dir_all(repo.path(".git/brainbox/index")).unwrap();
+    // This is all that shows of a daemon in another container: its lock, and a socket that is not here.
+    let mut lock = fs::File::create(repo.path(".git/brainbox/daemon.lock")).unwrap();
+    lock.lock().unwrap();
+    let file = lock.metadata().unwrap();
+    writeln!(lock, "{}:{} {}", file.dev(), file.ino(), repo.home.join("socket").display()).unwrap();
+    let answer = repo.find(LESSON);
+    assert_eq!(answer.first(), "src/socket.rs");
+    assert!(answer["note"].as_str().unwrap().contains("as from another container"), "{answer:?}");
+    assert_searches(&repo);
+}
+
 #[test]
 fn a_deleted_state_folder_starts_afresh_and_its_daemon_leaves() {
     let (repo, daemon) = taught();
@@ -159,6 +194,78 @@ fn a_full_disk_gives_a_clear_error_and_leaves_the_old_state_whole() {
         repo.stop();
     }
     assert!(remembers(&repo, LESSON));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_disk_that_fills_up_under_the_daemon_loses_nothing_and_work_resumes() {
+    with_own_mounts("faults::a_disk_that_fills_up_under_the_daemon_loses_nothing_and_work_resumes", || {
+        let repo = Sandbox::with_files("--- src/socket.rs\nfn open_socket() {}");
+        let state_dir = repo.state_dir();
+        fs::create_dir(&state_dir).unwrap();
+        let _disk = Mount::new(&["-t", "tmpfs", "-o", "size=8m", "none"], &state_dir);
+        repo.teach("s", LESSON, &["src/socket.rs"]);
+        let (ballast, mut acknowledged) = (state_dir.join("ballast"), Vec::new());
+        assert_eq!(fs::write(&ballast, vec![1; 8 << 20]).unwrap_err().kind(), std::io::ErrorKind::StorageFull);
+
+        // The store has some room of its own.
+        let refusal = (0..1000).find_map(|round| {
+            let prompt = format!("round {round} of filling");
+            let events = crate::support::task("t", &prompt, &["src/socket.rs"; 50]);
+            let output = repo
+                .run_with_input(&["record", "--stdin"], events.iter().map(|e| format!("{e}\n")).collect::<String>());
+            acknowledged.extend((output.code == 0).then_some(prompt));
+            (output.code != 0).then_some(output)
+        });
+        refusal.unwrap().fails_with("No space left");
+        for command in [&["sleep"][..], &["forget", "src/socket.rs"]] {
+            repo.run(command).fails_with("No space left");
+        }
+        repo.write("src/new.rs", "fn just_written() {}");
+        for is_restarted in [false, true] {
+            if is_restarted {
+                repo.stop();
+            }
+            assert_searches(&repo);
+            assert_eq!(repo.run(&["grep", "-l", "just_written"]).exits(0).lines(), ["src/new.rs"]);
+        }
+
+        fs::remove_file(ballast).unwrap();
+        repo.teach("u", "there is room again", &["src/new.rs"]);
+        repo.stop();
+        let export = repo.run(&["export"]).exits(0).stdout;
+        for text in acknowledged.iter().map(String::as_str).chain([LESSON, "there is room again"]) {
+            assert!(export.contains(text), "{text} is lost");
+        }
+        assert_eq!(repo.status()["warnings"], json!([]));
+        repo.stop();
+    });
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_read_only_state_still_answers_with_what_was_learned() {
+    with_own_mounts("faults::a_read_only_state_still_answers_with_what_was_learned", || {
+        for was_killed in [false, true] {
+            let (repo, daemon) = taught();
+            if was_killed {
+                daemon.kill()
+            } else {
+                repo.stop()
+            }
+            let state_dir = repo.state_dir();
+            let read_only = Mount::new(&["-o", "bind,ro", state_dir.to_str().unwrap()], &state_dir);
+            assert_searches(&repo);
+            repo.write("src/new.rs", "fn just_written() {}");
+            assert_eq!(repo.find("just_written").first(), "src/new.rs");
+            // After a kill, only a writer can open the store.
+            let answer = repo.find(LESSON);
+            assert!(answer["tier"] == "wormhole" || (was_killed && answer["complete"] == false), "{answer:?}");
+            repo.run(&["record", "prompt", "not heard"]).fails_with("Read-only file system");
+            drop(read_only);
+            assert!(remembers(&repo, LESSON));
+        }
+    });
 }
 
 /// Runs brainbox as an agent's sandbox does, where binding and connecting a socket are not permitted.

@@ -1,7 +1,9 @@
 //! Tests that run the real binary, with a module for each subject. They are one crate so that they link once.
 
 mod config;
+mod crash;
 mod daemon;
+mod damage;
 mod faults;
 mod files;
 mod formats;

@@ -153,3 +153,17 @@ fn a_transcript_that_has_grown_adds_only_its_new_part_and_a_bad_line_costs_that_
     assert_eq!(repo.story("s")[1..], ["read src/net.py:1-2", "end", "edit src/ledger.py:2-2", "end"]);
     repo.run(&["import", "--from", "cursor"]).fails_with("no documented format");
 }
+
+#[test]
+fn imports_at_the_same_time_add_each_event_once() {
+    let repo = Sandbox::with_project();
+    repo.write(claude_code_file(&repo, &repo.root, "s.jsonl"), lines(&claude_code_session(&repo.root, "s")));
+    // They all wait for the daemon's start, and so ask at the same moment.
+    repo.stop();
+    std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| repo.run(&["import", "--from", "claude-code"]).exits(0));
+        }
+    });
+    assert_eq!(repo.story("s").iter().filter(|line| line.starts_with("read src/net.py")).count(), 1);
+}

@@ -27,13 +27,14 @@ impl Daemon {
 
     /// Kills it with no warning, and waits until it is gone.
     pub fn kill(&self) {
-        self.signal(Signal::KILL);
+        // One that was leaving may be gone already.
+        let _ = rustix::process::kill_process(Pid::from_raw(self.pid).unwrap(), Signal::KILL);
         eventually("the daemon has died", || !self.is_alive());
     }
 
     /// A process that has ended but that nothing has reaped is not alive.
     pub fn is_alive(&self) -> bool {
-        let is_zombie = |status: String| status.contains("State:\tZ");
+        let is_zombie = |status: String| status.contains("State:\tZ") && status.contains("Threads:\t1\n");
         rustix::process::test_kill_process(Pid::from_raw(self.pid).unwrap()).is_ok()
             && !std::fs::read_to_string(format!("/proc/{}/status", self.pid)).is_ok_and(is_zombie)
     }

@@ -2,10 +2,13 @@
 
 mod agent;
 mod daemon;
+#[cfg(target_os = "linux")]
+pub mod mounts;
 mod output;
 mod sandbox;
 mod shop;
 mod terminal;
+pub mod trial;
 
 use std::time::{Duration, Instant};
 
@@ -23,4 +26,11 @@ pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
         assert!(began.elapsed() < Duration::from_secs(30), "waited in vain until {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
+}
+
+/// A count that Linux keeps in a file of `/proc`.
+#[cfg(target_os = "linux")]
+pub fn count_in(file: impl AsRef<std::path::Path>, name: &str) -> Option<u64> {
+    let text = std::fs::read_to_string(file).ok()?;
+    text.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok())
 }

@@ -121,7 +121,7 @@ impl Sandbox {
 
     /// `brainbox ARGS`, ready to run at the root.
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_brainbox"));
+        let mut command = self.program(binary());
         command.args(args);
         command
     }
@@ -139,7 +139,7 @@ impl Sandbox {
     /// Runs `brainbox ARGS` from a shell that has first run `script`, to set a limit or a mask.
     pub fn run_after(&self, script: &str, args: &[&str]) -> Output {
         let mut shell = self.program("sh");
-        shell.args(["-c", &format!(r#"{script}; exec "$0" "$@""#), env!("CARGO_BIN_EXE_brainbox")]).args(args);
+        shell.args(["-c", &format!(r#"{script}; exec "$0" "$@""#)]).arg(binary()).args(args);
         run_with_input(&mut shell, "")
     }
 
@@ -209,6 +209,12 @@ impl Drop for Sandbox {
             let _ = self.command(&["stop"]).output();
         }
     }
+}
+
+/// The binary under test: this build's, unless `BRAINBOX_TEST_BINARY` names another.
+fn binary() -> PathBuf {
+    let other = std::env::var_os("BRAINBOX_TEST_BINARY");
+    other.map_or(env!("CARGO_BIN_EXE_brainbox").into(), |path| std::path::absolute(path).unwrap())
 }
 
 /// Runs a command to its end, with `input` on its stdin.

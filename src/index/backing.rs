@@ -1,0 +1,30 @@
+//! The file behind a mapped segment. A write to it changes what the mapping reads, so its stamp is watched.
+
+use std::path::{Path, PathBuf};
+
+use parking_lot::Mutex;
+
+use crate::workspace::Stamp;
+
+pub struct Backing {
+    path: PathBuf,
+    /// As the file was when its contents were last checked. None for good once it has failed.
+    checked: Mutex<Option<Stamp>>,
+}
+
+impl Backing {
+    /// Call it before the file is opened, so that no write falls between the check and the stamp.
+    pub fn at(path: &Path) -> Self {
+        Self { path: path.to_owned(), checked: Mutex::new(Stamp::at(path)) }
+    }
+
+    /// Costs one `stat`. Only a file that was touched, as by `chmod` or a backup's link, is given to `verify`.
+    pub fn is_intact(&self, verify: impl FnOnce(&Path) -> bool) -> bool {
+        let now = Stamp::at(&self.path);
+        let mut checked = self.checked.lock();
+        if let Some(was) = checked.filter(|&was| Some(was) != now) {
+            *checked = now.filter(|now| (now.inode, now.size) == (was.inode, was.size) && verify(&self.path));
+        }
+        checked.is_some()
+    }
+}

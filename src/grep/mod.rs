@@ -3,6 +3,7 @@
 //! The daemon only says which files are worth opening. They are searched here, in the client, so the lines are always
 //! those on disk now and never cross the socket.
 
+mod matchers;
 mod options;
 mod ordered;
 mod outbox;
@@ -24,6 +25,7 @@ pub use pattern::{BadPattern, Remedy};
 
 use crate::location::Location;
 use crate::protocol::MAX_QUERY_BYTES;
+use matchers::Matchers;
 use outbox::Piece;
 use worker::Worker;
 
@@ -48,7 +50,7 @@ pub fn search(location: &Location, options: &Options, out: &mut dyn Write) -> Re
     let began = Instant::now();
     let bytes: usize = options.patterns.iter().map(String::len).sum();
     ensure!(bytes <= MAX_QUERY_BYTES, "the patterns are longer than {} KiB", MAX_QUERY_BYTES >> 10);
-    let matcher = pattern::matcher(options)?;
+    let matchers = Matchers::new(options)?;
     let mut tally = Tally::default();
     let targets = targets::list(location, options, &mut tally.failures)?;
     let cwd = File::open(&location.cwd).with_context(|| format!("cannot open {}", location.cwd.display()))?;
@@ -57,7 +59,7 @@ pub fn search(location: &Location, options: &Options, out: &mut dyn Write) -> Re
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(targets.len());
         let batch_len = (targets.len() / (threads * BATCHES_PER_THREAD)).clamp(1, LARGEST_BATCH);
         let work = |batches: &ordered::Jobs<_, _>| {
-            let mut worker = Worker::new(options, &matcher, &cwd, batches.is_abandoned());
+            let mut worker = Worker::new(options, &matchers, &cwd, batches.is_abandoned());
             while let Some((batch, pieces)) = batches.take() {
                 worker.search_batch(batch, pieces);
             }

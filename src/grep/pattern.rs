@@ -29,9 +29,17 @@ impl fmt::Display for BadPattern {
 
 impl std::error::Error for BadPattern {}
 
-pub fn matcher(Options { patterns, matching, .. }: &Options) -> Result<RegexMatcher, BadPattern> {
+/// What classes such as `\w` cover.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Alphabet {
+    Ascii,
+    Unicode,
+}
+
+pub fn matcher(Options { patterns, matching, .. }: &Options, alphabet: Alphabet) -> Result<RegexMatcher, BadPattern> {
     let mut builder = RegexMatcherBuilder::new();
     builder
+        .unicode(alphabet == Alphabet::Unicode)
         .multi_line(true)
         .fixed_strings(matching.fixed_strings)
         .case_insensitive(matching.case == Case::Insensitive)

@@ -10,6 +10,7 @@ use grep_regex::RegexMatcher;
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink};
 use rustix::fs::{Mode, OFlags};
 
+use super::matchers::Matchers;
 use super::outbox::Piece;
 use super::printer::{Printer, Search, shown_name};
 use super::targets::Target;
@@ -19,22 +20,25 @@ use super::{Format, Options, Tally};
 const HEAP_LIMIT: usize = 512 << 20;
 /// A smaller file is read with one call. The searcher looks this far for the NUL of a binary file before it reports
 /// anything, whether it is given a slice or a stream, so the two ways agree.
-const SMALL_FILE: usize = 64 << 10;
+const SMALL_FILE: u64 = 64 << 10;
+/// Up to this size, reading a file whole to see that it is ASCII costs less than the matcher for any text.
+const CHECKED_FILE: u64 = 1 << 20;
 
 pub struct Worker<'a> {
     options: &'a Options,
     /// The folder that relative paths start from.
     cwd: &'a File,
     is_abandoned: &'a AtomicBool,
+    matchers: &'a Matchers<'a>,
     /// A copy, since threads that share a regex contend for its caches.
-    matcher: RegexMatcher,
+    own_matcher: Option<RegexMatcher>,
     searcher: Searcher,
     printer: Printer,
     buffer: Vec<u8>,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(options: &'a Options, matcher: &RegexMatcher, cwd: &'a File, is_abandoned: &'a AtomicBool) -> Self {
+    pub fn new(options: &'a Options, matchers: &'a Matchers, cwd: &'a File, is_abandoned: &'a AtomicBool) -> Self {
         let Options { matching, layout, format, .. } = options;
         let prints_lines = matches!(format, Format::Lines | Format::Json);
         let mut builder = SearcherBuilder::new();
@@ -49,7 +53,7 @@ impl<'a> Worker<'a> {
             builder.before_context(layout.before).after_context(layout.after);
         }
         let (searcher, printer) = (builder.build(), Printer::new(options));
-        Self { options, cwd, is_abandoned, matcher: matcher.clone(), searcher, printer, buffer: vec![0; SMALL_FILE] }
+        Self { options, cwd, is_abandoned, matchers, own_matcher: None, searcher, printer, buffer: Vec::new() }
     }
 
     /// A file that cannot be searched costs that file alone.
@@ -84,15 +88,25 @@ impl<'a> Worker<'a> {
         });
 
         let mut rest = Abandonable { file, is_abandoned: self.is_abandoned };
-        let is_small = metadata.len() < SMALL_FILE as u64;
-        let read = if is_small { rest.read(&mut self.buffer)? } else { 0 };
-        let search = FileSearch {
-            searcher: &mut self.searcher,
-            matcher: &self.matcher,
-            start: &self.buffer[..read],
-            rest: (read as u64 != metadata.len()).then_some(rest),
+        let for_ascii = self.matchers.for_ascii();
+        let is_small = metadata.len() < SMALL_FILE;
+        let wanted = if is_small || for_ascii.is_some() && metadata.len() <= CHECKED_FILE {
+            metadata.len() as usize + 1
+        } else {
+            0
         };
-        self.printer.print(&self.matcher, &shown_name(&target.path, self.options), search, tally)
+        if self.buffer.len() < wanted {
+            self.buffer = vec![0; wanted.next_power_of_two()];
+        }
+        let read = if wanted > 0 { rest.read(&mut self.buffer[..wanted])? } else { 0 };
+        let (start, is_whole) = (&self.buffer[..read], read as u64 == metadata.len());
+        let matcher = match (for_ascii.filter(|_| is_whole && start.is_ascii()), &mut self.own_matcher) {
+            (Some(matcher), _) => matcher,
+            (None, Some(own)) => own,
+            (None, own) => own.insert(self.matchers.for_any_text()?.clone()),
+        };
+        let search = FileSearch { searcher: &mut self.searcher, matcher, start, rest: (!is_whole).then_some(rest) };
+        self.printer.print(matcher, &shown_name(&target.path, self.options), search, tally)
     }
 }
 
@@ -108,6 +122,9 @@ impl Search for FileSearch<'_> {
     fn run(self, sink: impl Sink<Error = io::Error>) -> io::Result<()> {
         match self.rest {
             Some(rest) => self.searcher.search_reader(self.matcher, self.start.chain(rest), sink),
+            None if self.start.len() as u64 >= SMALL_FILE => {
+                self.searcher.search_reader(self.matcher, self.start, sink)
+            }
             None => self.searcher.search_slice(self.matcher, self.start, sink),
         }
     }

@@ -232,6 +232,20 @@ fn random_pattern(rng: &mut Rng) -> String {
 }
 
 #[test]
+fn classes_cover_all_of_unicode_whatever_kind_of_file_comes_first() {
+    let (repo, padding) = (Sandbox::new(), "-\n".repeat(50_000));
+    repo.write("a", "size_one = 1\nsize one\n");
+    repo.write("b", format!("{padding}size_two\t= 2\n"));
+    repo.write("c", format!("{padding}size_\u{e9}\u{a0}= \u{663}\n\u{e9}size_x = 4\n"));
+    let lines = ["a:1:size_one = 1", "b:50001:size_two\t= 2", "c:50001:size_\u{e9}\u{a0}= \u{663}"];
+    check(&repo, r"\bsize_\w+\s=.\d$", &lines);
+    check(&repo, r"\bsize_\w+\s=.\d$ c", &lines[2..]);
+    check(&repo, r"size_\W c", &[]);
+    repo.write("d", "k9\n");
+    check(&repo, r"-i ^\x{212A}\d d", &["d:1:k9"]);
+}
+
+#[test]
 fn the_filtered_search_gives_exactly_the_lines_of_a_plain_scan() {
     let (repo, mut rng) = (Sandbox::new(), Rng::with_seed(11));
     let mut files: Vec<(String, String)> = (0..80).map(|n| (format!("{n:02}.txt"), random_text(&mut rng))).collect();

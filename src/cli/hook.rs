@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::Outcome;
 use crate::agents::Agent;
 use crate::agents::hook;
 use crate::config::Hints;
@@ -19,9 +18,8 @@ pub struct Args {
     hints: Option<Hints>,
 }
 
-pub fn run(args: Args, root: Option<&Path>) -> Outcome {
-    hook::run(args.client, args.hints, root);
-    Outcome::Done
+pub fn run(args: Args, root: Option<&Path>) -> ! {
+    hook::run(args.client, args.hints, root)
 }
 
 /// Notes a usage error for `doctor`, and exits 0. The usual status, 2, would make the agent refuse the user's prompt.

@@ -205,7 +205,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Map(args) => map::run(args, &location()?),
         Command::Setup(args) => setup::run(args, cli.root.as_deref()),
         Command::Doctor => doctor::run(&location()?),
-        Command::Hook(args) => Ok(hook::run(args, cli.root.as_deref())),
+        Command::Hook(args) => hook::run(args, cli.root.as_deref()),
         Command::Mcp => crate::mcp::serve(cli.root).map(|()| Outcome::Done),
         Command::Lsp(args) => lsp::run(args, cli.root),
         Command::Record(args) => record::run(args, &location()?),

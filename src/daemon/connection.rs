@@ -1,5 +1,6 @@
 //! One client's visit: the handshake, then one request, answered on a worker thread.
 
+use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
-use tokio::sync::mpsc;
+
 use tokio::time::timeout;
 
 use super::Daemon;
@@ -34,15 +35,10 @@ async fn visit(daemon: Arc<Daemon>, mut stream: BufReader<UnixStream>) -> Result
     }
 
     let call = receive(&mut stream, wire::CALL_LIMIT).await;
-    // The short queue makes a worker wait for a slow reader, instead of piling its replies up.
-    let (frames, mut outbox) = mpsc::channel(4);
-    tokio::task::spawn_blocking(move || answer(&daemon, call, &frames));
-    while let Some(frame) = outbox.recv().await {
-        if stream.write_all(&frame).await.is_err() {
-            break;
-        }
-    }
-    Ok(())
+    // The worker writes for itself, which saves waking this thread again, and makes it wait for a slow reader.
+    let stream = stream.into_inner().into_std()?;
+    stream.set_nonblocking(false)?;
+    Ok(tokio::task::spawn_blocking(move || answer(&daemon, call, &stream)).await?)
 }
 
 fn greet(daemon: &Daemon, hello: Hello) -> Greeting {
@@ -62,9 +58,11 @@ fn greet(daemon: &Daemon, hello: Hello) -> Greeting {
 }
 
 /// Runs on a worker. A failure or a panic costs this request alone, and the client hears of it.
-fn answer(daemon: &Daemon, call: Result<Call>, frames: &mpsc::Sender<Vec<u8>>) {
+fn answer(daemon: &Daemon, call: Result<Call>, stream: &std::os::unix::net::UnixStream) {
     let send = |response: Response| {
-        frames.blocking_send(wire::encode(&response, wire::RESPONSE_LIMIT)?).map_err(|_| anyhow!("the client has gone"))
+        { stream }
+            .write_all(&wire::encode(&response, wire::RESPONSE_LIMIT)?)
+            .map_err(|_| anyhow!("the client has gone"))
     };
     let handle = |call: Call| daemon.engine.handle(&call.root(), call.request, &mut |reply| send(Ok(reply)));
     let last = catch_unwind(AssertUnwindSafe(|| call.and_then(handle)))

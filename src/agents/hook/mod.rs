@@ -1,7 +1,7 @@
 //! The hook that agents run on each event: one round trip to the daemon, which records it and may give a hint.
 //!
-//! A hook that fails can block the user's prompt, and a slow one holds up every tool call. So the work runs on a
-//! thread that is abandoned when time is up, and whatever goes wrong is only noted in the journal.
+//! A hook that fails can block the user's prompt, and a slow one holds up every tool call. So a second thread
+//! ends the process when time is up, and whatever goes wrong is only noted in the journal.
 
 #[cfg(test)]
 mod fuzz;
@@ -9,14 +9,16 @@ pub mod journal;
 mod payload;
 pub mod wording;
 
+use std::cell::Cell;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use std::{env, panic, thread};
 
 use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
+use parking_lot::ReentrantMutex;
 
 use self::payload::Payload;
 use super::Agent;
@@ -33,30 +35,27 @@ const DAEMON_MARGIN: Duration = Duration::from_millis(15);
 const MOST_DEEDS: usize = 64;
 
 /// Handles the event on stdin. `root` overrides the folder that the event names.
-pub fn run(agent: Agent, hints: Option<Hints>, root: Option<&Path>) {
+pub fn run(agent: Agent, hints: Option<Hints>, root: Option<&Path>) -> ! {
     let chosen = env::var("BRAINBOX_HOOK_TIMEOUT_MS").ok().and_then(|millis| millis.parse().ok());
     let time_limit = chosen.map_or(TIME_LIMIT, Duration::from_millis);
-    let hook = Arc::new(Hook { agent, hints, time_limit, root: root.map(Path::to_owned), location: OnceLock::new() });
-    let (sender, outcome) = mpsc::channel();
-    let on_panic = sender.clone();
+    let hook = Arc::new(Hook {
+        agent,
+        hints,
+        time_limit,
+        root: root.map(Path::to_owned),
+        location: OnceLock::new(),
+        finishing: ReentrantMutex::default(),
+    });
+    let (on_panic, on_time) = (hook.clone(), hook.clone());
     panic::set_hook(Box::new(move |panic| {
         // The message may quote the event, and so a file's content.
-        let _ =
-            on_panic.send(Err(anyhow!("panicked at {}", panic.location().map_or(String::new(), ToString::to_string))));
+        on_panic.finish(Err(anyhow!("panicked at {}", panic.location().map_or(String::new(), ToString::to_string))))
     }));
-    let worker = hook.clone();
-    let started = thread::Builder::new().name("hook".into()).spawn(move || sender.send(worker.handle()));
-    let outcome = started.map_err(Into::into).and_then(|_| {
-        outcome.recv_timeout(time_limit).unwrap_or_else(|_| Err(anyhow!("gave up after {time_limit:?}")))
+    let timer = thread::Builder::new().name("timer".into()).spawn(move || {
+        thread::sleep(time_limit);
+        on_time.finish(Err(anyhow!("gave up after {time_limit:?}")))
     });
-    match outcome {
-        Ok(None) => {}
-        Ok(Some(reply)) => drop(writeln!(io::stdout(), "{reply}")),
-        Err(error) => {
-            let location = hook.location.get().cloned().or_else(|| Location::discover(root).ok());
-            note_problem(location, &format!("{agent}: {error:#}"));
-        }
-    }
+    hook.finish(timer.map_err(Into::into).and_then(|_| hook.handle()))
 }
 
 /// Leaves `message` for `doctor`, unless brainbox is not wanted there.
@@ -74,9 +73,25 @@ struct Hook {
     root: Option<PathBuf>,
     /// The event's workspace, once it is known.
     location: OnceLock<Location>,
+    /// Taken for good by the thread that ends the process.
+    finishing: ReentrantMutex<Cell<bool>>,
 }
 
 impl Hook {
+    /// Gives the reply or notes the failure, and exits 0. Of two threads that come here, the second waits for ever.
+    fn finish(&self, outcome: Result<Option<serde_json::Value>>) -> ! {
+        let finishing = self.finishing.lock();
+        let has_panicked_here = finishing.replace(true);
+        match outcome {
+            Ok(Some(reply)) => drop(writeln!(io::stdout(), "{reply}")),
+            Err(error) if !has_panicked_here => {
+                let location = self.location.get().cloned().or_else(|| Location::discover(self.root.as_deref()).ok());
+                note_problem(location, &format!("{}: {error:#}", self.agent));
+            }
+            Ok(None) | Err(_) => {}
+        }
+        std::process::exit(0)
+    }
     fn handle(&self) -> Result<Option<serde_json::Value>> {
         let (began, mut bytes) = (Instant::now(), Vec::new());
         io::stdin().lock().take(MAX_MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes)?;

@@ -44,6 +44,7 @@ enum Part {
     Scans,
     Starts,
     Crowd,
+    Edited,
     Memory,
     Peers,
     Tenth,
@@ -81,6 +82,10 @@ fn main() -> Result<()> {
             bench.second_work_tree()?;
         }
         bench.heap_at_peak();
+        if wants(Part::Edited) && stride == 1 {
+            bench.table.begin_column("After 100 edits", bench.scan);
+            bench.queries_after_edits(100)?;
+        }
         if wants(Part::Memory) && stride == 1 {
             bench.table.begin_column("Ten times the memory", bench.scan);
             bench.remember(9 * EPISODES)?;

@@ -100,6 +100,19 @@ impl<'a> Bench<'a> {
         self.edits()
     }
 
+    /// The quick rows again, as after a day's work: the index has replaced files, and small segments beside the first.
+    pub fn queries_after_edits(&mut self, edits: usize) -> Result<()> {
+        let files: Vec<_> = self.questions.paths.iter().take(edits).map(|path| self.checkout.root.join(path)).collect();
+        let originals = files.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?;
+        for file in &files {
+            writeln!(fs::File::options().append(true).open(file)?, "\n{}", self.questions.new_word())?;
+            self.checkout.brainbox(&["index"], "")?;
+        }
+        self.queries()?;
+        files.iter().zip(originals).try_for_each(|(file, original)| fs::write(file, original))?;
+        self.checkout.brainbox(&["index"], "").map(drop)
+    }
+
     pub fn scans(&mut self) -> Result<()> {
         let common = ("`grep`, a common word", ["return", "the", "static"]);
         let no_literal = ("`grep`, a regex with no literal", [r"[0-9]{4}[a-z]{4}", r"[A-Z]{12}\d", r"\s[a-z]{20}\s"]);

@@ -58,9 +58,12 @@ impl<'a> Matches<'a> {
         Self { terms, rough, best_rough: f32::from_bits(best_bits as u32).max(f32::MIN_POSITIVE) }
     }
 
-    /// How many files match.
-    pub fn count(&self, is_allowed: impl Fn(FileId) -> bool) -> usize {
-        (0..).zip(&self.rough).filter(|&(file, &score)| score > 0.0 && is_allowed(file)).count()
+    /// How many of the files that pass a filter match.
+    pub fn count(&self, scope: &Scope, filter: &Filter) -> usize {
+        if filter.allows_all() {
+            return self.rough.iter().filter(|&&score| score > 0.0).count();
+        }
+        (0..).zip(&self.rough).filter(|&(file, &score)| score > 0.0 && filter.allows(scope.path(file))).count()
     }
 
     /// A file's rough score as a share of the best.
@@ -94,8 +97,7 @@ impl<'a> Matches<'a> {
     /// The best files, with tests and prose handicapped so that they cannot crowd the code out, and then the best few
     /// of any kind.
     pub fn leaders(&self, scope: &Scope, is_allowed: impl Fn(FileId) -> bool, count: usize) -> Vec<FileId> {
-        let allowed = (0..).zip(self.rough.iter().copied()).filter(|&(file, score)| score > 0.0 && is_allowed(file));
-        let pool = scope.best(allowed, 8 * count);
+        let pool = scope.best_allowed((0..).zip(self.rough.iter().copied()), 8 * count, is_allowed);
         let handicap = |role: Role| match role {
             _ if role.is(Role::FOREIGN) || role.is(Role::LEDGER) => 0.5,
             _ if role.is(Role::TEST) || role.is(Role::DOC) || role.is(Role::EXAMPLE) => 0.65,

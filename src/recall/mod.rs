@@ -88,12 +88,22 @@ impl<'a> Scope<'a> {
 
     /// The best `count` of some scored files. Ties go by path, so that no answer depends on how the index was built.
     fn best(&self, scored: impl IntoIterator<Item = (FileId, f32)>, count: usize) -> Vec<(FileId, f32)> {
+        self.best_allowed(scored, count, |_| true)
+    }
+
+    /// The same among the files that pass a test, which is put only to those that score well enough.
+    fn best_allowed(
+        &self,
+        scored: impl IntoIterator<Item = (FileId, f32)>,
+        count: usize,
+        is_allowed: impl Fn(FileId) -> bool,
+    ) -> Vec<(FileId, f32)> {
         let order =
             |a: &(FileId, f32), b: &(FileId, f32)| b.1.total_cmp(&a.1).then_with(|| self.path(a.0).cmp(self.path(b.0)));
         // Cutting the list back now and then gives a floor, which turns nearly all of a long one away at once.
         let (mut best, mut floor) = (Vec::new(), 0.0);
         for file in scored {
-            if file.1 >= floor && file.1 > 0.0 {
+            if file.1 >= floor && file.1 > 0.0 && is_allowed(file.0) {
                 best.push(file);
                 if best.len() > count.saturating_mul(3) {
                     floor = best.select_nth_unstable_by(count, order).1.1;

@@ -37,8 +37,8 @@ pub fn find_candidates(scope: &Scope, text: &str, globs: &[String]) -> anyhow::R
 /// `nominees` are candidates whatever their score, and at least `limit` files are, if so many match.
 pub fn search(scope: &Scope, terms: &Terms, filter: &Filter, mut nominees: Vec<FileId>, limit: usize) -> Search {
     let Terms { query, matches, mentions } = *terms;
-    let allows_all = filter.allows_all();
-    let is_allowed = |file: &FileId| allows_all || filter.allows(scope.path(*file));
+
+    let is_allowed = |file: &FileId| filter.allows_all() || filter.allows(scope.path(*file));
 
     let recollection = Recollection::of(query, scope.chronicle);
 
@@ -59,8 +59,7 @@ pub fn search(scope: &Scope, terms: &Terms, filter: &Filter, mut nominees: Vec<F
     nominees.sort_by_key(|&file| scope.path(file));
     nominees.dedup();
 
-    let matched = matches.count(|file| is_allowed(&file))
-        + nominees.iter().filter(|&&file| matches.relative(file) == 0.0).count();
+    let matched = matches.count(scope, filter) + nominees.iter().filter(|&&file| matches.relative(file) == 0.0).count();
     let mut table = Table::new(nominees);
     content::describe(scope, terms, &mut table);
     recollection.describe(scope, matches, &mut table);

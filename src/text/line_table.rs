@@ -1,5 +1,7 @@
 //! Lines of a text by number, counted from 1.
 
+const USUAL_LINE_BYTES: usize = 24;
+
 pub struct LineTable<'a> {
     text: &'a str,
     starts: Vec<u32>,
@@ -7,8 +9,20 @@ pub struct LineTable<'a> {
 
 impl<'a> LineTable<'a> {
     pub fn new(text: &'a str) -> Self {
-        let after_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).filter(|&at| at < text.len());
-        Self { text, starts: std::iter::once(0).chain(after_breaks.map(|at| at as u32)).collect() }
+        let mut starts = Vec::with_capacity(text.len() / USUAL_LINE_BYTES + 1);
+        starts.push(0);
+        // A break at the very end starts no line.
+        let (blocks, rest) = text.as_bytes()[..text.len().saturating_sub(1)].as_chunks();
+        let mut last = [0; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        for (block, at) in blocks.iter().chain([&last]).zip((0u32..).step_by(64)) {
+            let mut breaks = break_mask(block);
+            while breaks != 0 {
+                starts.push(at + breaks.trailing_zeros() + 1);
+                breaks &= breaks - 1;
+            }
+        }
+        Self { text, starts }
     }
 
     pub fn count(&self) -> u32 {
@@ -31,5 +45,36 @@ impl<'a> LineTable<'a> {
 
     fn start_of(&self, number: u32) -> usize {
         self.starts.get(number.saturating_sub(1) as usize).map_or(self.text.len(), |&start| start as usize)
+    }
+}
+
+/// A bit for each line break. Lines are too short for `memchr`, which pays for a call for each.
+#[inline]
+fn break_mask(block: &[u8; 64]) -> u64 {
+    /// Moves the lowest bit of each byte into the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut flags = [0; 64];
+    flags.iter_mut().zip(block).for_each(|(flag, &byte)| *flag = u8::from(byte == b'\n'));
+    flags
+        .as_chunks()
+        .0
+        .iter()
+        .rev()
+        .fold(0, |mask, eight| mask << 8 | u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_has_the_lines_that_splitting_gives() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for len in 1..300 {
+            let text: String = (0..len).map(|_| ['\n', 'a', '\r', '\u{10a}'][rng.usize(..4)]).collect();
+            let table = LineTable::new(&text);
+            assert!((1..=table.count()).map(|number| table.line(number)).eq(text.split_inclusive('\n')), "{text:?}");
+        }
+        assert_eq!((LineTable::new("").count(), LineTable::new("").line(1)), (1, ""));
     }
 }

@@ -1,5 +1,6 @@
 //! The workspace's files as last seen, and how to bring a part of them, or all, in line with the disk.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
@@ -26,6 +27,8 @@ pub struct FileSet {
     root: PathBuf,
     files: BTreeMap<RelPath, Stamp>,
     links: BTreeMap<RelPath, Link>,
+    /// The links that can change with no event, since what they lead to is missing or not watched.
+    silent_links: OnceCell<Vec<RelPath>>,
     /// The folders that were listed, and so are watched. The root's name is empty.
     folders: BTreeMap<String, Rules>,
     /// The folders that a limit has kept out, whole or in part.
@@ -50,6 +53,7 @@ impl FileSet {
             root: root.canonicalize().unwrap_or_else(|_| root.to_owned()),
             files: BTreeMap::new(),
             links: BTreeMap::new(),
+            silent_links: OnceCell::new(),
             folders: BTreeMap::new(),
             left_out: BTreeMap::new(),
             max_files,
@@ -99,7 +103,8 @@ impl FileSet {
             self.repositories = Repositories::without_indexes(&self.root);
         }
         let (found, repositories) = thread::scope(|scope| -> Result<_> {
-            let refresh = || self.repositories.refreshed(&self.root);
+            let (repositories, root) = (&self.repositories, &self.root);
+            let refresh = || repositories.refreshed(root);
             let git = thread::Builder::new().name("git-index".into()).spawn_scoped(scope, refresh)?;
             let found = self.walk("").everything(before_listing)?;
             Ok((found, git.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
@@ -115,13 +120,7 @@ impl FileSet {
     /// What may have changed: the paths of the events, and what changes with no event of its own.
     pub fn suspects(&mut self, touched: &Touched) -> Suspects {
         let mut suspects = Suspects::new();
-        let stale_links = self.links.iter().filter(|(path, link)| {
-            let sends_no_event =
-                link.target.as_ref().map_or(link.stamp.is_none(), |file| !self.files.contains_key(file));
-            link.target.as_ref().is_some_and(|target| touched.contains_key(target))
-                || (sends_no_event || !touched.is_empty()) && Stamp::at(&path.to_path(&self.root)) != link.stamp
-        });
-        for path in touched.keys().chain(stale_links.map(|(path, _)| path)) {
+        for path in touched.keys().chain(&self.stale_links(touched)) {
             if RULE_FILES.contains(&path.name()) && self.folders.contains_key(path.folder()) {
                 self.rules_changed = true;
                 suspects.insert(path.folder().to_owned());
@@ -175,6 +174,22 @@ impl FileSet {
             }
         }
         changes
+    }
+
+    fn stale_links(&self, touched: &Touched) -> Vec<RelPath> {
+        let is_stale = |(path, link): &(&RelPath, &Link)| {
+            link.target.as_ref().is_some_and(|target| touched.contains_key(target))
+                || Stamp::at(&path.to_path(&self.root)) != link.stamp
+        };
+        if !touched.is_empty() {
+            return self.links.iter().filter(is_stale).map(|(path, _)| path.clone()).collect();
+        }
+        let silent = self.silent_links.get_or_init(|| {
+            let is_silent =
+                |link: &Link| link.target.as_ref().map_or(link.stamp.is_none(), |file| !self.files.contains_key(file));
+            self.links.iter().filter(|(_, link)| is_silent(link)).map(|(path, _)| path.clone()).collect()
+        });
+        silent.iter().filter(|path| is_stale(&(path, &self.links[*path]))).cloned().collect()
     }
 
     /// For a walk that will replace all that is at and below `top`.
@@ -237,6 +252,7 @@ impl FileSet {
         }
         remove_within(&mut self.links, top);
         self.links.extend(found.links);
+        self.silent_links.take();
         remove_within(&mut self.folders, top);
         self.folders.extend(found.folders);
         remove_within(&mut self.left_out, top);

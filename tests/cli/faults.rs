@@ -8,7 +8,7 @@ use serde_json::json;
 
 #[cfg(target_os = "linux")]
 use crate::support::mounts::{Mount, with_own_mounts};
-use crate::support::{Daemon, Output, Sandbox, eventually};
+use crate::support::{Daemon, Sandbox, eventually};
 
 const LESSON: &str = "where the connection is made";
 
@@ -270,7 +270,7 @@ fn a_read_only_state_still_answers_with_what_was_learned() {
 
 /// Runs brainbox as an agent's sandbox does, where binding and connecting a socket are not permitted.
 #[cfg(target_os = "linux")]
-fn run_without_sockets(repo: &Sandbox, args: &[&str]) -> Output {
+fn run_without_sockets(repo: &Sandbox, args: &[&str]) -> crate::support::Output {
     use std::os::unix::process::CommandExt;
 
     use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_LD, BPF_RET, BPF_W};

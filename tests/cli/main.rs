@@ -21,6 +21,8 @@ mod queries;
 mod saving;
 mod setup;
 mod sharing;
+#[cfg(target_os = "linux")]
+mod soak;
 mod support;
 mod surface;
 mod tending;

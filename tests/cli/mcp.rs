@@ -41,6 +41,10 @@ impl Server {
         Self { replies: BufReader::new(child.stdout.take().unwrap()), child, meta }
     }
 
+    pub fn pid(&self) -> i32 {
+        self.child.id().cast_signed()
+    }
+
     pub fn send(&mut self, line: &str) {
         writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
     }

@@ -43,6 +43,10 @@ impl Editor {
         editor
     }
 
+    pub fn pid(&self) -> i32 {
+        self.server.id().cast_signed()
+    }
+
     pub fn send_bytes(&mut self, bytes: &[u8]) {
         self.server.stdin.as_mut().unwrap().write_all(bytes).unwrap();
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 const FRAGMENTS: &str = "( ) [ ] { } < > \" ' ` \\ / # % ? ~r $' @\" R\"( r#\" \"\"\" /* */ // -- [[ ${ #{ $( \\( <<A <<<A ?> \
                          \n \r \t \n#if \n#else \n#endif \n=begin \n``` \n=== \n} \nend \u{e9} \u{1f9e0} \0 \u{1} ; , = => : * \
                          | && $ @ . .. :: - + \u{130} \u{df} \u{212a} \u{301} \u{4e2d} \u{a0} \u{2028} \u{feff} \u{f7e9} \x1b[1m \
-                         0 -1 4294967295 99999999999999999999";
+                         \u{10ffff} 0 -1 4294967295 99999999999999999999";
 /// The ends of integers' ranges, plain and as varints, and a float that is not a number.
 const NUMBERS: [&[u8]; 8] =
     [&[0], &[1], &[0x7f], &[0x80], &[0xff; 4], &[0xff, 0xff, 0xff, 0xff, 0x0f], &[0, 0, 0xc0, 0x7f], &[0xff; 9]];

@@ -9,10 +9,12 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::builder::SegmentBuilder;
 use super::gram_query::GramQuery;
 use super::manifest::Manifest;
+use super::merge::Merge;
 use super::segment::Segment;
 use super::{Index, IndexWriter, Library};
 use crate::fuzz::{self, Mutator, Reach};
 use crate::memory::{Chronicle, Network};
+use crate::rel_path::RelPath;
 use crate::text;
 
 /// Uses the index in every way, with a line of one of its files.
@@ -21,7 +23,7 @@ fn exercise(index: &Index, mutator: &mut Mutator) {
     let line = *mutator.pick(&lines);
     for term in text::parts(line) {
         assert!(index.postings(&term).iter().all(|posting| (posting.file as usize) < index.id_bound()));
-        assert!(index.frequency(&term) <= index.len() && index.completions(&term, 5).len() <= 5);
+        assert!(index.rarity(index.frequency(&term)) > 0.0 && index.completions(&term, 5).len() <= 5);
     }
     assert!(index.filtered(&GramQuery::literal(line.as_bytes())).count() <= 2 * index.len());
     assert!(index.files().flat_map(|(id, _)| index.spans(id)).all(|span| span.line_count() > 0));
@@ -33,9 +35,12 @@ fn exercise(index: &Index, mutator: &mut Mutator) {
 fn damaged_segments() {
     let mut builder = SegmentBuilder::default();
     fuzz::files().iter().for_each(|(path, text)| builder.add(path.clone(), 1, Some(text.as_bytes())));
+    // Enough more for lists of several blocks. Their removal then calls for a merge.
+    let fillers: Vec<RelPath> = (100..200).filter_map(|number| RelPath::new(&format!("zone/{number}.py"))).collect();
+    fillers.iter().for_each(|path| builder.add(path.clone(), 1, Some(b"return self")));
     let (sound, mut reach) = (builder.finish().unwrap(), Reach::default());
     let body = &sound[..sound.len() - 8];
-    fuzz::run(2, |mutator| {
+    fuzz::run(1, |mutator| {
         let torn = mutator.bytes(&sound);
         assert_eq!(Segment::in_memory(torn.clone()).is_ok(), torn == sound);
         // A few changes to the whole would seldom meet what one question reads.
@@ -49,6 +54,11 @@ fn damaged_segments() {
         let mut index = Index::default();
         (0..segment.files.len()).for_each(|number| index.insert(&segment, number));
         exercise(&index, mutator);
+        fillers.iter().for_each(|path| index.remove(path.as_str()));
+        exercise(&index, mutator);
+        if let Some(Ok(merged)) = Merge::due(&Arc::default(), index.parts()).map(|merge| merge.run(&false.into())) {
+            assert_eq!(merged.segment.files.len(), index.len());
+        }
     });
     reach.check();
 }

@@ -3,12 +3,19 @@
 //! The grammar hangs a redirect on a whole `a && b` list, and the rest of a line under its here-document. In a flat
 //! list each belongs to the step before it, as in the shell.
 
-use tree_sitter::{Node, Parser};
+use std::ops::ControlFlow;
+
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 /// Deeper trees are given up on, which keeps the stack safe. A chain of `&&` costs a level for each link.
 const MAX_TREE_DEPTH: usize = 200;
 /// Each may turn two bytes into some thousands.
 const MAX_EXPANSIONS: usize = 4000;
+/// The parser reports every hundred steps. On some nonsense its time and memory grow with the square of their number.
+const MAX_PROGRESS_REPORTS: usize = 200;
+/// On other nonsense it reads to the end at every step. This lets it read the longest script sixteen times.
+const MAX_READS: usize = 4096;
+const READ_BYTES: usize = 1024;
 
 #[derive(Debug)]
 pub struct Step {
@@ -62,12 +69,7 @@ pub enum Piece {
 
 /// The steps of the lines before the first syntax error, which are the ones that a shell would have run.
 pub fn parse(script: &str) -> Vec<Step> {
-    if memchr::memchr_iter(b'$', script.as_bytes()).count() > MAX_EXPANSIONS {
-        return Vec::new();
-    }
-    let mut parser = Parser::new();
-    let tree = parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok().and_then(|()| parser.parse(script, None));
-    let Some(tree) = tree.filter(|tree| !tree.root_node().is_error()) else { return Vec::new() };
+    let Some(tree) = tree_of(script).filter(|tree| !tree.root_node().is_error()) else { return Vec::new() };
     let statements = children(tree.root_node());
     let broken_row = statements.iter().find(|node| node.has_error()).map(|node| node.start_position().row);
     let mut flattener = Flattener::new(script);
@@ -77,6 +79,24 @@ pub fn parse(script: &str) -> Vec<Step> {
         }
     }
     flattener.steps
+}
+
+fn tree_of(script: &str) -> Option<Tree> {
+    if memchr::memchr_iter(b'$', script.as_bytes()).count() > MAX_EXPANSIONS {
+        return None;
+    }
+    // The grammar's scanner gives whole code points to C's `isdigit`, which crashes on large ones. To a shell they are
+    // all parts of words, so it gets a dot for each of their bytes, and the words are cut from the real text.
+    let ascii: Vec<u8> = script.bytes().map(|byte| if byte.is_ascii() { byte } else { b'.' }).collect();
+    let mut reports = 0..MAX_PROGRESS_REPORTS;
+    let mut go_on = |_: &ParseState| reports.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()));
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
+    let options = ParseOptions::new().progress_callback(&mut go_on);
+    let mut reads = 0..MAX_READS;
+    let mut read =
+        |at: usize, _| reads.next().and_then(|_| ascii.get(at..)?.chunks(READ_BYTES).next()).unwrap_or_default();
+    parser.parse_with_options(&mut read, None, Some(options)).filter(|_| !reads.is_empty())
 }
 
 struct Flattener<'a> {

@@ -30,6 +30,25 @@ fn check(cases: &[(&str, &str)]) {
 }
 
 #[test]
+fn any_character_may_stand_in_a_word() {
+    check(&[(
+        "echo {\u{10ffff}..1} {1..\u{fffff}}; cat caf\u{e9} \"\u{4e2d} $x\" '\u{1f9e0}'",
+        "read caf\u{e9}, read \u{1f9e0}",
+    )]);
+}
+
+#[test]
+fn a_long_script_is_read_and_an_endless_one_is_given_up_on() {
+    let long = format!(
+        "cat a\n{}cat > b <<'EOF'\n{}EOF",
+        "make -j4 all && echo \"done $x\" | tee -a /dev/null\n".repeat(100),
+        "a | (b\n".repeat(20_000)
+    );
+    assert!(told(&long, Folder::Before(Path::new("/p")), false).starts_with("read a, "));
+    check(&[(&format!("cat a\n{}", "b;".repeat(50_000)), ""), (&format!("cat a\n{}", ")".repeat(200_000)), "")]);
+}
+
+#[test]
 fn reads_have_their_lines() {
     check(&[
         (r#"cd src && sed -n '10,40p' "my file.py""#, "read src/my file.py:10-40"),

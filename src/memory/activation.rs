@@ -20,11 +20,23 @@ pub struct Activation {
     pub text: String,
     pub is_error: bool,
     pub overlap: f32,
-    /// Each synapse with its weight, and with its overlap: a symbol's own terms can raise that above the context's.
-    pub links: Vec<(Link, f32, f32)>,
+    pub links: Vec<WokenLink>,
     pub patterns: Vec<(Pattern, f32)>,
     /// The files that were judged wrong for this very context, with the weight of that judgement.
     pub inhibitions: Vec<(FileKey, f32)>,
+}
+
+pub struct WokenLink {
+    pub link: Link,
+    pub weight: f32,
+    /// A symbol's own terms can raise this above the context's.
+    pub overlap: f32,
+}
+
+impl WokenLink {
+    pub fn strength(&self) -> f32 {
+        self.weight * self.overlap
+    }
 }
 
 impl Network {
@@ -54,7 +66,7 @@ impl Network {
             contexts[position].1.to_mut().learn(episode, self.ground());
         }
 
-        let reach = |activation: &Activation| activation.links.iter().map(|&(.., overlap)| overlap).fold(0.0, f32::max);
+        let reach = |activation: &Activation| activation.links.iter().map(|link| link.overlap).fold(0.0, f32::max);
         let woken = contexts.iter().filter_map(|(_, context)| self.woken(context, &signature));
         let mut woken: Vec<Activation> = woken.filter(|activation| reach(activation) >= MIN_OVERLAP).collect();
         woken.sort_by(|a, b| reach(b).total_cmp(&reach(a)));
@@ -67,7 +79,11 @@ impl Network {
         let reach = |link: &Link| {
             link.symbol.as_ref().map_or(0.0, |symbol| signature.paraphrase_overlap(remembered, &symbol.terms))
         };
-        let weighed = |link: &Link| (link.clone(), self.ground().weight(link), reach(link).max(overlap));
+        let weighed = |link: &Link| WokenLink {
+            link: link.clone(),
+            weight: self.ground().weight(link),
+            overlap: reach(link).max(overlap),
+        };
         let patterns = context.patterns.weights(&self.calendar).map(|(pattern, weight)| (pattern.clone(), weight));
         let is_same = overlap >= SAME_CONTEXT && remembered.overlap(signature) >= SAME_CONTEXT;
         let inhibitions =

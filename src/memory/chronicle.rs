@@ -22,7 +22,7 @@ const BODY_WEIGHT: f32 = 0.3;
 /// The half-lives, in days, of a commit's part in a file's `year` and `week`.
 const YEAR: f32 = 365.0;
 const WEEK: f32 = 7.0;
-/// What the last week's work counts towards the busiest files, beside 1 for the last year's.
+/// What the last week's work counts in a file's recent work, beside 1 for the last year's.
 const WEEK_WEIGHT: f32 = 4.0;
 /// Keeps a message with only common terms from matching every query that has one of them.
 const MIN_NORM: f32 = 0.1;
@@ -72,6 +72,12 @@ pub struct FileHistory {
 #[derive(Default)]
 pub struct CommitTerms(FxHashMap<String, Vec<(TermHash, f32)>>);
 
+impl FileHistory {
+    pub fn recent_work(&self) -> f32 {
+        self.year + WEEK_WEIGHT * self.week
+    }
+}
+
 impl CommitTerms {
     /// Starts afresh once it mostly holds commits of other branches than one with this many.
     fn make_room(&mut self, commits: usize) {
@@ -109,8 +115,7 @@ impl Chronicle {
             *chronicle.folders.entry(file.path.folder().to_owned()).or_default() += file.year;
         }
         let mut busiest: Vec<u32> = (0..chronicle.files.len() as u32).collect();
-        let work =
-            |file: &u32| chronicle.files[*file as usize].year + WEEK_WEIGHT * chronicle.files[*file as usize].week;
+        let work = |file: &u32| chronicle.files[*file as usize].recent_work();
         busiest.sort_by(|a, b| work(b).total_cmp(&work(a)));
         chronicle.busiest = busiest;
         chronicle

@@ -34,8 +34,8 @@ mod tests;
 mod tombstone;
 mod union;
 
-pub use activation::Activation;
-pub use chronicle::{Chronicle, CommitTerms, FileHistory, MAX_COMMITS};
+pub use activation::{Activation, WokenLink};
+pub use chronicle::{Chronicle, CommitTerms, FileHistory, MAX_COMMITS, PastCommit};
 pub use context::{Habit, Link};
 pub use episode::{Origin, Symbol};
 pub use files::FileKey;

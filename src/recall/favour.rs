@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::nudges::remembered;
 use super::{Scope, saturate};
+use crate::memory::FileHistory;
 use crate::memory::event::Cue;
 use crate::rel_path::RelPath;
 
@@ -32,6 +33,6 @@ pub fn favourites_first(
 /// How much a file is used and changed, whatever the task.
 pub fn standing(scope: &Scope, path: &RelPath) -> f32 {
     let used = scope.network.key(path.as_str()).map_or(0.0, |key| scope.network.file_weight(key));
-    let changed = scope.chronicle.file(path.as_str()).map_or(0.0, |history| history.year + 4.0 * history.week);
+    let changed = scope.chronicle.file(path.as_str()).map_or(0.0, FileHistory::recent_work);
     saturate(used, 1.0) + 0.2 * saturate(changed, 5.0)
 }

@@ -7,8 +7,9 @@ use super::{Scope, cue_of_failure, locate};
 use crate::index::FileId;
 use crate::memory::event::Cue;
 use crate::memory::rates::FAINT;
-use crate::memory::{Activation, Habit, Link, Pattern};
+use crate::memory::{Activation, Habit, Link, Pattern, WokenLink};
 use crate::protocol::Hit;
+use crate::rel_path::RelPath;
 
 /// A pattern that matches more files than this says too little.
 const MAX_PATTERN_FILES: usize = 8;
@@ -56,33 +57,8 @@ pub fn fix_of(scope: &Scope, message: &str) -> Option<Hit> {
 
 pub fn recall(scope: &Scope, activations: &[Activation], is_allowed: &impl Fn(FileId) -> bool) -> Option<Lessons> {
     let rates = scope.network.rates();
-    let links = activations.iter().flat_map(|activation| activation.links.iter().map(move |link| (activation, link)));
-    let mut links: Vec<_> = links.filter(|(_, (_, weight, overlap))| weight * overlap >= FAINT).collect();
-    links.sort_by(|(_, a), (_, b)| (b.1 * b.2).total_cmp(&(a.1 * a.2)));
-    let (mut members, mut best_fix) = (Vec::<Member>::new(), 0.0f32);
-    for (activation, (link, weight, overlap)) in links {
-        let file = scope.resolve(link.file);
-        let sighting = match link.symbol.as_ref().filter(|_| members.len() < MAX_LINKS) {
-            Some(symbol) => staleness::follow(scope, symbol, file),
-            None => file.map(|file| Sighting { file, is_defined: false, trust: 1.0 }),
-        };
-        if let Some(sighting) = sighting.filter(|sighting| is_allowed(sighting.file)) {
-            let member = linked(scope, activation, link, &sighting, *weight, *overlap);
-            best_fix = best_fix.max(if activation.is_error { member.weight } else { 0.0 });
-            members.push(member);
-        }
-    }
-    for activation in activations {
-        for (pattern, weight) in activation.patterns.iter().filter(|(_, weight)| weight * activation.overlap >= FAINT) {
-            let route = route(activation, activation.overlap, &format!("pattern synapse {weight:.2} -> {pattern}"));
-            // A guess must not outrank, nor take the place of, a file that was really used.
-            let is_guess = |member: &Member| {
-                !activation.links.iter().any(|(link, ..)| scope.resolve(link.file) == Some(member.file))
-            };
-            let matching = matching(scope, pattern, weight * activation.overlap).into_iter().filter(is_guess);
-            members.extend(matching.map(|member| Member { route: Some(route.clone()), ..member }));
-        }
-    }
+    let (mut members, best_fix) = linked_files(scope, activations, is_allowed);
+    members.extend(activations.iter().flat_map(|activation| guessed_files(scope, activation)));
     members.retain(|member| is_allowed(member.file));
     members.sort_by(|a, b| a.file.cmp(&b.file).then(b.weight.total_cmp(&a.weight)));
     members.dedup_by_key(|member| member.file);
@@ -93,13 +69,46 @@ pub fn recall(scope: &Scope, activations: &[Activation], is_allowed: &impl Fn(Fi
     Some(Lessons { is_wormhole: strength > rates.wormhole_strength, is_fix: best_fix >= strength, lead })
 }
 
+/// The files that synapses lead to, and the weight of the best among them that fixed an error.
+fn linked_files(scope: &Scope, activations: &[Activation], is_allowed: &impl Fn(FileId) -> bool) -> (Vec<Member>, f32) {
+    let links = activations.iter().flat_map(|activation| activation.links.iter().map(move |link| (activation, link)));
+    let mut links: Vec<_> = links.filter(|(_, woken)| woken.strength() >= FAINT).collect();
+    links.sort_by(|(_, a), (_, b)| b.strength().total_cmp(&a.strength()));
+    let (mut members, mut best_fix) = (Vec::new(), 0.0f32);
+    for (activation, woken) in links {
+        let file = scope.resolve(woken.link.file);
+        let sighting = match woken.link.symbol.as_ref().filter(|_| members.len() < MAX_LINKS) {
+            Some(symbol) => staleness::follow(scope, symbol, file),
+            None => file.map(|file| Sighting { file, is_defined: false, trust: 1.0 }),
+        };
+        if let Some(sighting) = sighting.filter(|sighting| is_allowed(sighting.file)) {
+            let member = linked(scope, activation, woken, &sighting);
+            best_fix = best_fix.max(if activation.is_error { member.weight } else { 0.0 });
+            members.push(member);
+        }
+    }
+    (members, best_fix)
+}
+
+/// The files that only a context's patterns lead to. A guess must not take the place of a file that was really used.
+fn guessed_files(scope: &Scope, activation: &Activation) -> Vec<Member> {
+    let is_guess =
+        |member: &Member| activation.links.iter().all(|woken| scope.resolve(woken.link.file) != Some(member.file));
+    let mut members = Vec::new();
+    for (pattern, weight) in activation.patterns.iter().filter(|(_, weight)| weight * activation.overlap >= FAINT) {
+        let route = route(activation, activation.overlap, &format!("pattern synapse {weight:.2} -> {pattern}"));
+        let matching = matching(scope, pattern, weight * activation.overlap).into_iter().filter(is_guess);
+        members.extend(matching.map(|member| Member { route: Some(route.clone()), ..member }));
+    }
+    members
+}
+
 /// The winners of a repeated search, once the first is strong enough. They have the search's confidence and no more.
 pub fn repeat(scope: &Scope, habit: &Habit) -> Option<(Lead, Option<Lead>)> {
     let ((first, weight), others) =
         habit.winners.split_first().filter(|((_, weight), _)| *weight > scope.network.rates().wormhole_strength)?;
-    let member = |path: &crate::rel_path::RelPath, weight| {
-        Some(Member::new(scope.index.id_of(path.as_str())?, weight, "won this search before"))
-    };
+    let member =
+        |path: &RelPath, weight| Some(Member::new(scope.index.id_of(path.as_str())?, weight, "won this search before"));
     let mut rest: Vec<Member> = others.iter().filter_map(|(path, weight)| member(path, *weight)).collect();
     if let Some((pattern, weight)) = habit.pattern.as_ref().filter(|(_, weight)| *weight >= FAINT) {
         let is_new = |member: &Member| habit.winners.iter().all(|(path, _)| path != scope.path(member.file));
@@ -113,7 +122,8 @@ fn mass_of(strength: f32) -> f32 {
     sigmoid(8.5 * (strength - 0.57))
 }
 
-fn linked(scope: &Scope, activation: &Activation, link: &Link, seen: &Sighting, weight: f32, overlap: f32) -> Member {
+fn linked(scope: &Scope, activation: &Activation, woken: &WokenLink, seen: &Sighting) -> Member {
+    let &WokenLink { ref link, weight, overlap } = woken;
     let (file, weight) = (seen.file, weight * seen.trust);
     let symbol = link.symbol.as_ref().filter(|_| seen.is_defined).map(|symbol| symbol.name.clone());
     // Only the symbol's own terms can make the overlap greater than the context's, and without it they mean nothing.
@@ -123,15 +133,16 @@ fn linked(scope: &Scope, activation: &Activation, link: &Link, seen: &Sighting, 
         Link { good_verdicts: 1.., .. } => ("marked good for", link.good_verdicts),
         _ => ("read after", link.reads),
     };
-    let query = format!(
-        "{} {}",
-        if overlap > 0.99 { "this" } else { "a similar" },
-        if activation.is_error { "error" } else { "query" }
-    );
+    let which = if overlap > 0.99 { "this" } else { "a similar" };
+    let query = if activation.is_error { "error" } else { "query" };
     let times = if times == 1 { "once".to_owned() } else { format!("{times} times") };
     let kind = symbol.as_ref().map_or("direct".to_owned(), |name| format!("semantic ({name})"));
     let route = route(activation, overlap, &format!("{kind} synapse {weight:.2} -> {}", scope.path(file)));
-    Member { symbol, route: Some(route), ..Member::new(file, weight * overlap, format!("{verb} {query} {times}")) }
+    Member {
+        symbol,
+        route: Some(route),
+        ..Member::new(file, weight * overlap, format!("{verb} {which} {query} {times}"))
+    }
 }
 
 fn matching(scope: &Scope, pattern: &Pattern, weight: f32) -> Vec<Member> {

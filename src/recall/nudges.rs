@@ -20,6 +20,10 @@ const SIMILAR_QUERIES: f32 = 1.5;
 const SESSION: f32 = 1.2;
 /// For each unit of pre-activation, of which a prediction gets 0.2.
 const PRIMING: f32 = 10.0;
+/// A smaller nudge is not given as a reason.
+const WORTH_TELLING: f32 = 0.3;
+/// How many files of similar queries become candidates.
+const MAX_SIMILAR: usize = 10;
 
 pub struct Nudges<'a> {
     scope: &'a Scope<'a>,
@@ -46,7 +50,7 @@ impl<'a> Nudges<'a> {
 
     /// The files that should be candidates if they match at all.
     pub fn favourites(&self) -> impl Iterator<Item = FileId> {
-        let similar = self.scope.best(self.similar().iter().map(|(&file, &score)| (file, score)), 10);
+        let similar = self.scope.best(self.similar().iter().map(|(&file, &score)| (file, score)), MAX_SIMILAR);
         self.active.keys().chain(self.primed.keys()).copied().chain(similar.into_iter().map(|(file, _)| file))
     }
 
@@ -63,7 +67,7 @@ impl<'a> Nudges<'a> {
             for (name, value, worth, why) in self.of(entry.file).into_iter().filter(|nudge| nudge.1 > 0.0) {
                 entry.explanation.score += value * worth;
                 entry.explanation.features.push(Share { name: name.to_owned(), value, share: value * worth });
-                entry.why.extend(why.filter(|_| value * worth > 0.3).map(str::to_owned));
+                entry.why.extend(why.filter(|_| value * worth > WORTH_TELLING).map(str::to_owned));
             }
         }
         // Use says which file, and not whether there is one, so "none of these" keeps its odds.
@@ -99,9 +103,9 @@ impl<'a> Nudges<'a> {
 /// How strongly the woken contexts, all together, point to each file.
 pub fn remembered(scope: &Scope, activations: &[Activation]) -> FxHashMap<FileId, f32> {
     let mut scores = FxHashMap::default();
-    for (link, weight, overlap) in activations.iter().flat_map(|activation| &activation.links) {
-        if let Some(file) = scope.resolve(link.file) {
-            *scores.entry(file).or_default() += weight * overlap;
+    for woken in activations.iter().flat_map(|activation| &activation.links) {
+        if let Some(file) = scope.resolve(woken.link.file) {
+            *scores.entry(file).or_default() += woken.strength();
         }
     }
     scores

@@ -4,12 +4,15 @@ use rustc_hash::FxHashMap;
 
 use super::features::{Find, Table};
 use super::matches::Matches;
-use super::query::Query;
-use super::{Scope, saturate};
+use super::query::{Form, Query, Term};
+use super::{Scope, flag, saturate};
 use crate::index::{FileId, Role};
-use crate::memory::{Chronicle, FileHistory, term_hash};
+use crate::memory::{Chronicle, FileHistory, PastCommit, term_hash};
 
 const MAX_SIMILAR_COMMITS: usize = 60;
+const MAX_LEADERS: usize = 200;
+/// What a term counts that is not in the first line, which alone is like a commit's subject.
+const BODY_TERM: f32 = 0.35;
 /// How many of the best matches activation spreads from.
 const SPREAD_SOURCES: usize = 5;
 
@@ -32,52 +35,70 @@ struct Recalled {
 
 impl Recollection {
     pub fn of(query: &Query, chronicle: &Chronicle) -> Self {
-        let mut files = vec![Recalled::default(); chronicle.files.len()];
+        let mut recollection = Self { files: vec![Recalled::default(); chronicle.files.len()] };
         let mut similarity = vec![0.0f32; chronicle.commits.len()];
         let mut together = vec![0.0f32; chronicle.files.len()];
         let (mut norm, mut total, mut title_total) = (0.0f32, 1e-6f32, 1e-6f32);
         for term in &query.terms {
             let (commits, rarity) = chronicle.mentions(term_hash(&term.text));
-            let weight = rarity * (term.weight / term.rarity) * if term.in_title { 1.0 } else { 0.35 };
-            if commits.is_empty() && term.form == super::query::Form::Joined {
+            if commits.is_empty() && term.form == Form::Joined {
                 continue;
             }
+            let weight = rarity * (term.weight / term.rarity) * if term.in_title { 1.0 } else { BODY_TERM };
             norm += weight * weight;
             total += weight;
-            title_total += weight * super::flag(term.in_title);
-            let (mut mentions, mut touched) = (0.0, Vec::new());
+            title_total += weight * flag(term.in_title);
             for &(number, presence) in commits {
-                let commit = &chronicle.commits[number as usize];
-                similarity[number as usize] += weight * rarity * presence / commit.norm;
-                let worth = presence * (0.3 + 0.7 * commit.freshness);
-                mentions += worth;
-                for &file in &commit.files {
-                    if together[file as usize] == 0.0 {
-                        touched.push(file as usize);
-                    }
-                    together[file as usize] += worth * commit.share;
-                }
+                similarity[number as usize] += weight * rarity * presence / chronicle.commits[number as usize].norm;
             }
-            for file in touched {
-                let together = std::mem::take(&mut together[file]);
-                let likelihood = together / (mentions + 1.0);
-                let by_chance = mentions * chronicle.files[file].ever / chronicle.commits.len() as f32;
-                let recalled = &mut files[file];
-                recalled.association += weight * likelihood;
-                recalled.title_association += weight * likelihood * super::flag(term.in_title);
-                recalled.devotion +=
-                    weight * super::flag(term.in_title) * together / (chronicle.files[file].ever + 2.0);
-                recalled.leading_association += likelihood * super::flag(term.order == 0);
-                recalled.lift += weight * ((together + 0.5) / (by_chance + 0.5)).ln().max(0.0);
-            }
+            recollection.associate(chronicle, term, weight, commits, &mut together);
         }
-        for recalled in &mut files {
+        for recalled in &mut recollection.files {
             recalled.association /= total;
             recalled.title_association /= title_total;
             recalled.lift /= total;
             recalled.devotion /= title_total;
         }
+        recollection.add_similar(chronicle, similarity, norm.sqrt());
+        recollection
+    }
 
+    /// Credits the files of the `commits` that mention a term. `together` is scratch space, all zero before and after.
+    fn associate(
+        &mut self,
+        chronicle: &Chronicle,
+        term: &Term,
+        weight: f32,
+        commits: &[(u32, f32)],
+        together: &mut [f32],
+    ) {
+        let (mut mentions, mut touched) = (0.0, Vec::new());
+        for &(number, presence) in commits {
+            let commit = &chronicle.commits[number as usize];
+            let worth = presence * relevance(commit);
+            mentions += worth;
+            for &file in &commit.files {
+                if together[file as usize] == 0.0 {
+                    touched.push(file as usize);
+                }
+                together[file as usize] += worth * commit.share;
+            }
+        }
+        for file in touched {
+            let (together, ever) = (std::mem::take(&mut together[file]), chronicle.files[file].ever);
+            let likelihood = together / (mentions + 1.0);
+            let by_chance = mentions * ever / chronicle.commits.len() as f32;
+            let recalled = &mut self.files[file];
+            recalled.association += weight * likelihood;
+            recalled.title_association += weight * likelihood * flag(term.in_title);
+            recalled.devotion += weight * flag(term.in_title) * together / (ever + 2.0);
+            recalled.leading_association += likelihood * flag(term.order == 0);
+            recalled.lift += weight * ((together + 0.5) / (by_chance + 0.5)).ln().max(0.0);
+        }
+    }
+
+    /// Credits the files of the commits that are most like the query, whose vector of terms has this `length`.
+    fn add_similar(&mut self, chronicle: &Chronicle, similarity: Vec<f32>, length: f32) {
         let mut similar: Vec<(usize, f32)> =
             similarity.into_iter().enumerate().filter(|&(_, score)| score > 0.0).collect();
         if similar.len() > MAX_SIMILAR_COMMITS {
@@ -85,15 +106,14 @@ impl Recollection {
             similar.truncate(MAX_SIMILAR_COMMITS);
         }
         for (number, score) in similar {
-            let (commit, cosine) = (&chronicle.commits[number], score / norm.sqrt());
+            let (commit, cosine) = (&chronicle.commits[number], score / length);
             for &file in &commit.files {
-                let recalled = &mut files[file as usize];
+                let recalled = &mut self.files[file as usize];
                 recalled.similar += cosine * cosine * commit.share;
                 recalled.similar_recent += cosine * cosine * commit.share * commit.freshness.powi(6);
                 recalled.closest = recalled.closest.max(cosine * commit.share.sqrt());
             }
         }
-        Self { files }
     }
 
     /// The files that it speaks for most, best first.
@@ -101,7 +121,7 @@ impl Recollection {
         let scored = (0..).zip(&self.files).map(|(file, recalled)| (file, recalled.similar + recalled.association));
         let mut scored: Vec<(u32, f32)> = scored.filter(|&(_, score)| score > 0.0).collect();
         scored.sort_by(|a, b| b.1.total_cmp(&a.1));
-        scored.into_iter().take(200).filter_map(|(file, _)| scope.id_in_history(file))
+        scored.into_iter().take(MAX_LEADERS).filter_map(|(file, _)| scope.id_in_history(file))
     }
 
     pub fn similarity(&self, scope: &Scope, file: FileId) -> f32 {
@@ -176,16 +196,19 @@ pub fn co_changes(scope: &Scope, file: FileId) -> FxHashMap<u32, f32> {
     let mut total = 1.0;
     for &commit in scope.chronicle.files[own as usize].commits.iter().take(MAX_COMMITS) {
         let commit = &scope.chronicle.commits[commit as usize];
-        let worth = commit.share * (0.3 + 0.7 * commit.freshness);
+        let worth = commit.share * relevance(commit);
         total += worth;
-        commit
-            .files
-            .iter()
-            .filter(|&&other| other != own)
-            .for_each(|&other| *shares.entry(other).or_default() += worth);
+        for &other in commit.files.iter().filter(|&&other| other != own) {
+            *shares.entry(other).or_default() += worth;
+        }
     }
     shares.values_mut().for_each(|share| *share /= total);
     shares
+}
+
+/// Even the oldest commit says something.
+fn relevance(commit: &PastCommit) -> f32 {
+    0.3 + 0.7 * commit.freshness
 }
 
 /// From 0 with no history to 1 with thousands of commits.

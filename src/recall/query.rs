@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::flag;
 use crate::index::Index;
 use crate::memory::event::Cue;
 use crate::text;
@@ -81,8 +82,7 @@ impl<'a> Query<'a> {
         }
         terms.retain(|term| term.form != Form::Joined || term.frequency > 0);
         if terms.len() > MAX_TERMS {
-            let priority =
-                |term: &Term| if term.in_title { 9.0 } else { term.weight * super::flag(term.frequency > 0) };
+            let priority = |term: &Term| if term.in_title { 9.0 } else { term.weight * flag(term.frequency > 0) };
             terms.sort_by(|a, b| priority(b).total_cmp(&priority(a)));
             terms.truncate(MAX_TERMS);
             terms.sort_by_key(|term| term.order);
@@ -110,11 +110,15 @@ impl<'a> Query<'a> {
 }
 
 impl Term {
+    /// How much more it counts for standing in the first line.
+    pub fn prominence(&self) -> f32 {
+        if self.in_title { 2.0 } else { 1.0 }
+    }
+
     fn new(text: String, spelling: &str, form: Form, order: usize) -> Self {
         // A stem is not always a prefix of its word: `query` has the stem `queri`.
         let shared = text.chars().zip(spelling.chars()).take_while(|(a, b)| a == b);
         let needle = shared.map(|(c, _)| c).collect();
-
         Self {
             text,
             spelling: spelling.to_owned(),
@@ -135,9 +139,9 @@ impl Term {
     }
 }
 
+/// The terms of a text in the order of their first use, each with what its surroundings say of it.
 fn collect(text: &str, title_bytes: usize, drop_filler: bool) -> Vec<Term> {
-    let mut terms: Vec<Term> = Vec::new();
-    let mut by_spelling: FxHashMap<String, usize> = FxHashMap::default();
+    let mut found = Collection::default();
     let mut previous: Option<String> = None;
     let (mut previous_end, mut previous_whole) = (0, None);
     let (mut line_end, mut in_prose) = (0, false);
@@ -150,17 +154,7 @@ fn collect(text: &str, title_bytes: usize, drop_filler: bool) -> Vec<Term> {
         let gap = &text[std::mem::replace(&mut previous_end, at + word.len())..at];
         let owner = previous_whole.take().filter(|_| matches!(gap, "." | "::" | "#" | "->" | "()."));
         let capitalised = word.starts_with(char::is_uppercase) && at > 0 && !gap.contains('\n') && !gap.contains(". ");
-        let mut spellings: Vec<(String, Form)> = Vec::new();
-        text::spellings(word, |spelling, whole| {
-            let form = if !whole {
-                Form::Part
-            } else if spellings.is_empty() {
-                Form::Word
-            } else {
-                Form::Compound
-            };
-            spellings.push((spelling.to_owned(), form));
-        });
+        let mut spellings = spellings_of(word);
         let is_compound = spellings.last().is_some_and(|(_, form)| *form == Form::Compound);
         let as_code =
             is_compound || word.contains('_') || matches!(before, Some('`' | '.')) || matches!(after, Some('`' | '('));
@@ -171,20 +165,8 @@ fn collect(text: &str, title_bytes: usize, drop_filler: bool) -> Vec<Term> {
         }
         previous = whole;
         for (spelling, form) in spellings {
-            let number = match by_spelling.get(&spelling) {
-                Some(&number) => number,
-                None if terms.len() >= MAX_CANDIDATE_TERMS => continue,
-                None => {
-                    let stem = text::stem(&spelling).into_owned();
-                    let number = terms.iter().position(|term| term.text == stem).unwrap_or_else(|| {
-                        terms.push(Term { position, ..Term::new(stem, &spelling, form, terms.len()) });
-                        terms.len() - 1
-                    });
-                    by_spelling.insert(spelling, number);
-                    number
-                }
-            };
-            let term = &mut terms[number];
+            let Some(number) = found.number_of(spelling, form, position) else { continue };
+            let term = &mut found.terms[number];
             if form == Form::Compound {
                 term.needle = word.to_lowercase();
                 word.clone_into(&mut term.spelling);
@@ -201,7 +183,45 @@ fn collect(text: &str, title_bytes: usize, drop_filler: bool) -> Vec<Term> {
             }
         }
     }
-    terms
+    found.terms
+}
+
+/// A word's parts and then the whole of it, in lower case.
+fn spellings_of(word: &str) -> Vec<(String, Form)> {
+    let mut spellings: Vec<(String, Form)> = Vec::new();
+    text::spellings(word, |spelling, is_whole| {
+        let form = match (is_whole, spellings.is_empty()) {
+            (false, _) => Form::Part,
+            (true, true) => Form::Word,
+            (true, false) => Form::Compound,
+        };
+        spellings.push((spelling.to_owned(), form));
+    });
+    spellings
+}
+
+/// The terms so far. Spellings with one stem are one term.
+#[derive(Default)]
+struct Collection {
+    terms: Vec<Term>,
+    by_spelling: FxHashMap<String, usize>,
+}
+
+impl Collection {
+    /// The place of a spelling's term, which is added if it is new and there is room.
+    fn number_of(&mut self, spelling: String, form: Form, position: usize) -> Option<usize> {
+        let known = self.by_spelling.get(&spelling).copied();
+        if known.is_some() || self.terms.len() >= MAX_CANDIDATE_TERMS {
+            return known;
+        }
+        let stem = text::stem(&spelling).into_owned();
+        let number = self.terms.iter().position(|term| term.text == stem).unwrap_or_else(|| {
+            self.terms.push(Term { position, ..Term::new(stem, &spelling, form, self.terms.len()) });
+            self.terms.len() - 1
+        });
+        self.by_spelling.insert(spelling, number);
+        Some(number)
+    }
 }
 
 /// A sentence has function words, which code and output mostly lack.

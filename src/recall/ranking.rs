@@ -11,6 +11,8 @@ use crate::protocol::{Explanation, Share};
 /// How many of the best files activation spreads from, and the most of a source's probability that a partner can get.
 const SPREAD_SOURCES: usize = 3;
 const SPREAD_SHARE: f32 = 0.4;
+/// Gives a lead's member a chance even if the model gave it none.
+const MIN_PRIOR: f32 = 0.01;
 
 #[derive(Default)]
 pub struct Ranking {
@@ -106,7 +108,7 @@ impl Ranking {
     pub fn blend(&mut self, scope: &Scope, mut lead: Lead) {
         lead.members.sort_by_key(|member| scope.path(member.file));
         let claim = |ranking: &mut Self, member: &Member| {
-            let prior = ranking.entry(member.file).probability + 0.01;
+            let prior = ranking.entry(member.file).probability + MIN_PRIOR;
             member.weight * if lead.heeds_model { prior } else { 1.0 }
         };
         let claims: Vec<f32> = lead.members.iter().map(|member| claim(self, member)).collect();

@@ -89,6 +89,6 @@ fn task(day: i64, query: &str, paths: &[&str]) -> Vec<Event> {
 /// The file that exactly this query leads to most strongly, and how strongly.
 fn leads(network: &Network, query: &str) -> Option<(String, f32)> {
     let activation = network.activate(&cue(query)).into_iter().find(|activation| activation.overlap > 0.99)?;
-    let (link, weight, _) = activation.links.first()?;
+    let super::WokenLink { link, weight, .. } = activation.links.first()?;
     Some((network.names(link.file).next()?.as_str().to_owned(), *weight))
 }

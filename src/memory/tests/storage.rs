@@ -59,7 +59,7 @@ fn events_that_arrive_during_sleeps_and_rewrites_are_learned_once() {
             memory.forget(Subject::Agent("nobody".into()), DAY).unwrap();
         }
     });
-    assert_eq!(memory.network().activate(&cue("parser"))[0].links[0].0.edits, 150);
+    assert_eq!(memory.network().activate(&cue("parser"))[0].links[0].link.edits, 150);
     assert_eq!(memory.events().iter().filter(|event| matches!(event.action, Action::Edit(_))).count(), 150);
 }
 

@@ -1,20 +1,21 @@
 //! Chooses the candidates for `next`, and gathers their features.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::files;
 use super::situation::Situation;
-use crate::index::{FileId, Marks, Role};
+use crate::index::{FileId, Marks};
 use crate::outline;
 use crate::recall::features::{Next, Table};
 use crate::recall::matches::{MatchedTerm, Matches};
-use crate::recall::neighbours::{self, shared_folders};
+use crate::recall::neighbours;
 use crate::recall::past::{self, Recollection};
 use crate::recall::query::{Form, Query};
 use crate::recall::{Scope, flag, nudges, saturate};
 use crate::text::{self, LineTable};
 
 /// How many of the task's files count, most recent first, and for how many of those the text is read.
-const MAX_ANCHORS: usize = 8;
+pub const MAX_ANCHORS: usize = 8;
 const MAX_READ_ANCHORS: usize = 3;
 const MAX_NAMES: usize = 60;
 /// A name that more files than this define or use ties none of them to the last file.
@@ -92,7 +93,7 @@ pub fn candidates(scope: &Scope, situation: &Situation, limit: usize) -> Table<N
     }
     let left: f32 = table.files.iter().filter_map(|file| likely.get(file)).sum();
     table.fill(Next::LikelyLeft, |_| left.min(1.0));
-    describe_files(scope, situation, &mut table);
+    files::describe(scope, situation, &mut table);
     table
 }
 
@@ -195,69 +196,6 @@ fn definers(matches: &Matches) -> Scores {
     }
     scores.values_mut().for_each(|score| *score = saturate(*score, 0.5));
     scores
-}
-
-fn describe_files(scope: &Scope, situation: &Situation, table: &mut Table<Next>) {
-    let info = |file: FileId| scope.index.file(file);
-    let roles = [
-        (Next::IsCode, Role::CODE),
-        (Next::IsTest, Role::TEST),
-        (Next::IsDoc, Role::DOC),
-        (Next::IsLedger, Role::LEDGER),
-        (Next::IsFolderEntry, Role::FOLDER_ENTRY),
-    ];
-    for (feature, role) in roles {
-        table.fill(feature, |file| flag(info(file).role.is(role)));
-    }
-    let history = |file: FileId| scope.chronicle.file(info(file).path.as_str());
-    table.fill(Next::Length, |file| scope.index.relative_lengths()[file as usize].ln_1p() / 3.0);
-    table.fill(Next::ChangedThisYear, |file| history(file).map_or(0.0, past::changed_this_year));
-    table.fill(Next::ChangedThisWeek, |file| history(file).map_or(0.0, past::changed_this_week));
-    let use_weight =
-        |file| scope.network.key(info(file).path.as_str()).map_or(0.0, |key| scope.network.file_weight(key));
-    table.fill(Next::UseWeight, |file| saturate(use_weight(file), 2.0));
-
-    let anchors: Vec<_> = situation.anchors.iter().take(MAX_ANCHORS).map(|&anchor| &info(anchor).path).collect();
-    let parts_of = |text: &str| {
-        text::parts(text).into_iter().filter(|part| !matches!(&**part, "test" | "tests")).collect::<FxHashSet<_>>()
-    };
-    let likeness = |a: &FxHashSet<String>, b: &FxHashSet<String>| {
-        a.intersection(b).count() as f32 / a.union(b).count().max(1) as f32
-    };
-    if let Some(last) = anchors.first() {
-        let (last_name, paths) =
-            (parts_of(last.stem()), anchors.iter().map(|path| parts_of(path.as_str())).collect::<Vec<_>>());
-        let depth = |path: &crate::rel_path::RelPath| path.folder().split('/').count();
-        table.fill(Next::SameFolderAsLast, |file| flag(info(file).path.folder() == last.folder()));
-        table.fill(Next::SameFolderAsAny, |file| {
-            flag(anchors.iter().any(|path| path.folder() == info(file).path.folder()))
-        });
-        table.fill(Next::SameExtension, |file| flag(info(file).path.extension() == last.extension()));
-        table.fill(Next::FolderNearness, |file| {
-            shared_folders(last, &info(file).path) as f32 / depth(last).max(depth(&info(file).path)) as f32
-        });
-        table.fill(Next::SharedNameWithLast, |file| likeness(&last_name, &parts_of(info(file).path.stem())));
-        table.fill(Next::SharedPathWithAny, |file| {
-            let own = parts_of(info(file).path.as_str());
-            paths.iter().map(|path| likeness(path, &own)).fold(0.0, f32::max)
-        });
-    }
-
-    let is_test = |file: &FileId| info(*file).role.is(Role::TEST);
-    let facts = [
-        (Next::FilesSoFar, (situation.anchors.len() as f32).ln_1p() / 2.5),
-        (Next::HasTask, flag(situation.task.is_some())),
-        (
-            Next::HasEdited,
-            flag(situation.session.is_some_and(|session| session.task_visits().any(|visit| visit.edited))),
-        ),
-        (Next::LastIsTest, flag(situation.anchors.first().is_some_and(is_test))),
-        (Next::HasSeenTest, flag(situation.anchors.iter().any(is_test))),
-        (Next::HistoryDepth, past::history_depth(scope.chronicle)),
-    ];
-    for (feature, value) in facts {
-        table.fill(feature, |_| value);
-    }
 }
 
 pub fn raise(scores: &mut Scores, file: FileId, score: f32) {

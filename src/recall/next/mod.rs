@@ -1,6 +1,7 @@
 //! "What comes next?": the same machine as `find`, with a session's task, searches and files as the query.
 
 mod evidence;
+mod files;
 mod situation;
 
 use super::features::{Next, Table};
@@ -8,9 +9,14 @@ use super::query::Query;
 use super::ranking::{Lead, Member, Ranking};
 use super::{Scope, flag, locate};
 use crate::index::FileId;
+use crate::memory::FileKey;
+use crate::memory::rates::STRONG_SYNAPSE;
 use crate::protocol::{Answer, NextRequest};
 use evidence::{Scores, candidates, raise};
 use situation::Situation;
+
+const MAX_REASONS: usize = 3;
+const MAX_MEMBERS: usize = 8;
 
 pub fn next(scope: &Scope, request: &NextRequest) -> Answer {
     let situation = Situation::of(scope, request);
@@ -19,7 +25,7 @@ pub fn next(scope: &Scope, request: &NextRequest) -> Answer {
     for entry in &mut ranking.entries {
         let holds =
             |&&(feature, least, _): &&(Next, f32, &str)| entry.row.is_some_and(|row| table[(row, feature)] > least);
-        entry.why = REASONS.iter().filter(holds).take(3).map(|(_, _, reason)| (*reason).to_owned()).collect();
+        entry.why = REASONS.iter().filter(holds).take(MAX_REASONS).map(|(_, _, reason)| (*reason).to_owned()).collect();
     }
     for lead in [habitual(scope, &situation), sequels(scope, &situation)].into_iter().flatten() {
         ranking.blend(scope, lead);
@@ -37,6 +43,7 @@ pub fn next_candidates(scope: &Scope, request: &NextRequest) -> Table<Next> {
     candidates(scope, &Situation::of(scope, request), 0)
 }
 
+/// Each is given when its feature is above the number.
 const REASONS: [(Next, f32, &str); 9] = [
     (Next::WiredToAny, 0.15, "used with these files before"),
     (Next::ChangesWithAny, 0.3, "changes with these files"),
@@ -53,7 +60,7 @@ const REASONS: [(Next, f32, &str); 9] = [
 fn habitual(scope: &Scope, situation: &Situation) -> Option<Lead> {
     let last =
         scope.network.key(scope.path(*situation.anchors.first()?).as_str()).filter(|_| !scope.without.spreading)?;
-    let strong = scope.network.partners(last).filter(|&(_, weight)| weight > crate::memory::rates::STRONG_SYNAPSE);
+    let strong = scope.network.partners(last).filter(|&(_, weight)| weight > STRONG_SYNAPSE);
     synapse_lead(scope, situation, strong, 0.4, "used with these files before")
 }
 
@@ -67,7 +74,7 @@ fn sequels(scope: &Scope, situation: &Situation) -> Option<Lead> {
 fn synapse_lead(
     scope: &Scope,
     situation: &Situation,
-    synapses: impl Iterator<Item = (crate::memory::FileKey, f32)>,
+    synapses: impl Iterator<Item = (FileKey, f32)>,
     most: f32,
     why: &str,
 ) -> Option<Lead> {
@@ -75,7 +82,7 @@ fn synapse_lead(
     for (file, weight) in synapses.filter_map(|(key, weight)| Some((scope.resolve(key)?, weight))) {
         raise(&mut weights, file, weight * flag(!situation.used.contains(&file)));
     }
-    let best = scope.best(weights, 8);
+    let best = scope.best(weights, MAX_MEMBERS);
     let member = |&(file, weight): &(FileId, f32)| {
         let route = Some(format!("session -> synapse {weight:.2} -> {}", scope.path(file)));
         Member { route, ..Member::new(file, weight * weight, why) }

@@ -18,6 +18,7 @@ mod history;
 mod index;
 mod insight;
 mod json_lines;
+mod json_rpc;
 mod location;
 mod lsp;
 mod mcp;

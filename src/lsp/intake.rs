@@ -7,16 +7,14 @@ use std::io;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
-use tower_lsp_server::jsonrpc::{Id, Request, Response};
+use tower_lsp_server::jsonrpc::{Request, Response};
 
 use super::uri;
-use crate::json_lines;
 use crate::protocol::MAX_MESSAGE_BYTES;
+use crate::{json_lines, json_rpc};
 
-/// The request that stands in for one that could not be read.
-pub const REFUSAL: &str = "brainbox/refusal";
 const PIPE_BYTES: usize = 64 * 1024;
 /// A longer line of the header is read as several.
 const MAX_HEADER_BYTES: u64 = 64 << 10;
@@ -27,7 +25,8 @@ pub fn well_formed(input: impl AsyncRead + Send + Unpin + 'static) -> impl Async
     tokio::spawn(async move {
         let mut input = BufReader::new(input);
         while let Some(body) = read_body(&mut input).await? {
-            if let Some(body) = repaired(&body).map_or_else(|error| refusal(&body, &error), Some) {
+            if let Some(message) = repaired(&body).map_or_else(|error| json_rpc::refusal(&body, &error), Some) {
+                let body = message.to_string();
                 sender.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes()).await?;
             }
         }
@@ -58,25 +57,13 @@ async fn read_body(input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Option
     }
 }
 
-fn repaired(body: &[u8]) -> Result<String> {
+fn repaired(body: &[u8]) -> Result<Value> {
     ensure!(body.len() <= MAX_MESSAGE_BYTES, "it is larger than {} MiB", MAX_MESSAGE_BYTES >> 20);
     // Editors pass on the bytes of a file that is not UTF-8.
     let mut message: Value = json_lines::from_str(&String::from_utf8_lossy(body)).context("it is not JSON")?;
     ensure!(Request::deserialize(&message).is_ok() || Response::deserialize(&message).is_ok(), "it is not JSON-RPC");
     repair_uris(&mut message);
-    Ok(message.to_string())
-}
-
-/// What to pass on in place of a message that is dropped. The editor waits for the answer to a request, so one whose
-/// id can be seen gets the reason as its error.
-fn refusal(body: &[u8], error: &anyhow::Error) -> Option<String> {
-    eprintln!("brainbox: ignored a message: {error:#}");
-    let head = String::from_utf8_lossy(&body[..body.len().min(MAX_HEADER_BYTES as usize)]);
-    let (envelope, _) = head.split_once("\"params\"")?;
-    let id = envelope.split_once("\"id\"")?.1.trim_start().strip_prefix(':')?;
-    let id: Id = serde_json::Deserializer::from_str(id).into_iter().next()?.ok()?;
-    let params = json!({"reason": format!("the message was ignored: {error:#}")});
-    Some(json!({"jsonrpc": "2.0", "id": id, "method": REFUSAL, "params": params}).to_string())
+    Ok(message)
 }
 
 fn repair_uris(value: &mut Value) {

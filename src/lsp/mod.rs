@@ -36,7 +36,7 @@ pub fn serve(root: Option<PathBuf>) -> Result<()> {
             .custom_method("brainbox/feedback", Server::feedback)
             .custom_method("brainbox/didFocus", Server::did_focus)
             .custom_method("brainbox/didChoose", Server::did_choose)
-            .custom_method(intake::REFUSAL, Server::refuse)
+            .custom_method(crate::json_rpc::REFUSAL, Server::refuse)
             .finish();
         tower_lsp_server::Server::new(intake::well_formed(tokio::io::stdin()), tokio::io::stdout(), socket)
             .concurrency_level(CONCURRENT_MESSAGES)

@@ -4,14 +4,15 @@
 //! their roots, so the workspace comes from the working directory.
 
 mod calls;
+mod intake;
 mod tools;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult, ErrorCode,
+    Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::transport::async_rw::AsyncRwTransport;
@@ -20,7 +21,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use self::calls::Caller;
 use self::tools::TOOLS;
 use crate::agents::Agent;
-use crate::protocol::MAX_MESSAGE_BYTES;
+use crate::json_rpc::REFUSAL;
 use crate::text::printable_lines;
 
 const INSTRUCTIONS: &str = "brainbox knows this repository's code, history and past tasks. To locate code, call `find` \
@@ -31,9 +32,11 @@ const INSTRUCTIONS: &str = "brainbox knows this repository's code, history and p
 pub fn serve(root: Option<PathBuf>) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.context("cannot start the MCP server")?;
+    let input = intake::well_formed(runtime.handle().clone())?;
     let served = runtime.block_on(async {
-        let transport = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout());
-        let transport = transport.with_max_line_length(MAX_MESSAGE_BYTES);
+        let transport = AsyncRwTransport::new_server(input, tokio::io::stdout());
+        // The intake has applied the limit, and may have made a message longer since.
+        let transport = transport.with_max_line_length(usize::MAX);
         match (Server { root }).serve(transport).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -81,5 +84,17 @@ impl ServerHandler for Server {
             Err(error) => CallToolResult::error(vec![ContentBlock::text(printable_lines(&format!("{error:#}")))]),
         };
         Ok(result.into())
+    }
+
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        let reason = request.params.as_ref().and_then(|params| params["reason"].as_str());
+        Err(match reason.filter(|_| request.method == REFUSAL) {
+            Some(reason) => ErrorData::invalid_request(reason.to_owned(), None),
+            None => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None),
+        })
     }
 }

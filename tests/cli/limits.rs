@@ -120,7 +120,10 @@ fn an_mcp_message_that_is_too_large_or_too_deep_costs_only_itself() {
         server.ask("tools/call", json!({"name": "find", "arguments": {"query": padded("dial", bytes)}})).to_string()
     };
     assert!(find(MIB).contains("the query is longer than 256 KiB"));
-    assert!(find(16 * MIB).contains("-32600"));
+    assert!(find(16 * MIB).contains("longer than 16 MiB"));
+    let deep = (0..200).fold(json!(1), |inner, _| json!([inner]));
+    assert!(server.ask("tools/call", json!({"arguments": deep})).to_string().contains("recursion limit"));
+    assert_eq!(server.ask("no/such/method", json!({}))["error"]["code"], -32601);
     server.send(&format!(r#"{{"jsonrpc": "2.0", "method": "ping", "params": {}}}"#, nested("[", "]", 100_000)));
     assert!(server.call("grep", json!({"pattern": "dial", "budget": 1_000_001})).unwrap_err().contains("at most"));
     assert!(server.call("find", json!({"query": "dial"})).unwrap().contains("src/net.py"));

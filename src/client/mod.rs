@@ -26,7 +26,7 @@ const HANDOVER_LIMIT: Duration = Duration::from_secs(30);
 const OUT_OF_REACH_LIMIT: Duration = Duration::from_secs(10);
 const OUT_OF_REACH_QUERY_LIMIT: Duration = Duration::from_millis(250);
 /// How many daemons one request starts, or sees die, before it gives up.
-const MOST_TRIES: usize = 3;
+const MAX_TRIES: usize = 3;
 const WRONG_REPLY: &str = "the daemon sent a reply of the wrong kind";
 
 /// Cheap to make and to clone, and usable from many threads at once.
@@ -68,7 +68,7 @@ impl Client {
         let patience = if can_do_without { OUT_OF_REACH_QUERY_LIMIT } else { OUT_OF_REACH_LIMIT };
         let call = Call::new(&self.location.root, request);
         let frame = wire::encode(&call, wire::CALL_LIMIT)?;
-        for _ in 0..if is_query { MOST_TRIES } else { 1 } {
+        for _ in 0..if is_query { MAX_TRIES } else { 1 } {
             let mut connection = match self.reach(&frame, deadline, patience) {
                 Ok(connection) => connection,
                 Err(why) if can_do_without => {
@@ -152,7 +152,7 @@ impl Client {
             // The holder of the lock may be starting or leaving, so a loser tries both ways again.
             match Lock::try_acquire(state_dir)? {
                 Some(lock) => {
-                    ensure!(starts < MOST_TRIES, "the daemon starts but cannot be reached; see {}", self.log_path());
+                    ensure!(starts < MAX_TRIES, "the daemon starts but cannot be reached; see {}", self.log_path());
                     starts += 1;
                     process::start_daemon(root, lock, deadline.allow(HANDOVER_LIMIT)?)?;
                 }

@@ -28,12 +28,12 @@ use lock::Lock;
 use socket::SocketFile;
 
 /// Requests that may be in the engine at once. Most of a crowd only waits there, for indexing or for the disk.
-const MOST_WORKERS: usize = 256;
+const MAX_WORKERS: usize = 256;
 /// How long requests under way may go on once the daemon is leaving.
 const GRACE: Duration = Duration::from_secs(2);
 /// The pause between looks at the state folder and the socket grows with the idle time, between these bounds.
-const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+const MIN_PAUSE: Duration = Duration::from_millis(500);
+const MAX_PAUSE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -68,7 +68,7 @@ pub fn run(location: &Location, mode: Mode, idle: IdleLimits) -> Result<()> {
 
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
-        .max_blocking_threads(MOST_WORKERS)
+        .max_blocking_threads(MAX_WORKERS)
         .thread_name("request")
         .build()
         .context("cannot start the event loop")?;
@@ -123,7 +123,7 @@ impl Daemon {
         let mut connections = JoinSet::new();
         let mut leaving = self.leaving.subscribe();
         let mut heap = heap::Trimmer::default();
-        let (mut last_client, mut next_round) = (Instant::now(), Instant::now() + SHORTEST_PAUSE);
+        let (mut last_client, mut next_round) = (Instant::now(), Instant::now() + MIN_PAUSE);
         let mut tidying: Option<JoinHandle<()>> = None;
         while !self.is_leaving() {
             tokio::select! {
@@ -132,23 +132,23 @@ impl Daemon {
                     Err(error) => {
                         // Most likely out of descriptors, which the open connections will give back.
                         log::warn!("cannot accept a client: {error}");
-                        sleep(SHORTEST_PAUSE).await;
+                        sleep(MIN_PAUSE).await;
                     }
                 },
                 Some(_) = connections.join_next() => {
                     last_client = Instant::now();
-                    next_round = next_round.min(last_client + SHORTEST_PAUSE);
+                    next_round = next_round.min(last_client + MIN_PAUSE);
                 }
                 _ = leaving.changed() => {}
                 () = sleep_until(next_round) => {
-                    next_round = Instant::now() + last_client.elapsed().clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+                    next_round = Instant::now() + last_client.elapsed().clamp(MIN_PAUSE, MAX_PAUSE);
                     let is_quiet_for = |time| connections.is_empty() && last_client.elapsed() >= time;
                     self.leave_if_displaced();
                     if !socket.path().exists() {
                         self.leave("its socket was deleted");
                     } else if is_quiet_for(idle.exit) {
                         self.leave("it is idle");
-                    } else if is_quiet_for(SHORTEST_PAUSE) {
+                    } else if is_quiet_for(MIN_PAUSE) {
                         heap.trim_if_grown();
                     }
                     let is_free = !self.is_leaving() && tidying.as_ref().is_none_or(JoinHandle::is_finished);

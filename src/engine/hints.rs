@@ -7,10 +7,9 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::intake::clean_name;
 use super::queries::PATIENCE;
 use super::tree::{View, WorkTree};
-use crate::memory::event::Action;
+use crate::memory::event::{Action, clean_name};
 use crate::protocol::{Act, Asker, Hint, Hit, HookRequest, Map, NextRequest, Occasion, Report};
 use crate::recall::{self, Scope};
 use crate::rel_path::RelPath;
@@ -29,7 +28,7 @@ impl WorkTree {
         let began = Instant::now();
         let Some(acts) = self.shared.presence.lock().admit(&request) else { return Ok(Vec::new()) };
         let HookRequest { session, agent, occasion, patience, .. } = request;
-        let asker = Asker { session: clean_name(&Some(session.clone())), agent: Some(agent), learn: false };
+        let asker = Asker { session: clean_name(Some(&session)), agent: Some(agent), learn: false };
         let is_prompt = acts.iter().any(|act| matches!(act, Act::Prompt { .. }));
         let is_use = acts.iter().any(|act| matches!(act, Act::Read { .. } | Act::Edit { .. }));
         let failure = acts.iter().find_map(|act| if let Act::Error { text } = act { Some(text.clone()) } else { None });
@@ -62,7 +61,7 @@ impl WorkTree {
         Ok(hints)
     }
 
-    pub fn map(&self, session: &Option<String>) -> Result<Map> {
+    pub fn map(&self, session: Option<&str>) -> Result<Map> {
         let view = self.view(PATIENCE, true)?;
         let map = self.recall(&view, true, |scope| super::map::of(scope, clean_name(session).as_deref()));
         Ok(Map { note: self.note(&view, true), ..map })

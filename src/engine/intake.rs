@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::memory::event::{Action, Cue, Event, EventId, Place, Verdict};
+use crate::memory::event::{Action, Cue, Event, EventId, Place, Verdict, clean_name};
 use crate::protocol::{self, Act, Asker, FindRequest, Hit, Report};
 use crate::recall::{self, Scope};
-use crate::text::{self, secrets};
+use crate::rel_path::RelPath;
+use crate::text;
 
 /// The start of a longer text says enough, and the rest is a pasted log.
 const MAX_TEXT_BYTES: usize = 64 << 10;
-const MAX_NAME_BYTES: usize = 128;
 /// How many of a prompt's likely files are kept for `next`.
 const LIKELY_FILES: usize = 16;
 
@@ -50,7 +50,7 @@ pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Opt
                 protocol::Verdict::Good => Verdict::Good,
                 protocol::Verdict::Bad => Verdict::Bad,
             };
-            let session = clean_name(&report.session);
+            let session = clean_name(report.session.as_deref());
             // The query is written into the event, so that the verdict means the same in any other log.
             let implied = || scope.network.query_behind(&path, verdict, session.as_deref(), scope.now).cloned();
             let cue = query.map_or_else(|| Some(implied().unwrap_or_default()), |query| cue(&query))?;
@@ -67,19 +67,16 @@ pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Opt
 
 /// An event that still lacks its id.
 pub fn event(asker: &Asker, time: i64, action: Action) -> Event {
-    Event { id: EventId::default(), time, session: clean_name(&asker.session), agent: clean_name(&asker.agent), action }
+    Event {
+        id: EventId::default(),
+        time,
+        session: clean_name(asker.session.as_deref()),
+        agent: clean_name(asker.agent.as_deref()),
+        action,
+    }
 }
 
-/// A session's or an agent's name as it is stored. One that is long, unprintable or like a secret becomes its hash.
-pub fn clean_name(name: &Option<String>) -> Option<String> {
-    let name = name.as_deref().filter(|name| !name.is_empty())?;
-    let is_plain = name.len() <= MAX_NAME_BYTES
-        && !name.contains(char::is_control)
-        && secrets::scrub(name).as_deref() == Some(name);
-    Some(if is_plain { name.to_owned() } else { format!("{:016x}", xxhash_rust::xxh3::xxh3_64(name.as_bytes())) })
-}
-
-fn likely(hits: &[Hit]) -> BTreeMap<crate::rel_path::RelPath, u16> {
+fn likely(hits: &[Hit]) -> BTreeMap<RelPath, u16> {
     hits.iter()
         .map(|hit| (hit.path.clone(), (hit.confidence * 1000.0).round() as u16))
         .filter(|(_, share)| *share > 0)

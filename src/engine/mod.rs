@@ -25,6 +25,8 @@ use parking_lot::Mutex;
 
 use crate::config::Config;
 use crate::index::Library;
+use crate::location;
+use crate::memory::event::clean_name;
 use crate::memory::{Memory, Rates};
 use crate::protocol::{Reply, Request, Status};
 use grove::Grove;
@@ -67,7 +69,7 @@ struct Shared {
 impl Engine {
     /// Opens the state. A work tree is loaded in the background on its first request.
     pub fn open(state_dir: &Path, access: Access) -> Result<Self> {
-        crate::location::check_state(state_dir)?;
+        location::check_state(state_dir)?;
         let config = Config::load(state_dir);
         let (rates, is_owner) = (config.safe_rates(), access == Access::Owner);
         let opened = if is_owner { Memory::open(state_dir, rates) } else { Memory::open_read_only(state_dir, rates) };
@@ -125,10 +127,10 @@ impl Engine {
             Request::Merge { spool } => self.shared.merge(&spool).map(Reply::Merged),
             Request::Insight(request) => tree.insight(&request).map(|insight| Reply::Insight(Box::new(insight))),
             Request::Caller { agent, call } => Ok(Reply::Asker(self.shared.presence.lock().caller(agent, call))),
-            Request::Map { session } => tree.map(&session).map(Reply::Map),
+            Request::Map { session } => tree.map(session.as_deref()).map(Reply::Map),
             Request::LastHeard(sessions) => {
                 let times = self.shared.memory()?.last_times()?;
-                let time = |session| times.get(&intake::clean_name(&Some(session))?).copied();
+                let time = |session: String| times.get(&clean_name(Some(&session))?).copied();
                 Ok(Reply::Times(sessions.into_iter().map(time).collect()))
             }
             Request::Index => {

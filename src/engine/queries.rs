@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::intake::{self, clean_name};
+use super::intake;
 use super::tree::{View, WorkTree};
 use super::{Access, now, scout};
 use crate::index::Checkout;
 use crate::index::gram_query::GramQuery;
 use crate::memory::Network;
-use crate::memory::event::Action;
+use crate::memory::event::{Action, clean_name};
 use crate::protocol::{Act, Answer, Asker, FindRequest, GrepRequest, Hit, MAX_QUERY_BYTES, NextRequest, Report};
 use crate::recall::model::Models;
 use crate::recall::{self, Scope, Without};
@@ -81,7 +81,7 @@ impl WorkTree {
             paths.retain(|path| request.within.iter().any(|folder| path.is_within(folder.as_str())));
         }
         let cue = recall::cue_of(&request.text[..request.text.floor_char_boundary(MAX_QUERY_BYTES)], &view.index);
-        let session = clean_name(&request.asker.session);
+        let session = clean_name(request.asker.session.as_deref());
         let paths =
             self.recall(&view, true, |scope| recall::favourites_first(scope, paths, cue.as_ref(), session.as_deref()));
         if let Some(cue) = cue.filter(|_| request.asker.learn) {
@@ -181,7 +181,7 @@ impl WorkTree {
 }
 
 fn cleaned(asker: &Asker) -> Asker {
-    Asker { session: clean_name(&asker.session), ..asker.clone() }
+    Asker { session: clean_name(asker.session.as_deref()), ..asker.clone() }
 }
 
 fn paths_of(answer: &Answer) -> Vec<RelPath> {

@@ -25,7 +25,7 @@ pub fn index_for(root: &Path, files: Vec<Changed>, query: &str) -> Result<Index>
     let began = Instant::now();
     let searcher = || SearcherBuilder::new().line_number(false).binary_detection(BinaryDetection::quit(0)).build();
     let scan = |searcher: &mut Searcher, (path, _): &Changed| {
-        let is_read = began.elapsed() < SCAN_LIMIT && !secrets::is_secret_file(path);
+        let is_read = began.elapsed() < SCAN_LIMIT && !secrets::is_secret_file(path.as_str());
         let bytes =
             is_read.then(|| workspace::read(root, path, MAX_WORDS_BYTES as u64).ok()).flatten().unwrap_or_default();
         let mut holds = |matcher: &RegexMatcher, bytes: &[u8]| {

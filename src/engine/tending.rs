@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::intake::{self, clean_name};
+use super::intake;
 use super::now;
 use super::queries::PATIENCE;
 use super::tree::{View, WorkTree};
 use crate::memory::Subject;
+use crate::memory::event::clean_name;
 use crate::protocol::{Forget, Forgotten, MAX_QUERY_BYTES, Report};
 use crate::recall::{self, Scope};
 use crate::rel_path::RelPath;
@@ -34,7 +35,7 @@ impl WorkTree {
                 let cue = recall::cue_of(&text[..text.floor_char_boundary(MAX_QUERY_BYTES)], &view.index);
                 Subject::Query(cue.context(UNSTORABLE)?)
             }
-            Forget::Agent(name) => Subject::Agent(clean_name(&Some(name)).context("the agent's name is empty")?),
+            Forget::Agent(name) => Subject::Agent(clean_name(Some(&name)).context("the agent's name is empty")?),
             Forget::All => Subject::All,
         };
         Ok(Forgotten { events: memory.forget(subject, now())?, untouched: memory.set_aside() })

@@ -11,9 +11,8 @@ use std::io::{BufWriter, Write};
 use anyhow::{Context, Result};
 
 use crate::client::Client;
-use crate::engine::intake::clean_name;
 use crate::location::Location;
-use crate::memory::event::{Action, Event, EventId};
+use crate::memory::event::{Action, Event, EventId, clean_name};
 use crate::protocol::{Merged, SPOOL_PREFIX};
 
 /// A set of events, in the order in which they were recorded.
@@ -24,7 +23,7 @@ pub struct Excluded(Vec<String>);
 
 impl Excluded {
     pub fn new(agents: impl IntoIterator<Item = String>) -> Self {
-        Self(agents.into_iter().filter_map(|name| clean_name(&Some(name))).collect())
+        Self(agents.into_iter().filter_map(|name| clean_name(Some(&name))).collect())
     }
 
     pub fn covers(&self, event: &Event) -> bool {

@@ -6,22 +6,19 @@
 use anyhow::{Result, ensure};
 use rustc_hash::FxHashSet;
 
-use crate::engine::intake::clean_name;
-use crate::memory::event::{Action, Cue, Event, Place};
-use crate::memory::rates::DAY;
+use crate::memory::event::{Action, Cue, Event, Place, clean_name};
+use crate::memory::rates::MAX_CLOCK_LEAD;
 use crate::recall::MAX_CUE_BYTES;
 use crate::rel_path::{MAX_PATH_BYTES, RelPath};
 use crate::text::{self, secrets};
 
 /// The most terms or paths in one event: twice what brainbox writes.
 const MAX_ITEMS: usize = 64;
-/// Every later id must be greater, so one from the far future would leave no room, and no tombstone could cover it.
-const MAX_CLOCK_LEAD: i64 = DAY;
 
 pub fn clean(mut event: Event, now: i64) -> Result<Event> {
     ensure!(event.id.millis() > 0, "the id {} holds no time", event.id);
     ensure!(event.id.millis() <= now + MAX_CLOCK_LEAD, "the id {} is from the future; is a clock wrong?", event.id);
-    (event.session, event.agent) = (clean_name(&event.session), clean_name(&event.agent));
+    (event.session, event.agent) = (clean_name(event.session.as_deref()), clean_name(event.agent.as_deref()));
     match &mut event.action {
         Action::Prompt { cue, likely } => {
             clean_cue(cue)?;
@@ -75,7 +72,8 @@ fn clean_place(place: &mut Place) -> Result<()> {
     let first = place.line.unwrap_or(1);
     ensure!(first > 0 && place.end_line.is_none_or(|last| first <= last), "its lines are not a range counted from 1");
     ensure!(place.symbol_terms.len() <= MAX_ITEMS, "it has more than {MAX_ITEMS} terms");
-    place.symbol = place.symbol.take().filter(|symbol| is_clean(symbol) && !secrets::is_secret_file(&place.path));
+    place.symbol =
+        place.symbol.take().filter(|symbol| is_clean(symbol) && !secrets::is_secret_file(place.path.as_str()));
     let has_symbol = place.symbol.is_some();
     place.symbol_terms.retain(|term| has_symbol && is_clean(term));
     Ok(())

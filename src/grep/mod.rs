@@ -30,7 +30,7 @@ use outbox::Piece;
 use worker::Worker;
 
 /// Files are handed out in batches of up to this many, so that the threads rarely have to meet.
-const LARGEST_BATCH: usize = 64;
+const MAX_BATCH_FILES: usize = 64;
 /// A short list is still cut this finely, for the sake of one large file in it.
 const BATCHES_PER_THREAD: usize = 8;
 
@@ -57,7 +57,7 @@ pub fn search(location: &Location, options: &Options, out: &mut dyn Write) -> Re
 
     if !targets.is_empty() {
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(targets.len());
-        let batch_len = (targets.len() / (threads * BATCHES_PER_THREAD)).clamp(1, LARGEST_BATCH);
+        let batch_len = (targets.len() / (threads * BATCHES_PER_THREAD)).clamp(1, MAX_BATCH_FILES);
         let work = |batches: &ordered::Jobs<_, _>| {
             let mut worker = Worker::new(options, &matchers, &cwd, batches.is_abandoned());
             while let Some((batch, pieces)) = batches.take() {

@@ -210,7 +210,7 @@ fn place(
     for file @ (path, stamp) in batch {
         ensure!(!work.cancelled.load(Relaxed), "indexing was stopped");
         work.done.fetch_add(1, Relaxed);
-        let is_read = stamp.size <= MAX_FILE_BYTES && !secrets::is_secret_file(path);
+        let is_read = stamp.size <= MAX_FILE_BYTES && !secrets::is_secret_file(path.as_str());
         let bytes = match is_read.then(|| source.read(path, MAX_FILE_BYTES + 1)) {
             Some(Err(error)) if error.kind() == std::io::ErrorKind::NotFound => {
                 placed.push((file.clone(), None));

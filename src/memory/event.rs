@@ -6,6 +6,9 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::rel_path::RelPath;
+use crate::text::secrets;
+
+const MAX_NAME_BYTES: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
@@ -225,6 +228,15 @@ impl<'de> Deserialize<'de> for EventId {
         let text = String::deserialize(deserializer)?;
         u128::from_str_radix(&text, 16).map(Self).map_err(|_| de::Error::custom(format!("{text:?} is not an event id")))
     }
+}
+
+/// A session's or an agent's name as it is stored. One that is long, unprintable or like a secret becomes its hash.
+pub fn clean_name(name: Option<&str>) -> Option<String> {
+    let name = name.filter(|name| !name.is_empty())?;
+    let is_plain = name.len() <= MAX_NAME_BYTES
+        && !name.contains(char::is_control)
+        && secrets::scrub(name).as_deref() == Some(name);
+    Some(if is_plain { name.to_owned() } else { format!("{:016x}", xxhash_rust::xxh3::xxh3_64(name.as_bytes())) })
 }
 
 mod rfc3339 {

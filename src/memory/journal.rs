@@ -1,33 +1,22 @@
-//! The memory as the engine holds it: the network, kept in step with the log on disk.
+//! Keeps the network in step with the log on disk.
 //!
 //! An event is learned at once and written soon after. Whoever flushes first writes everyone's events in one commit.
 //! Anything slow makes a new network on the side, and `adopt` swaps that in.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use anyhow::{Context, Result, ensure};
-use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use anyhow::{Context, Result};
+use parking_lot::{Mutex, RwLock};
 
-use super::chores::Chores;
 use super::event::{Event, EventId};
 use super::network::Network;
 use super::rates::Rates;
 use crate::store::{Log, Record};
 
-const LOG_FILE: &str = "memory.redb";
+pub const LOG_FILE: &str = "memory.redb";
 const NETWORK_FILE: &str = "network.redb";
-/// Events held back while the disk refuses them.
-const MAX_UNWRITTEN: usize = 500_000;
-
-pub struct Memory {
-    pub(super) journal: Arc<Journal>,
-    /// None in a process that only reads, and once closed.
-    chores: Mutex<Option<Chores>>,
-}
 
 /// What the memory shares with its threads. Locks are taken in the order of the fields.
 pub(super) struct Journal {
@@ -36,8 +25,8 @@ pub(super) struct Journal {
     pub log: Mutex<Log>,
     pub network: RwLock<Network>,
     pub pending: Mutex<Pending>,
-    warnings: Mutex<Vec<String>>,
-    written: AtomicU64,
+    pub warnings: Mutex<Vec<String>>,
+    pub written: AtomicU64,
     /// The log was rewritten, and the network has not been learned from it yet.
     pub is_outdated: AtomicBool,
     pub rates: Rates,
@@ -49,122 +38,7 @@ pub(super) struct Pending {
     pub last_id: EventId,
     /// Tells this process's event ids from those of every other.
     origin: u64,
-    unwritten: Vec<Event>,
-}
-
-impl Memory {
-    /// Opens the memory in a state folder as its one writer.
-    pub fn open(state_dir: &Path, rates: Rates) -> Result<Self> {
-        let journal = Arc::new(Journal::open(state_dir, rates, true)?);
-        Ok(Self { chores: Mutex::new(Some(Chores::start(&journal)?)), journal })
-    }
-
-    pub fn open_read_only(state_dir: &Path, rates: Rates) -> Result<Self> {
-        Ok(Self { journal: Arc::new(Journal::open(state_dir, rates, false)?), chores: Mutex::default() })
-    }
-
-    /// The network, locked against changes. Whoever holds it must not record.
-    pub fn network(&self) -> RwLockReadGuard<'_, Network> {
-        if self.journal.needs_repair() {
-            self.wake_chores();
-        }
-        self.journal.network.read()
-    }
-
-    /// A copy of the network for a long look, in which the episodes that are still open have ended.
-    pub fn snapshot(&self) -> Network {
-        let mut network = self.network().clone();
-        network.end_quiet_episodes(i64::MAX);
-        network
-    }
-
-    /// Gives the events their ids and learns from them. They are durable after `flush`, or else within a second.
-    pub fn record(&self, events: Vec<Event>, now: i64) -> Result<()> {
-        let mut network = self.journal.network.write();
-        let mut pending = self.journal.pending.lock();
-        ensure!(pending.unwritten.len() < MAX_UNWRITTEN, "the memory cannot be written; is the disk full?");
-        for mut event in events {
-            event.id = pending.next_id(now);
-            network.learn(&event);
-            pending.unwritten.push(event);
-        }
-        drop((network, pending));
-        self.wake_chores();
-        Ok(())
-    }
-
-    pub fn flush(&self) -> Result<()> {
-        self.journal.with_log(|log| self.journal.flush(log))
-    }
-
-    pub fn event_count(&self) -> u64 {
-        let pending = self.journal.pending.lock();
-        self.journal.written.load(Relaxed) + pending.unwritten.len() as u64
-    }
-
-    pub fn is_on_disk(&self) -> bool {
-        self.journal.network_file.with_file_name(LOG_FILE).exists()
-    }
-
-    pub fn bytes_on_disk(&self) -> u64 {
-        let files = [self.journal.network_file.with_file_name(LOG_FILE), self.journal.network_file.clone()];
-        files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
-    }
-
-    /// What was found damaged, and what was done about it.
-    pub fn warnings(&self) -> Vec<String> {
-        self.journal.warnings.lock().clone()
-    }
-
-    /// Hands over the whole log in order, as pages of JSON lines. The store is free between pages.
-    pub fn export(&self, mut page: impl FnMut(String) -> Result<()>) -> Result<()> {
-        self.flush()?;
-        self.journal.each_batch(EventId::default(), |records| {
-            let lines = records.iter().flat_map(|record| [&record.bytes[..], b"\n"]).collect::<Vec<_>>().concat();
-            page(String::from_utf8(lines)?)
-        })
-    }
-
-    /// Calls `each` with every event of the log, in order. The store is free meanwhile.
-    pub fn each_event(&self, mut each: impl FnMut(Event) -> Result<()>) -> Result<()> {
-        self.flush()?;
-        self.journal.each_batch(EventId::default(), |records| records.iter().filter_map(parse).try_for_each(&mut each))
-    }
-
-    /// The time of each session's latest event. This reads the log, since the network forgets idle sessions.
-    pub fn last_times(&self) -> Result<HashMap<String, i64>> {
-        let mut times = HashMap::new();
-        self.each_event(|event| {
-            if let Some(session) = event.session {
-                times.entry(session).and_modify(|time| *time = event.time.max(*time)).or_insert(event.time);
-            }
-            Ok(())
-        })?;
-        Ok(times)
-    }
-
-    /// Makes every event durable, and saves the network so that the next start has none to replay.
-    pub fn close(&self) -> Result<()> {
-        let Some(chores) = self.chores.lock().take() else { return Ok(()) };
-        chores.stop();
-        let saved = self.journal.tending.lock();
-        let mut log = self.journal.log.lock();
-        let mut network = std::mem::take(&mut *self.journal.network.write());
-        let flushed = self.journal.flush(&mut log).and_then(|()| log.extent());
-        if let Ok(extent) = &flushed
-            && network.last_id != *saved
-            && !self.journal.is_outdated.load(Relaxed)
-            && let Err(error) = network.save(&self.journal.network_file, extent.edition)
-        {
-            log::warn!("cannot save the network: {error:#}");
-        }
-        log.close();
-        flushed.map(drop)
-    }
-
-    fn wake_chores(&self) {
-        self.chores.lock().iter().for_each(Chores::wake);
-    }
+    pub unwritten: Vec<Event>,
 }
 
 impl Journal {
@@ -227,7 +101,7 @@ impl Journal {
         self.is_outdated.load(Relaxed) || self.network.read().is_damaged()
     }
 
-    fn open(state_dir: &Path, rates: Rates, writable: bool) -> Result<Self> {
+    pub fn open(state_dir: &Path, rates: Rates, writable: bool) -> Result<Self> {
         let (mut log, network_file) = (Log::open(&state_dir.join(LOG_FILE), writable)?, state_dir.join(NETWORK_FILE));
         let extent = log.extent()?;
         let saved = Network::load(&network_file, writable, extent.edition, &rates)

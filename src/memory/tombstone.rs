@@ -8,7 +8,6 @@ use sha2::{Digest, Sha256};
 use super::episode::Query;
 use super::event::{Action, Cue, Event, EventId, Tombstone};
 use super::files::moved;
-
 use crate::rel_path::RelPath;
 
 /// A remembered query that overlaps the forgotten one this much would go on answering it, so it goes too.
@@ -56,6 +55,15 @@ pub enum Remains {
     Whole(Event),
     Redacted(Event),
     Nothing,
+}
+
+impl Remains {
+    pub fn event(self) -> Option<Event> {
+        match self {
+            Self::Whole(event) | Self::Redacted(event) => Some(event),
+            Self::Nothing => None,
+        }
+    }
 }
 
 impl Inquest {

@@ -55,7 +55,7 @@ fn cue_of_clean(query: &Query) -> Cue {
 /// A place with the definition that holds its lines, and that definition's rarest terms.
 pub fn place_of(path: RelPath, lines: Option<Lines>, index: &Index, source: &dyn Source) -> Place {
     let mut place = Place::lines(path, lines.map(|lines| (lines.first, lines.last)));
-    let Some(lines) = lines.filter(|_| !secrets::is_secret_file(&place.path)) else { return place };
+    let Some(lines) = lines.filter(|_| !secrets::is_secret_file(place.path.as_str())) else { return place };
     let bytes = source.read(&place.path, MAX_WORDS_BYTES as u64).unwrap_or_default();
     let Some(text) = text::decode(&bytes) else { return place };
     // The definition that the lines fit best: a one-line edit is in its function, and not in the class around it.

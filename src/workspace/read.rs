@@ -23,7 +23,7 @@ pub fn read(root: &Path, path: &RelPath, max_bytes: u64) -> io::Result<Vec<u8>> 
         Err(_) => {
             let root = root.canonicalize()?;
             let target = resolve(&root, path)?;
-            if is_secret_file(&target) && !is_secret_file(path) {
+            if is_secret_file(target.as_str()) && !is_secret_file(path.as_str()) {
                 return Err(io::Error::new(io::ErrorKind::PermissionDenied, "a link leads to a secret file"));
             }
             rustix::fs::open(target.to_path(&root), READ_ONLY | OFlags::NOFOLLOW, Mode::empty())?

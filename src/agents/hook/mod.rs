@@ -32,7 +32,7 @@ const TIME_LIMIT: Duration = Duration::from_millis(250);
 /// The daemon is given up on this much sooner, so that the journal can tell a slow daemon from slow input.
 const DAEMON_MARGIN: Duration = Duration::from_millis(15);
 /// A command or patch that touches more is a sweep, which says little about any file.
-const MOST_DEEDS: usize = 64;
+const MAX_DEEDS: usize = 64;
 
 /// Handles the event on stdin. `root` overrides the folder that the event names.
 pub fn run(agent: Agent, hints: Option<Hints>, root: Option<&Path>) -> ! {
@@ -103,7 +103,7 @@ impl Hook {
         let Some(location) = found.ok().filter(Location::is_enabled) else { return Ok(None) };
         let location = self.location.get_or_init(|| location);
         let Some(news) = payload.news(dir.as_deref().unwrap_or(&location.cwd)) else { return Ok(None) };
-        let deeds = if news.deeds.len() <= MOST_DEEDS { news.deeds } else { Vec::new() };
+        let deeds = if news.deeds.len() <= MAX_DEEDS { news.deeds } else { Vec::new() };
         let request = HookRequest {
             session: payload.session()?,
             agent: payload.agent.name().into(),

@@ -1,7 +1,5 @@
 //! Files that are known by their name to hold secrets.
 
-use crate::rel_path::RelPath;
-
 const NAMES: &[&str] = &[
     ".envrc",
     ".netrc",
@@ -28,9 +26,9 @@ const DATA_EXTENSIONS: &[&str] = &["", "json", "yaml", "yml", "toml", "ini", "cf
 const HARMLESS_PARTS: &[&str] =
     &["example", "sample", "template", "dist", "defaults", "schema", "pub", "md", "js", "mjs", "ts", "py"];
 
-/// Whether the file's contents must never be indexed or shown.
-pub fn is_secret_file(path: &RelPath) -> bool {
-    let name = path.name().to_ascii_lowercase();
+/// Whether the contents of the file at this path, with `/` between its parts, must never be indexed or shown.
+pub fn is_secret_file(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
     let is_harmless = name.split(['.', '-', '_']).skip(1).any(|part| HARMLESS_PARTS.contains(&part));
     let name = name.trim_end_matches('~').trim_end_matches(".bak").trim_end_matches(".backup");
     let bare = name.trim_start_matches('.');
@@ -45,7 +43,7 @@ pub fn is_secret_file(path: &RelPath) -> bool {
     name.strip_prefix(".env").is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '-', '_']))
         || NAMES.contains(&name)
         || matches!(extension, "env" | "tfvars" | "tfstate")
-        || PATHS.iter().any(|known| path.as_str().ends_with(known))
+        || PATHS.iter().any(|known| path.ends_with(known))
         || is_data && (STEMS.contains(&stem) || stem.starts_with("client_secret") || stem.ends_with("_credentials"))
         || is_data && SSH_KEYS.iter().any(|key| stem.starts_with(key))
 }

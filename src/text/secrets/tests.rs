@@ -1,7 +1,6 @@
 //! Tokens are put together at run time, so that no secret scanner trips over this file.
 
 use super::*;
-use crate::rel_path::RelPath;
 
 const TAIL: &str = "a1B2c3D4e5F6g7H8i9J0";
 
@@ -112,12 +111,11 @@ fn any_mixture_of_fragments_is_safe() {
 
 #[test]
 fn secret_files_are_known_by_name() {
-    let is_secret = |name: &str| is_secret_file(&RelPath::new(name).unwrap());
     let secret = ".env a/.env.local prod.env api-dist.KEY .ssh/id_ed25519 .aws/credentials secrets.prod.yml .npmrc";
     for name in secret.split(' ') {
-        assert!(is_secret(name), "{name}");
+        assert!(is_secret_file(name), "{name}");
     }
     for name in ".env.example credentials.py secrets.rs env.go id_rsa.pub keys.c docs/secrets.md bin/env".split(' ') {
-        assert!(!is_secret(name), "{name}");
+        assert!(!is_secret_file(name), "{name}");
     }
 }

@@ -44,6 +44,15 @@ fn a_query_may_have_256_kib() {
 }
 
 #[test]
+fn an_answer_has_at_most_a_thousand_results() {
+    let repo = Sandbox::new();
+    (0..1001).for_each(|n| repo.write(format!("{n}.txt"), "quokka\n"));
+    repo.run(&["index"]).exits(0);
+    let answer = repo.find_with("quokka", &["-n", "5000"]);
+    assert_eq!((answer.paths().len(), &answer["note"]), (1000, &json!("an answer has at most 1000 results")));
+}
+
+#[test]
 fn a_regex_or_a_glob_that_is_too_deep_or_too_large_is_refused() {
     let repo = Sandbox::with_project();
     repo.run(&["grep", &format!("dial|{}", nested("(", ")", 100))]).exits(0);
@@ -104,6 +113,7 @@ fn a_hook_passes_over_a_payload_or_a_command_that_is_too_large_or_too_deep() {
     send(ran("past", &padded("cat src/net.py", 256 * KIB + 1)));
     send(ran("past", &in_subshells(20_000)));
     send(ran("past", &format!("cat src/net.py {}", "$a".repeat(4001))));
+    send(ran("past", &(1..=65).map(|line| format!("sed -n {line}p src/net.py\n")).collect::<String>()));
     let many = "1 ".repeat(300);
     send(ran("past", &format!("for a in {many}; do for b in {many}; do :; done; done; cat README.md")));
     assert_eq!(repo.story("past"), [""; 0]);

@@ -1,3 +1,5 @@
+//! Scripts, and what each is taken to have done.
+
 use super::*;
 
 /// The deeds in a short notation, with the paths under `/p` made relative again.

@@ -2,15 +2,16 @@
 //!
 //! Every hook starts here, so this reads a few small files, runs no program and creates nothing.
 
-use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
+mod git_dirs;
+mod state;
+
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use rustix::fs::Access;
+
+pub use git_dirs::GitDirs;
+pub use state::{check_state, state_file_options};
+use state::{state_in_git, state_in_home};
 
 use crate::rel_path::RelPath;
 
@@ -111,98 +112,9 @@ impl Location {
     }
 }
 
-/// A work tree's git directories, both canonical. They differ only in a linked work tree.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct GitDirs {
-    /// Holds this work tree's `HEAD` and `index`.
-    pub git_dir: PathBuf,
-    /// Holds what all work trees share: objects, refs and `info/exclude`.
-    pub common_dir: PathBuf,
-}
-
-impl GitDirs {
-    /// The directories of the work tree whose top is exactly `root`, if it is one.
-    pub fn of(root: &Path) -> Option<Self> {
-        let dot_git = root.join(".git");
-        let git_dir = if fs::metadata(&dot_git).ok()?.is_dir() {
-            dot_git.canonicalize().ok()?
-        } else {
-            follow_pointer(&dot_git, b"gitdir:")?
-        };
-        git_dir.join("HEAD").symlink_metadata().ok()?;
-        let common_dir = follow_pointer(&git_dir.join("commondir"), b"").unwrap_or_else(|| git_dir.clone());
-        common_dir.join("objects").is_dir().then_some(Self { git_dir, common_dir })
-    }
-}
-
-/// Opens a file of the state folder for reading, and for whatever else the caller adds. The folder may have come out of
-/// an archive, so a link is not followed and a pipe is not waited for.
-pub fn state_file_options() -> fs::OpenOptions {
-    let mut options = File::options();
-    options.read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK);
-    options
-}
-
-/// Refuses a state folder that holds a link, a pipe or a device. brainbox makes none, and one that came in an archive
-/// would have it read or overwrite a file elsewhere.
-pub fn check_state(folder: &Path) -> Result<()> {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let Ok(kind) = entry.file_type() else { continue };
-        if kind.is_dir() {
-            check_state(&entry.path())?;
-        } else {
-            let is_plain = kind.is_file() || kind.is_socket();
-            ensure!(
-                is_plain,
-                "{} is a link or a special file, which brainbox never makes: delete it",
-                entry.path().display()
-            );
-        }
-    }
-    Ok(())
-}
-
 /// Whether `path`, once its links are followed, lies in `folder`, which is canonical. It need not exist.
 pub fn stays_in(folder: &Path, path: &Path) -> bool {
     resolve(path).starts_with(folder)
-}
-
-/// Reads one of git's files that name a directory, after `prefix` and relative to the file's own.
-fn follow_pointer(file: &Path, prefix: &[u8]) -> Option<PathBuf> {
-    const MAX_BYTES: u64 = 8192;
-    // Opening a pipe would block.
-    if !file.is_file() {
-        return None;
-    }
-    let mut text = Vec::new();
-    File::open(file).ok()?.take(MAX_BYTES).read_to_end(&mut text).ok()?;
-    let target = OsStr::from_bytes(text.strip_prefix(prefix)?.trim_ascii());
-    file.parent()?.join(target).canonicalize().ok()
-}
-
-/// The state's usual place, unless it cannot be made or is a link or another user's.
-fn state_in_git(common_dir: &Path) -> Option<PathBuf> {
-    let state_dir = common_dir.join("brainbox");
-    let usable = match state_dir.symlink_metadata() {
-        Ok(found) => found.is_dir() && is_ours(&found),
-        // A folder that root left in a user's repository would lock its owner out.
-        Err(_) => {
-            common_dir.metadata().is_ok_and(|found| is_ours(&found))
-                && rustix::fs::access(common_dir, Access::WRITE_OK).is_ok()
-        }
-    };
-    usable.then_some(state_dir)
-}
-
-fn is_ours(found: &fs::Metadata) -> bool {
-    found.uid() == rustix::process::geteuid().as_raw()
-}
-
-/// The place depends on `HOME` alone, since an agent gives its hooks and its servers different `XDG_*` variables.
-fn state_in_home(home: Option<&Path>, repository: &Path) -> Result<PathBuf> {
-    let home = home.context("there is nowhere to keep the state: set HOME to a directory that exists")?;
-    let key = xxhash_rust::xxh3::xxh3_128(repository.as_os_str().as_bytes());
-    Ok(home.join(format!(".local/state/brainbox/{key:032x}")))
 }
 
 fn is_system_or_home(folder: &Path) -> bool {
@@ -231,6 +143,7 @@ fn resolve(path: &Path) -> PathBuf {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
     use std::os::unix::fs::symlink;
 
     use super::*;

@@ -1,5 +1,6 @@
 //! `find`, `next`, `grep` and `record` for one work tree: gets a view, asks recall, and tells the memory.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -9,8 +10,8 @@ use super::tree::{View, WorkTree};
 use super::{Access, now, scout};
 use crate::index::Checkout;
 use crate::index::gram_query::GramQuery;
-use crate::memory::Network;
 use crate::memory::event::{Action, clean_name};
+use crate::memory::{Memory, Network};
 use crate::protocol::{Act, Answer, Asker, FindRequest, GrepRequest, Hit, MAX_QUERY_BYTES, NextRequest, Report};
 use crate::recall::model::Models;
 use crate::recall::{self, Scope, Without};
@@ -123,7 +124,7 @@ impl WorkTree {
     pub(super) fn recall<T>(&self, view: &View, with_memory: bool, ask: impl FnOnce(&Scope) -> T) -> T {
         let (guard, empty) =
             (self.shared.memory.as_ref().ok().filter(|_| with_memory).map(|m| m.network()), Network::default());
-        ask(&Scope {
+        let answer = ask(&Scope {
             index: &view.index,
             source: &Checkout(&self.root),
             network: guard.as_deref().unwrap_or(&empty),
@@ -131,7 +132,13 @@ impl WorkTree {
             models: Models::shipped(),
             now: now(),
             without: Without::default(),
-        })
+        });
+        // Looked at under the same lock, since a repair may put a whole network in its place right afterwards.
+        if guard.is_some_and(|network| network.is_damaged()) {
+            view.met_damage.store(true, Relaxed);
+            self.shared.memory.iter().for_each(Memory::wake_chores);
+        }
+        answer
     }
 
     /// Adds one of brainbox's own events to the log. An answer is worth more than its record, so this never fails.
@@ -172,7 +179,8 @@ impl WorkTree {
             self.shortfall(),
             (!view.has_history).then(|| "still reading the git history".to_owned()),
             self.shared.memory.as_ref().err().filter(|_| with_memory).cloned(),
-            (with_memory && self.shared.memory.as_ref().is_ok_and(|memory| memory.network().is_damaged()))
+            view.met_damage
+                .load(Relaxed)
                 .then(|| "a part of the memory could not be read, and has yet to be learned again".to_owned()),
         ];
         let notes: Vec<String> = notes.into_iter().flatten().collect();

@@ -4,6 +4,7 @@
 //! follows edits between queries, merges segments and saves.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Weak};
@@ -77,6 +78,8 @@ pub struct View {
     /// False if some write may be missing from the index.
     pub is_fresh: bool,
     pub has_history: bool,
+    /// Set when a part of the memory that an answer needed could not be read.
+    pub met_damage: AtomicBool,
 }
 
 impl View {
@@ -123,7 +126,8 @@ impl WorkTree {
             if with_history { early.or_else(|| self.history.current(deadline)) } else { Some(Arc::default()) };
         let has_history = chronicle.is_some();
         let index = if is_fresh { self.last_index() } else { self.last_index_if_intact() };
-        let view = View { index, is_fresh, has_history, chronicle: chronicle.unwrap_or_default() };
+        let view =
+            View { index, is_fresh, has_history, met_damage: false.into(), chronicle: chronicle.unwrap_or_default() };
         if with_history && !view.is_behind() {
             self.follow_commits(&view);
         }
@@ -136,6 +140,7 @@ impl WorkTree {
         View {
             index: self.last_index_if_intact(),
             is_fresh: false,
+            met_damage: false.into(),
             has_history: chronicle.is_some(),
             chronicle: chronicle.unwrap_or_default(),
         }

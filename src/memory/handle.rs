@@ -168,7 +168,8 @@ impl Memory {
         flushed.map(drop)
     }
 
-    fn wake_chores(&self) {
+    /// Has its threads see whether there is anything to write or to repair.
+    pub fn wake_chores(&self) {
         self.chores.lock().iter().for_each(Chores::wake);
     }
 }

@@ -8,10 +8,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::builder::SegmentBuilder;
 use super::gram_query::GramQuery;
+use super::layout::decode_spans;
 use super::manifest::Manifest;
 use super::merge::Merge;
 use super::segment::Segment;
-use super::{Index, IndexWriter, Library};
+use super::{Index, IndexWriter, Library, Span, varint};
 use crate::fuzz::{self, Mutator, Reach};
 use crate::memory::{Chronicle, Network};
 use crate::rel_path::RelPath;
@@ -61,6 +62,15 @@ fn damaged_segments() {
         }
     });
     reach.check();
+}
+
+#[test]
+fn a_span_that_no_file_can_have_ends_the_list() {
+    for (step, extent) in [(0, u32::MAX - 1), (u32::MAX - 1, 0)] {
+        let mut bytes = Vec::new();
+        [1, 2, 0, 1, 0, step, extent, 0, 1, 0].into_iter().for_each(|number| varint::write(&mut bytes, number));
+        assert_eq!(decode_spans(&bytes).iter().map(Span::line_count).collect::<Vec<_>>(), [3]);
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::varint;
+use super::{MAX_FILE_BYTES, varint};
 use crate::outline::{Definition, Kind};
 use crate::text::LineTable;
 
@@ -59,7 +59,8 @@ pub fn decode_spans(mut bytes: &[u8]) -> Vec<Span> {
     std::iter::from_fn(|| {
         let mut number = || varint::read(&mut bytes);
         line = line.checked_add(number()?)?;
-        let end_line = line.checked_add(number()?)?;
+        // No indexed file has more lines than bytes, so readers can do sums with these.
+        let end_line = line.checked_add(number()?).filter(|&end| line > 0 && u64::from(end) <= MAX_FILE_BYTES)?;
         Some(Span { line, end_line, column: number()?, name_bytes: number()?, digest: number()? })
     })
     .collect()

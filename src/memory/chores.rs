@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::journal::Journal;
+use crate::platform;
 
 /// How long an event that nobody waits for may stay unwritten.
 const FLUSH_DELAY: Duration = Duration::from_millis(250);
@@ -60,6 +61,7 @@ fn flush(journal: &Journal, woken: &Receiver<()>) {
 }
 
 fn tend(journal: &Journal, woken: &Receiver<()>) {
+    platform::yield_to_other_work();
     let idle_time = Duration::from_secs(journal.rates.sleep_after_seconds.into());
     let unslept = || journal.network.read().unslept;
     // After a failure, such as a full disk, only a quiet spell brings another try.

@@ -205,6 +205,7 @@ fn spellings_of(word: &str) -> Vec<(String, Form)> {
 struct Collection {
     terms: Vec<Term>,
     by_spelling: FxHashMap<String, usize>,
+    by_stem: FxHashMap<String, usize>,
 }
 
 impl Collection {
@@ -215,8 +216,8 @@ impl Collection {
             return known;
         }
         let stem = text::stem(&spelling).into_owned();
-        let number = self.terms.iter().position(|term| term.text == stem).unwrap_or_else(|| {
-            self.terms.push(Term { position, ..Term::new(stem, &spelling, form, self.terms.len()) });
+        let number = *self.by_stem.entry(stem).or_insert_with_key(|stem| {
+            self.terms.push(Term { position, ..Term::new(stem.clone(), &spelling, form, self.terms.len()) });
             self.terms.len() - 1
         });
         self.by_spelling.insert(spelling, number);

@@ -337,7 +337,12 @@ impl WorkTree {
                     self.refresh(&mut self.keeper.lock(), u64::MAX)?;
                 }
                 self.release_writes(false);
-                save_at.take_if(is_due).map_or(Ok(()), |_| self.save()).map(|()| true)
+                if save_at.take_if(is_due).is_some() {
+                    self.save()?;
+                    // A query may still have held the old segments when a merge was saved.
+                    self.shared.library.sweep();
+                }
+                Ok(true)
             };
             match std::panic::catch_unwind(std::panic::AssertUnwindSafe(step)) {
                 Ok(Ok(true)) | Err(_) => {}

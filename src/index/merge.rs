@@ -123,6 +123,8 @@ impl Merge {
         let columns = files.iter().filter_map(|&(source, number)| self.parts[source].segment.filter_column(number));
         Filters::write_columns(columns.collect(), &mut out)?;
         out.end_section();
+        // A new checksum must not vouch for bytes that were damaged meanwhile.
+        ensure!(self.parts.iter().all(|part| part.segment.is_intact()), "a segment was damaged");
         out.finish(&table)
     }
 

@@ -5,6 +5,7 @@ mod clients;
 mod project;
 mod usage;
 
+use std::collections::HashSet;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
@@ -39,6 +40,7 @@ fn a_crowd_gets_right_answers_and_nothing_grows() {
     let before = groups.each_ref().map(|(_, pids)| Usage::of(pids));
 
     let (began, is_over, mut samples) = (Instant::now(), AtomicBool::new(false), Vec::new());
+    let mut reads = HashSet::new();
     thread::scope(|scope| {
         let _ends_the_run = EndOfRun(&is_over);
         for client in &mut clients {
@@ -53,19 +55,21 @@ fn a_crowd_gets_right_answers_and_nothing_grows() {
             thread::sleep(SWITCH_EVERY);
             project.switch_branch();
             if samples.len() % SWITCHES_PER_SLEEP == 0 {
+                // Before the sleep drops the oldest.
+                reads.extend(project.logged_reads());
                 project.repo.run(&["sleep"]).exits(0);
             }
             samples.push(groups.each_ref().map(|(_, pids)| Usage::of(pids)));
         }
     });
 
-    let export = project.repo.run(&["export"]).exits(0).stdout;
-    clients.iter().for_each(|client| client.check_was_heard(&export));
+    reads.extend(project.logged_reads());
+    clients.iter().for_each(|client| client.check_was_heard(&reads));
     let status = project.repo.status();
     assert_eq!((&status["pid"], &status["warnings"]), (&json!(daemon.pid), &json!([])));
     let log = project.repo.read(project.repo.state_dir().join("daemon.log"));
     assert!(!log.contains("ERROR"), "{log}");
-    println!("{} switches and {} events in {:.0?}", samples.len(), status["events"], began.elapsed());
+    println!("{} switches and {} reads in {:.0?}", samples.len(), reads.len(), began.elapsed());
     clients::report(&clients);
 
     for (group, (name, pids)) in groups.iter().enumerate() {

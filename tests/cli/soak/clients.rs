@@ -1,6 +1,6 @@
 //! The four kinds of client, each asking as its users do and checking what it is told.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -69,10 +69,10 @@ impl<'a> Client<'a> {
         self.report_use(&question.path);
     }
 
-    /// Each read that it reported is in the log, once.
-    pub fn check_was_heard(&self, export: &str) {
+    /// Each read that it reported reached the log, once.
+    pub fn check_was_heard(&self, reads: &HashSet<String>) {
         let session = format!(r#""session":"client{}-"#, self.number);
-        let reads = export.lines().filter(|line| line.contains(&session) && line.contains(r#""kind":"read""#));
+        let reads = reads.iter().filter(|line| line.contains(&session));
         assert_eq!(reads.count(), self.reports, "the reads of client {}", self.number);
     }
 

@@ -38,8 +38,8 @@ impl Project {
             (0..MOVING_FILES).for_each(|number| project.write(&moving(number, 2 * branch as u64)));
             repo.commit("Fill the branch");
         }
-        // With room for less than it learns, the network's size levels off within the run.
-        repo.write(repo.state_dir().join("config.toml"), "hot_megabytes = 1\n");
+        // Each new question rightly takes memory until the log reaches its horizon, which has to happen early on.
+        repo.write(repo.state_dir().join("config.toml"), "max_events = 3000\n");
         project
     }
 
@@ -47,6 +47,12 @@ impl Project {
         let switches = self.epoch.fetch_add(1, SeqCst) / 2 + 1;
         self.repo.git(&["switch", "-q", BRANCHES[switches as usize % 2]]);
         self.epoch.fetch_add(1, SeqCst);
+    }
+
+    /// The reads that the log has now, as its lines.
+    pub fn logged_reads(&self) -> Vec<String> {
+        let export = self.repo.run(&["export"]).exits(0).stdout;
+        export.lines().filter(|line| line.contains(r#""kind":"read""#)).map(String::from).collect()
     }
 
     pub fn steady_question(&self, random: &mut Rng) -> Question {

@@ -160,6 +160,8 @@ impl<'a> Bench<'a> {
 
     pub fn second_work_tree(&mut self) -> Result<()> {
         let (second, query) = (self.checkout.second_work_tree()?, self.questions.new_phrase()?.0);
+        // Writing the copy out takes long enough for a system to drop some of it from the cache.
+        run(&mut second.command("rg", &["-n", &self.rare[0]]), b"")?;
         let time = self.watching_heap(|_| complete_answer(&second, &query))?;
         self.table.time("A second work tree, to a complete answer", Some(Scans(5.0, 1.5)), time);
         drop(second);

@@ -1,5 +1,7 @@
 //! The files of a snapshot that hold one term: its lists in all segments, less the files that were replaced.
 
+use std::ops::RangeInclusive;
+
 use super::posting::{FullPosting, Posting};
 use super::posting_list::PostingList;
 use super::snapshot::{FileId, Part};
@@ -10,6 +12,12 @@ impl Holders<'_> {
     /// It reads only the blocks in which a replaced file could be.
     pub fn count(&self) -> usize {
         self.0.iter().map(|(part, list)| list.len() - list.count_among(part.dead())).sum()
+    }
+
+    /// What `count` can be, known without reading a list.
+    pub fn count_bounds(&self) -> RangeInclusive<usize> {
+        let least = self.0.iter().map(|(part, list)| list.len().saturating_sub(part.dead().len())).sum();
+        least..=self.0.iter().map(|(_, list)| list.len()).sum()
     }
 
     /// By ascending `FileId`.

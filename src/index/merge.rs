@@ -1,23 +1,19 @@
 //! Makes one segment of several, without the files that were replaced, so that a query looks each term up once.
 //!
-//! It reads no file of the work tree, and holds only the new dictionary and one list in memory.
+//! It reads no file of the work tree, and holds only the new dictionary and a few lists in memory.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::collections::binary_heap::PeekMut;
 use std::io::Write;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, mpsc};
 
 use anyhow::{Context, Result, ensure};
 
 use super::Library;
-use super::dictionary::{DictionaryBuilder, head};
+use super::dictionary::DictionaryBuilder;
 use super::filters::Filters;
-use super::posting::FullPosting;
-use super::posting_list::PostingList;
+use super::gathering::{Batch, Gathering, Renumbering};
 use super::segment::{FileInfo, Segment};
-use super::segment_writer::SegmentWriter;
+use super::segment_writer::{ListWriter, SegmentWriter};
 use super::snapshot::{Origin, Part};
 use crate::platform;
 
@@ -31,6 +27,7 @@ const LARGE_BYTES: usize = 1 << 20;
 const MAX_MERGED_BYTES: usize = 512 << 20;
 /// A segment with no more files than this is not worth rewriting for its dead ones.
 const FEW_FILES: usize = 64;
+const BATCHES_AHEAD: usize = 8;
 
 /// It runs without the writer, so that edits and queries need not wait for it.
 pub struct Merge {
@@ -128,49 +125,30 @@ impl Merge {
         out.finish(&table)
     }
 
-    /// Walks all the dictionaries in step.
+    /// In a large merge, a second thread gathers the lists while this one writes them.
     fn write_lists(
         &self,
-        renumbered: &[Vec<Option<u32>>],
+        renumbered: &Renumbering,
         out: &mut impl Write,
         cancelled: &AtomicBool,
     ) -> Result<DictionaryBuilder> {
-        let mut cursors: Vec<_> = self.parts.iter().map(|part| part.segment.dictionary().cursor()).collect();
-        let mut upcoming = BinaryHeap::new();
-        for (source, cursor) in cursors.iter_mut().enumerate() {
-            let mut term = Vec::new();
-            upcoming.extend(cursor.advance(&mut term).map(|list| Reverse((head(&term), term, source, list))));
-        }
-        let (mut dictionary, mut postings, mut encoded) = (DictionaryBuilder::default(), Vec::new(), Vec::new());
-        let mut current = Vec::new();
-        while let Some(Reverse((_, term, ..))) = upcoming.peek() {
+        let mut writer = ListWriter::new(out);
+        let write = |batch: Batch| {
             ensure!(!cancelled.load(Relaxed), "merging was stopped");
-            current.clone_from(term);
-            postings.clear();
-            while let Some(mut next) = upcoming.peek_mut().filter(|next| next.0.1 == current) {
-                let Reverse((first_bytes, term, source, list)) = &mut *next;
-                self.parts[*source].segment.postings(*list).for_each_in_full(|mut full: FullPosting| {
-                    if let Some(&Some(number)) = renumbered[*source].get(full.posting.file as usize) {
-                        full.posting.file = number;
-                        postings.push(full);
-                    }
-                });
-                match cursors[*source].advance(term) {
-                    Some(following) => (*first_bytes, *list) = (head(term), following),
-                    None => drop(PeekMut::pop(next)),
-                }
-            }
-            if !postings.is_sorted_by_key(|full| full.posting.file) {
-                postings.sort_by_key(|full| full.posting.file);
-            }
-            if !postings.is_empty() {
-                encoded.clear();
-                PostingList::encode(&postings, &mut encoded);
-                dictionary.add(&current, postings.len() as u32, encoded.len() as u32);
-                out.write_all(&encoded)?;
-            }
+            Ok(batch.lists().try_for_each(|(term, postings)| writer.add(term, postings))?)
+        };
+        let mut batches = Gathering::new(self.parts.iter().map(|part| &*part.segment).collect(), renumbered);
+        if self.is_large() {
+            std::thread::scope(|scope| {
+                let (sender, gathered) = mpsc::sync_channel(BATCHES_AHEAD);
+                let gather = move || batches.try_for_each(|batch| sender.send(batch).map_err(drop));
+                std::thread::Builder::new().name("merger".into()).spawn_scoped(scope, gather)?;
+                gathered.into_iter().try_for_each(write)
+            })?;
+        } else {
+            batches.try_for_each(write)?;
         }
-        Ok(dictionary)
+        Ok(writer.finish())
     }
 }
 

@@ -8,6 +8,7 @@ mod dictionary;
 mod filters;
 #[cfg(test)]
 mod fuzz;
+mod gathering;
 pub mod gram_query;
 mod grams;
 mod holders;

@@ -72,9 +72,15 @@ impl<'a> PostingList<'a> {
         }
     }
 
-    pub fn for_each_in_full(&self, mut each: impl FnMut(FullPosting)) {
-        for number in 0..=self.table.len() {
-            self.block(number).full_postings(|_| true, &mut each);
+    /// Appends every posting, with its passages.
+    pub fn decode(&self, out: &mut Vec<FullPosting>) {
+        for block in (0..=self.table.len()).map(|number| self.block(number)) {
+            let start = out.len();
+            let mut bytes = block.postings(|posting| out.push(FullPosting { posting, passages: 0 }));
+            for (full, form) in out[start..].iter_mut().zip(block.heads.iter().map(|&head| form_in(head))) {
+                full.passages = read_passages(form, bytes);
+                bytes = bytes.get(passages_len(form, bytes)..).unwrap_or(&[]);
+            }
         }
     }
 
@@ -139,7 +145,7 @@ impl<'a> Block<'a> {
             count += usize::from(is_wanted(posting.file));
             place += 1;
         });
-        let form = |place: u8| self.heads[usize::from(place)] >> FORM_SHIFT & MASK_FORM;
+        let form = |place: u8| form_in(self.heads[usize::from(place)]);
         let mut passed = 0;
         for &(place, posting) in &wanted[..count] {
             for skipped in std::mem::replace(&mut passed, place)..place {
@@ -176,6 +182,11 @@ fn form_of(passages: u64) -> u8 {
     let without_one = passages & passages.wrapping_sub(1);
     let without_two = without_one & without_one.wrapping_sub(1);
     u8::from(passages != 0) + u8::from(without_one != 0) + u8::from(without_two != 0)
+}
+
+#[inline]
+fn form_in(head: u8) -> u8 {
+    head >> FORM_SHIFT & MASK_FORM
 }
 
 #[inline]
@@ -247,7 +258,7 @@ mod tests {
 
             let (mut plain, mut full) = (Vec::new(), Vec::new());
             list.for_each(|posting| plain.push(posting));
-            list.for_each_in_full(|posting| full.push(posting));
+            list.decode(&mut full);
             assert!(plain.iter().eq(postings.iter().map(|full| &full.posting)));
             assert_eq!(full, postings);
 

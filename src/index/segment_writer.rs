@@ -5,6 +5,9 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::dictionary::DictionaryBuilder;
+use super::posting::FullPosting;
+use super::posting_list::PostingList;
 use super::segment::{FileInfo, VERSION};
 
 /// Most lists are a few bytes, and the checksum is quick only on long runs.
@@ -14,6 +17,13 @@ pub struct SegmentWriter<'a> {
     out: BufWriter<Checksummed<'a>>,
     len: usize,
     section_ends: Vec<u64>,
+}
+
+/// Writes the section of posting lists, and gathers their dictionary.
+pub struct ListWriter<W> {
+    out: W,
+    dictionary: DictionaryBuilder,
+    encoded: Vec<u8>,
 }
 
 struct Checksummed<'a> {
@@ -44,6 +54,24 @@ impl<'a> SegmentWriter<'a> {
         }
         let Checksummed { out, checksum } = self.out.into_inner().map_err(io::IntoInnerError::into_error)?;
         Ok(out.write_all(&checksum.digest().to_le_bytes())?)
+    }
+}
+
+impl<W: Write> ListWriter<W> {
+    pub fn new(out: W) -> Self {
+        Self { out, dictionary: DictionaryBuilder::default(), encoded: Vec::new() }
+    }
+
+    /// Terms must ascend.
+    pub fn add(&mut self, term: &[u8], postings: &[FullPosting]) -> io::Result<()> {
+        self.encoded.clear();
+        PostingList::encode(postings, &mut self.encoded);
+        self.dictionary.add(term, postings.len() as u32, self.encoded.len() as u32);
+        self.out.write_all(&self.encoded)
+    }
+
+    pub fn finish(self) -> DictionaryBuilder {
+        self.dictionary
     }
 }
 

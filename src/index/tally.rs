@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 
 use super::dictionary::DictionaryBuilder;
 use super::posting::{FullPosting, Marks, Posting};
-use super::posting_list::PostingList;
+use super::segment_writer::ListWriter;
 use super::vocabulary::{self, TermId, Vocabulary};
 
 const WORDS_IN_FLIGHT: usize = 64;
@@ -122,29 +122,25 @@ impl Lists {
         let files_of = |term: TermId| Some((term, by_term.get(term as usize)?.files)).filter(|&(_, files)| files > 0);
         let lists: Vec<(TermId, u32)> = vocabulary.sorted().into_iter().filter_map(files_of).collect();
 
-        // A counting sort, of the postings' places in order of arrival.
+        // A counting sort.
         let (mut next_slots, mut slots) = (vec![0; by_term.len()], 0);
         drop(by_term);
         for &(term, files) in &lists {
             next_slots[term as usize] = slots;
             slots += files;
         }
-        let mut arrivals = vec![0u32; postings.len()];
-        for (arrival, term) in (0..).zip(terms) {
-            arrivals[next_slots[term as usize] as usize] = arrival;
+        let mut sorted = vec![FullPosting::default(); postings.len()];
+        for (posting, term) in postings.into_iter().zip(terms) {
+            sorted[next_slots[term as usize] as usize] = posting;
             next_slots[term as usize] += 1;
         }
 
-        let (mut dictionary, mut list, mut encoded) = (DictionaryBuilder::default(), Vec::new(), Vec::new());
-        let mut sorted = arrivals.into_iter().map(|arrival| postings[arrival as usize]);
+        let (mut writer, mut rest) = (ListWriter::new(out), &sorted[..]);
         for (term, files) in lists {
-            list.clear();
-            list.extend(sorted.by_ref().take(files as usize));
-            encoded.clear();
-            PostingList::encode(&list, &mut encoded);
-            dictionary.add(vocabulary.text(term), files, encoded.len() as u32);
-            out.write_all(&encoded)?;
+            let (list, later) = rest.split_at(files as usize);
+            writer.add(vocabulary.text(term), list)?;
+            rest = later;
         }
-        Ok(dictionary)
+        Ok(writer.finish())
     }
 }

@@ -1,0 +1,100 @@
+//! Walks the dictionaries of several segments in step, and joins each term's lists into one.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+
+use super::dictionary::{Cursor, List, head};
+use super::posting::FullPosting;
+use super::segment::Segment;
+
+/// Small enough to stay in the processor's cache until it is written.
+const BATCH_POSTINGS: usize = 16 << 10;
+
+/// For each segment, the new number of each of its files that stays.
+pub type Renumbering = [Vec<Option<u32>>];
+
+/// Yields the joined lists in the order of their terms.
+pub struct Gathering<'a> {
+    segments: Vec<&'a Segment>,
+    cursors: Vec<Cursor<'a>>,
+    renumbered: &'a Renumbering,
+    upcoming: BinaryHeap<Reverse<Upcoming>>,
+    decoded: Vec<FullPosting>,
+}
+
+/// The next term of one segment. They sort by term, which `head` nearly always decides, and then by segment.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Upcoming {
+    head: u64,
+    term: Vec<u8>,
+    source: usize,
+    list: List,
+}
+
+/// Some terms and their lists, each laid end to end.
+#[derive(Default)]
+pub struct Batch {
+    terms: Vec<u8>,
+    postings: Vec<FullPosting>,
+    ends: Vec<(usize, usize)>,
+}
+
+impl<'a> Gathering<'a> {
+    pub fn new(segments: Vec<&'a Segment>, renumbered: &'a Renumbering) -> Self {
+        let mut cursors: Vec<_> = segments.iter().map(|segment| segment.dictionary().cursor()).collect();
+        let first = |(source, cursor): (usize, &mut Cursor)| {
+            let mut term = Vec::new();
+            cursor.advance(&mut term).map(|list| Reverse(Upcoming { head: head(&term), term, source, list }))
+        };
+        let upcoming = cursors.iter_mut().enumerate().filter_map(first).collect();
+        Self { segments, cursors, renumbered, upcoming, decoded: Vec::new() }
+    }
+
+    /// Appends the postings of `term`, which must be the least that is left, and moves past it.
+    fn take(&mut self, term: &[u8], postings: &mut Vec<FullPosting>) {
+        while let Some(mut least) = self.upcoming.peek_mut().filter(|least| least.0.term == term) {
+            let next = &mut least.0;
+            self.segments[next.source].postings(next.list).decode(&mut self.decoded);
+            let numbers = &self.renumbered[next.source];
+            postings.extend(self.decoded.drain(..).filter_map(|mut full| {
+                full.posting.file = (*numbers.get(full.posting.file as usize)?)?;
+                Some(full)
+            }));
+            match self.cursors[next.source].advance(&mut next.term) {
+                Some(list) => (next.head, next.list) = (head(&next.term), list),
+                None => drop(PeekMut::pop(least)),
+            }
+        }
+    }
+}
+
+impl Iterator for Gathering<'_> {
+    type Item = Batch;
+
+    fn next(&mut self) -> Option<Batch> {
+        let mut batch = Batch::default();
+        while batch.postings.len() < BATCH_POSTINGS
+            && let Some(Reverse(least)) = self.upcoming.peek()
+        {
+            let (term_at, list_at) = (batch.terms.len(), batch.postings.len());
+            batch.terms.extend_from_slice(&least.term);
+            self.take(&batch.terms[term_at..], &mut batch.postings);
+            match &mut batch.postings[list_at..] {
+                [] => batch.terms.truncate(term_at),
+                list => {
+                    list.sort_unstable_by_key(|full| full.posting.file);
+                    batch.ends.push((batch.terms.len(), batch.postings.len()));
+                }
+            }
+        }
+        (!batch.ends.is_empty()).then_some(batch)
+    }
+}
+
+impl Batch {
+    pub fn lists(&self) -> impl Iterator<Item = (&[u8], &[FullPosting])> {
+        let starts = std::iter::once(&(0, 0)).chain(&self.ends);
+        starts.zip(&self.ends).map(|(start, end)| (&self.terms[start.0..end.0], &self.postings[start.1..end.1]))
+    }
+}

@@ -122,7 +122,7 @@ impl Daemon {
 
         let mut connections = JoinSet::new();
         let mut leaving = self.leaving.subscribe();
-        let mut heap = heap::Trimmer::default();
+        let mut heap = heap::Trimmer::new();
         let (mut last_client, mut next_round) = (Instant::now(), Instant::now() + MIN_PAUSE);
         let mut tidying: Option<JoinHandle<()>> = None;
         while !self.is_leaving() {
@@ -148,9 +148,7 @@ impl Daemon {
                         self.leave("its socket was deleted");
                     } else if is_quiet_for(idle.exit) {
                         self.leave("it is idle");
-                    } else if is_quiet_for(MIN_PAUSE) {
-                        heap.trim_if_grown();
-                    }
+                    } else { heap.trim_if_due(is_quiet_for(MIN_PAUSE)); }
                     let is_free = !self.is_leaving() && tidying.as_ref().is_none_or(JoinHandle::is_finished);
                     if is_free && self.engine.needs_tidying(idle.unload) {
                         tidying = Some(self.tidy(idle.unload));

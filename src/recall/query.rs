@@ -15,6 +15,8 @@ const MAX_TITLE_BYTES: usize = 240;
 /// The position, in words, at which a term counts two thirds as much as the first: reports open with what matters
 /// and close with versions and logs.
 const FADING_WORDS: f32 = 300.0;
+/// More than any weight.
+const TITLE_PRIORITY: f32 = 9.0;
 /// A cue's weights are bytes.
 pub const CUE_SCALE: f32 = 40.0;
 
@@ -73,17 +75,13 @@ impl<'a> Query<'a> {
         if terms.is_empty() {
             terms = collect(text, title.len(), false);
         }
-        for term in &mut terms {
-            term.frequency = index.frequency(&term.text);
-            term.rarity = index.rarity(term.frequency);
-            let repetition = 3.0 * term.count as f32 / (term.count as f32 + 2.0);
-            term.weight =
-                term.rarity * repetition * (1.0 - term.position as f32 / (term.position as f32 + FADING_WORDS) / 1.5);
+        if terms.len() > MAX_TERMS {
+            drop_hopeless(&mut terms, index);
         }
+        terms.iter_mut().for_each(|term| term.weigh(index.frequency(&term.text), index));
         terms.retain(|term| term.form != Form::Joined || term.frequency > 0);
         if terms.len() > MAX_TERMS {
-            let priority = |term: &Term| if term.in_title { 9.0 } else { term.weight * flag(term.frequency > 0) };
-            terms.sort_by(|a, b| priority(b).total_cmp(&priority(a)));
+            terms.sort_by(|a, b| b.priority().total_cmp(&a.priority()));
             terms.truncate(MAX_TERMS);
             terms.sort_by_key(|term| term.order);
         }
@@ -110,6 +108,17 @@ impl<'a> Query<'a> {
 }
 
 impl Term {
+    fn weigh(&mut self, frequency: usize, index: &Index) {
+        (self.frequency, self.rarity) = (frequency, index.rarity(frequency));
+        let repetition = 3.0 * self.count as f32 / (self.count as f32 + 2.0);
+        self.weight =
+            self.rarity * repetition * (1.0 - self.position as f32 / (self.position as f32 + FADING_WORDS) / 1.5);
+    }
+
+    /// Its claim to a place among a long text's terms.
+    fn priority(&self) -> f32 {
+        if self.in_title { TITLE_PRIORITY } else { self.weight * flag(self.frequency > 0) }
+    }
     /// How much more it counts for standing in the first line.
     pub fn prominence(&self) -> f32 {
         if self.in_title { 2.0 } else { 1.0 }
@@ -223,6 +232,23 @@ impl Collection {
         self.by_spelling.insert(spelling, number);
         Some(number)
     }
+}
+
+/// Drops the terms that cannot get a place, whatever their exact counts turn out to be. Those are mostly the common
+/// ones, which are costly to count once files have been replaced.
+fn drop_hopeless(terms: &mut Vec<Term>, index: &Index) {
+    let priorities = |term: &mut Term| {
+        let (fewest, most) = index.holders(&term.text).count_bounds().into_inner();
+        let mut priority_at = |frequency| {
+            term.weigh(frequency, index);
+            term.priority()
+        };
+        (priority_at(most) * flag(fewest > 0), priority_at(fewest.max(1).min(most)))
+    };
+    let (mut lowest, highest): (Vec<f32>, Vec<f32>) = terms.iter_mut().map(priorities).unzip();
+    let bar = *lowest.select_nth_unstable_by(MAX_TERMS - 1, |a, b| b.total_cmp(a)).1;
+    let mut highest = highest.into_iter();
+    terms.retain(|_| highest.next().is_some_and(|priority| priority >= bar));
 }
 
 /// A sentence has function words, which code and output mostly lack.

@@ -206,3 +206,24 @@ fn record_refuses_words_that_it_would_drop_or_misread() {
     assert!(repo.run(&["record", "edit", "typo.py:3"]).exits(0).stderr.contains("typo.py does not exist"));
     assert_eq!(repo.events()[0]["path"], "typo.py");
 }
+
+#[test]
+fn a_long_report_gets_the_same_answer_from_an_edited_index_as_from_a_fresh_one() {
+    let (repo, mut rng) = (Sandbox::new(), fastrand::Rng::with_seed(4));
+    // A few words are in most files, and most words in a few.
+    let mut text = |words| {
+        let word = |_| crate::support::trial::word(rng.u64(1..40) * rng.u64(1..40) / 2) + "\n";
+        (0..words).map(word).collect::<String>()
+    };
+    (0..120).for_each(|number| repo.write(format!("{number}.txt"), text(80)));
+    repo.run(&["index"]).exits(0);
+    (0..12).for_each(|number| repo.write(format!("{number}.txt"), text(5)));
+    let report = text(1500);
+    let edited = repo.find_with(&report, &["--explain", "--no-learn"]);
+    assert_eq!(edited["results"].as_array().unwrap().len(), 10);
+
+    repo.run(&["stop"]).exits(0);
+    std::fs::remove_dir_all(repo.state_dir().join("index")).unwrap();
+    repo.run(&["index"]).exits(0);
+    assert_eq!(repo.find_with(&report, &["--explain", "--no-learn"]), edited);
+}

@@ -6,7 +6,7 @@ import { Stage } from "./stage.js";
 
 /** @import { Cluster, GraphData, Neuron } from "./model.js" */
 
-const MOST_ROWS = 200;
+const MAX_ROWS = 200;
 /** @type {Record<string, string>} */
 const HEADINGS = {
   wormhole: "Wormholes",
@@ -114,8 +114,8 @@ function neuronRow(neuron, note = "") {
 
 /** @type {<T>(items: T[], rowOf: (item: T) => HTMLElement) => HTMLElement[]} */
 function rows(items, rowOf) {
-  const more = items.length > MOST_ROWS ? [element("h3", `and ${items.length - MOST_ROWS} more`)] : [];
-  return [...items.slice(0, MOST_ROWS).map((item) => rowOf(item)), ...more];
+  const more = items.length > MAX_ROWS ? [element("h3", `and ${items.length - MAX_ROWS} more`)] : [];
+  return [...items.slice(0, MAX_ROWS).map((item) => rowOf(item)), ...more];
 }
 
 /** @type {(mark: string, colour: string, label: string, note: string, choose: () => void) => HTMLElement} */

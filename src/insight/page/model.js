@@ -22,7 +22,7 @@
 
 export const QUERY_COLOUR = "#ffd479";
 const ERROR_COLOUR = "#ff7b86";
-const LONGEST_NAME = 36;
+const MAX_NAME = 36;
 
 /**
  * Joins the data up. Neurons come largest first, and so do clusters.
@@ -72,7 +72,7 @@ export function matching(network, text) {
 /** @param {NodeData} data */
 function shortName(data) {
   const name = [...(data.kind === "file" ? data.label.slice(data.label.lastIndexOf("/") + 1) : data.label)];
-  return name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1).join("")}…` : name.join("");
+  return name.length > MAX_NAME ? `${name.slice(0, MAX_NAME - 1).join("")}…` : name.join("");
 }
 
 /** @type {<T>(list: T[], index: number) => T} */

@@ -5,7 +5,7 @@ import { QUERY_COLOUR } from "./model.js";
 /** @import { Disc, Network, Neuron, Synapse } from "./model.js" */
 /** @typedef {{ x: number, y: number, scale: number }} Camera Takes the layout's points to the screen's. */
 
-const MOST_LABELS = 120;
+const MAX_LABELS = 120;
 const LABEL_HEIGHT = 15;
 /** On screen, a smaller neuron or cluster goes without its name. */
 const NAMED_NEURON_RADIUS = 6;
@@ -115,7 +115,7 @@ export class Painter {
    * @type {(text: string, x: number, y: number, colour: string) => void}
    */
   label(text, x, y, colour) {
-    if (this.labels.length >= MOST_LABELS || !this.shows(x, y, 0)) return;
+    if (this.labels.length >= MAX_LABELS || !this.shows(x, y, 0)) return;
     const { context } = this;
     const width = context.measureText(text).width + 8;
     const isTaken = this.labels.some(

@@ -2,37 +2,18 @@
 //!
 //! The product is the `brainbox` binary. This library only holds its code: see `docs/architecture.md` for the map.
 
-mod agents;
-mod cli;
-mod client;
-mod config;
-mod daemon;
+mod base;
 mod engine;
 mod eval;
-mod exchange;
+mod frontend;
 #[cfg(test)]
 mod fuzz;
 mod git;
-mod grep;
-mod history;
 mod index;
-mod insight;
-mod json_lines;
-mod json_rpc;
-mod location;
-mod lsp;
-mod mcp;
+mod ipc;
 mod memory;
-mod outline;
-mod path_filter;
-mod platform;
 mod protocol;
-mod recall;
-mod rel_path;
-mod render;
-mod store;
-mod sync;
-mod text;
+mod rank;
 mod workspace;
 
-pub use cli::run;
+pub use frontend::cli::run;

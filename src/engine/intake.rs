@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::memory::event::{Action, Cue, Event, EventId, Place, Verdict, clean_name};
-use crate::protocol::{self, Act, Asker, FindRequest, Hit, Report};
-use crate::recall::{self, Scope};
-use crate::rel_path::RelPath;
-use crate::text;
+use crate::base::rel_path::RelPath;
+use crate::base::text;
+use crate::memory::event::{Cue, Event, EventId, EventKind, Place, Verdict, clean_name};
+use crate::protocol::{self, Asker, FindRequest, Hit, Report, ReportKind};
+use crate::rank::{self, Scope};
 
 /// The start of a longer text says enough, and the rest is a pasted log.
 const MAX_TEXT_BYTES: usize = 64 << 10;
@@ -20,32 +20,32 @@ pub fn event_of(scope: &Scope, report: Report) -> Option<Event> {
 
 /// As `event_of`. A prompt is searched for on the way, and leaves what was found in `hits`.
 pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Option<Event> {
-    let cue = |text: &str| recall::cue_of(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)], scope.index);
-    let place = |path, lines| recall::place_of(path, lines, scope.index, scope.source);
-    let action = match report.act {
-        Act::Prompt { text } if text::is_small_talk(&text) => {
-            Action::Prompt { cue: Cue { terms: BTreeMap::new(), ..cue(&text)? }, likely: BTreeMap::new() }
+    let cue = |text: &str| rank::cue_of(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)], scope.index);
+    let place = |path, lines| rank::place_of(path, lines, scope.index, scope.source);
+    let kind = match report.act {
+        ReportKind::Prompt { text } if text::is_small_talk(&text) => {
+            EventKind::Prompt { cue: Cue { terms: BTreeMap::new(), ..cue(&text)? }, likely: BTreeMap::new() }
         }
-        Act::Prompt { mut text } => {
+        ReportKind::Prompt { mut text } => {
             text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
             // The task before it is over even if this one's words cannot be kept.
-            cue(&text).map_or(Action::End, |cue| {
+            cue(&text).map_or(EventKind::End, |cue| {
                 let found =
-                    recall::find(scope, &FindRequest { query: text, limit: LIKELY_FILES, ..FindRequest::default() });
+                    rank::find(scope, &FindRequest { query: text, limit: LIKELY_FILES, ..FindRequest::default() });
                 *hits = found.map(|found| found.answer.hits).unwrap_or_default();
-                Action::Prompt { cue, likely: likely(hits) }
+                EventKind::Prompt { cue, likely: likely(hits) }
             })
         }
-        Act::Search { text } => Action::Search(cue(&text)?),
-        Act::Grep { text } => Action::Grep(cue(&text)?),
-        Act::Error { text } => {
-            Action::Error(recall::cue_of_failure(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)], scope.index)?)
+        ReportKind::Search { text } => EventKind::Search(cue(&text)?),
+        ReportKind::Grep { text } => EventKind::Grep(cue(&text)?),
+        ReportKind::Error { text } => {
+            EventKind::Error(rank::cue_of_failure(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)], scope.index)?)
         }
-        Act::Open { path } => Action::Open { path },
-        Act::Read { path, lines } => Action::Read(Place::lines(path, lines.map(|l| (l.first, l.last)))),
-        Act::Edit { path, lines } => Action::Edit(place(path, lines)),
-        Act::Choice { query, path, lines } => Action::Choice { cue: cue(&query)?, place: place(path, lines) },
-        Act::Feedback { verdict, path, query } => {
+        ReportKind::Open { path } => EventKind::Open { path },
+        ReportKind::Read { path, lines } => EventKind::Read(Place::lines(path, lines.map(|l| (l.first, l.last)))),
+        ReportKind::Edit { path, lines } => EventKind::Edit(place(path, lines)),
+        ReportKind::Choice { query, path, lines } => EventKind::Choice { cue: cue(&query)?, place: place(path, lines) },
+        ReportKind::Feedback { verdict, path, query } => {
             let verdict = match verdict {
                 protocol::Verdict::Good => Verdict::Good,
                 protocol::Verdict::Bad => Verdict::Bad,
@@ -54,25 +54,25 @@ pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Opt
             // The query is written into the event, so that the verdict means the same in any other log.
             let implied = || scope.network.query_behind(&path, verdict, session.as_deref(), scope.now).cloned();
             let cue = query.map_or_else(|| Some(implied().unwrap_or_default()), |query| cue(&query))?;
-            Action::Feedback { verdict, path, cue }
+            EventKind::Feedback { verdict, path, cue }
         }
-        Act::Pin { path, pinned: true } => Action::Pin { path },
-        Act::Pin { path, pinned: false } => Action::Unpin { path },
-        Act::Rename { from, to } => Action::Rename { from, to },
-        Act::End => Action::End,
+        ReportKind::Pin { path, pinned: true } => EventKind::Pin { path },
+        ReportKind::Pin { path, pinned: false } => EventKind::Unpin { path },
+        ReportKind::Rename { from, to } => EventKind::Rename { from, to },
+        ReportKind::End => EventKind::End,
     };
     let asker = Asker { session: report.session, agent: report.agent, learn: true };
-    Some(event(&asker, report.time.unwrap_or(scope.now), action))
+    Some(event(&asker, report.time.unwrap_or(scope.now), kind))
 }
 
 /// An event that still lacks its id.
-pub fn event(asker: &Asker, time: i64, action: Action) -> Event {
+pub fn event(asker: &Asker, time: i64, kind: EventKind) -> Event {
     Event {
         id: EventId::default(),
         time,
         session: clean_name(asker.session.as_deref()),
         agent: clean_name(asker.agent.as_deref()),
-        action,
+        kind,
     }
 }
 

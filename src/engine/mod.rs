@@ -1,20 +1,16 @@
 //! Answers requests for one repository: joins its work trees' indexes with the memory that they share.
 
-mod grove;
-mod hints;
-mod history;
-mod insight;
+mod cold_scan;
+pub mod config;
+pub mod handlers;
+pub mod indexer;
+pub mod insight;
 pub mod intake;
-mod keeper;
-mod map;
-mod merge;
 mod moves;
-mod observer;
 mod presence;
-mod queries;
-mod scout;
-mod tending;
+mod saves;
 mod tree;
+mod trees;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -23,15 +19,15 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use parking_lot::Mutex;
 
-use crate::config::Config;
+use crate::git::follower::Archive;
 use crate::index::Library;
-use crate::location;
 use crate::memory::event::clean_name;
 use crate::memory::{Memory, Rates};
 use crate::protocol::{Reply, Request, Status};
-use grove::Grove;
-use history::Archive;
+use crate::workspace::location;
+use config::Config;
 use presence::Presence;
+use trees::Grove;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -149,7 +145,7 @@ impl Engine {
             }
             Request::Export => {
                 let memory = self.shared.memory()?;
-                tree.view(queries::PATIENCE, false)?;
+                tree.view(handlers::queries::PATIENCE, false)?;
                 memory.export(|lines| send(Reply::Text(lines))).map(|()| Reply::Done)
             }
         }

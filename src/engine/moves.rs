@@ -2,15 +2,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::observer::Upheaval;
+use super::saves::ChangeSet;
+use crate::base::rel_path::RelPath;
 use crate::index::{FileId, Index};
-use crate::rel_path::RelPath;
 
 /// A definition that more of the files had than this is boilerplate, and tells none of them apart.
 const MAX_HOLDERS: usize = 4;
 
 /// Pairs files with the same contents, and then those that have at least half of their definitions in common.
-pub fn find(upheaval: &Upheaval, after: &Index) -> Vec<(RelPath, RelPath)> {
+pub fn find(upheaval: &ChangeSet, after: &Index) -> Vec<(RelPath, RelPath)> {
     let before = &*upheaval.before;
     let mut gone = only_in(before, after, upheaval.removed.iter());
     if gone.is_empty() {

@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use crate::protocol::{Act, Asker, CallId, HookRequest, Occasion, Stage};
+use crate::protocol::{Asker, CallId, HookRequest, Occasion, ReportKind, Stage};
 
 /// Long enough for a user to allow a call that has been announced.
 const PRESENT_FOR: Duration = Duration::from_secs(10 * 60);
@@ -34,15 +34,16 @@ struct Attendee {
 
 impl Presence {
     /// The acts that have yet to be recorded, or none if the whole event is an echo.
-    pub fn admit(&mut self, request: &HookRequest) -> Option<Vec<Act>> {
+    pub fn admit(&mut self, request: &HookRequest) -> Option<Vec<ReportKind>> {
         let HookRequest { session, agent, acts, fingerprint, .. } = request;
         self.sessions.retain(|_, attendee| attendee.last_heard.elapsed() < PRESENT_FOR);
         let known = self.sessions.get(session);
         if known.is_some_and(|known| known.last_event == *fingerprint && known.last_heard.elapsed() < ECHO) {
             return None;
         }
-        let starts_task =
-            acts.iter().any(|act| matches!(act, Act::Prompt { text } if !crate::text::is_small_talk(text)));
+        let starts_task = acts
+            .iter()
+            .any(|act| matches!(act, ReportKind::Prompt { text } if !crate::base::text::is_small_talk(text)));
         let partners = known.filter(|_| !starts_task).map_or(0, |known| known.partners);
         let is_owed_map = request.occasion == Some(Occasion::Start) || known.is_some_and(|known| known.is_owed_map);
         let attendee = Attendee {
@@ -124,7 +125,7 @@ mod tests {
             session: session.into(),
             agent: "codex".into(),
             fingerprint,
-            acts: vec![Act::End],
+            acts: vec![ReportKind::End],
             occasion: None,
             call: None,
             patience: Duration::ZERO,

@@ -14,12 +14,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use parking_lot::{Condvar, Mutex};
 
-use super::history::TreeHistory;
-use super::keeper::Keeper;
-use super::observer::Observer;
+use super::indexer::tracked_index::Keeper;
+use super::saves::Observer;
 use super::{Access, Shared};
+use crate::git::commit_index::CommitIndex;
+use crate::git::follower::TreeHistory;
 use crate::index::{Changed, Index, IndexWriter, Merged, Work};
-use crate::memory::Chronicle;
 use crate::protocol::{Progress, Status};
 
 /// The most that a query reads itself: about a tenth of a second's work. With no daemon it is a second's.
@@ -42,7 +42,7 @@ pub struct WorkTree {
     /// Held by the one merge at a time. It has when the last one failed.
     merging: Mutex<Option<Instant>>,
     /// The history whose moves the memory has been told of.
-    pub(super) followed: Mutex<Weak<Chronicle>>,
+    pub(super) followed: Mutex<Weak<CommitIndex>>,
     /// None until the first walk, and an error if that failed.
     keeper: Mutex<Option<Result<Keeper, String>>>,
     published: Mutex<Published>,
@@ -74,7 +74,7 @@ enum Call {
 /// What a query works on.
 pub struct View {
     pub index: Arc<Index>,
-    pub chronicle: Arc<Chronicle>,
+    pub commit_index: Arc<CommitIndex>,
     /// False if some write may be missing from the index.
     pub is_fresh: bool,
     pub has_history: bool,
@@ -122,12 +122,17 @@ impl WorkTree {
         let early = with_history.then(|| self.history.current(Instant::now())).flatten();
         let is_fresh = self.catch_up(deadline)?;
         self.release_writes(true);
-        let chronicle =
+        let commit_index =
             if with_history { early.or_else(|| self.history.current(deadline)) } else { Some(Arc::default()) };
-        let has_history = chronicle.is_some();
+        let has_history = commit_index.is_some();
         let index = if is_fresh { self.last_index() } else { self.last_index_if_intact() };
-        let view =
-            View { index, is_fresh, has_history, met_damage: false.into(), chronicle: chronicle.unwrap_or_default() };
+        let view = View {
+            index,
+            is_fresh,
+            has_history,
+            met_damage: false.into(),
+            commit_index: commit_index.unwrap_or_default(),
+        };
         if with_history && !view.is_behind() {
             self.follow_commits(&view);
         }
@@ -136,13 +141,13 @@ impl WorkTree {
 
     /// What there is, without a barrier and without waiting.
     pub fn glance(&self) -> View {
-        let chronicle = self.history.current(Instant::now());
+        let commit_index = self.history.current(Instant::now());
         View {
             index: self.last_index_if_intact(),
             is_fresh: false,
             met_damage: false.into(),
-            has_history: chronicle.is_some(),
-            chronicle: chronicle.unwrap_or_default(),
+            has_history: commit_index.is_some(),
+            commit_index: commit_index.unwrap_or_default(),
         }
     }
 

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::history::{ChangeKind, Commit, CommitCache};
+use crate::base::rel_path::RelPath;
+use crate::base::text;
+use crate::git::history::{ChangeKind, Commit, CommitCache};
 use crate::index::Role;
-use crate::protocol::Act;
-use crate::rel_path::RelPath;
-use crate::text;
+use crate::protocol::ReportKind;
 
 /// A commit with more files, or a subject with fewer words, does not ask one clear question.
 const MAX_FILES: usize = 12;
@@ -26,7 +26,7 @@ pub struct Case {
     pub files: Vec<RelPath>,
     pub globs: Vec<String>,
     /// What was then done about it. The memory learns from these after the question, and `next` predicts them.
-    pub steps: Vec<Act>,
+    pub steps: Vec<ReportKind>,
 }
 
 /// The newest `count` ordinary commits, oldest first: the subject asks, at the parent, for the files that it changed.
@@ -47,8 +47,9 @@ fn case_of(commit: &Commit) -> Option<Case> {
         return None;
     }
     // The work as a session would have shown it. Git's order is the alphabet's, so the commit's id picks the first file.
-    let mut steps: Vec<Act> = files.iter().map(|path| Act::Edit { path: path.clone(), lines: None }).collect();
+    let mut steps: Vec<ReportKind> =
+        files.iter().map(|path| ReportKind::Edit { path: path.clone(), lines: None }).collect();
     steps.rotate_left(commit.id.bytes().map(usize::from).sum::<usize>() % files.len());
-    steps.insert(1, Act::Grep { text: commit.subject.clone() });
+    steps.insert(1, ReportKind::Grep { text: commit.subject.clone() });
     Some(Case { commit: format!("{}^", commit.id), query: commit.subject.clone(), files, globs: Vec::new(), steps })
 }

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use super::tally::{RESULTS, Row, Tally};
 use super::{Case, Replay};
+use crate::base::rel_path::RelPath;
 use crate::protocol::{Answer, Asker, FindRequest, NextRequest};
-use crate::recall::{self, Scope};
-use crate::rel_path::RelPath;
+use crate::rank::fitting::tally::{RESULTS, Row, Tally};
+use crate::rank::{self, Scope};
 
 /// `on_done` gets each case with the answer that the memory gave.
 pub fn measure(replay: &mut Replay, cases: &[Case], mut on_done: impl FnMut(&Case, &Answer)) -> Result<Vec<Row>> {
@@ -15,10 +15,10 @@ pub fn measure(replay: &mut Replay, cases: &[Case], mut on_done: impl FnMut(&Cas
         replay.move_to(&case.commit)?;
         let find = |scope: &Scope, query: &str, asker: &Asker| {
             let (query, globs, asker) = (query.to_owned(), case.globs.clone(), asker.clone());
-            recall::find(scope, &FindRequest { query, limit: RESULTS, globs, asker, ..FindRequest::default() })
+            rank::find(scope, &FindRequest { query, limit: RESULTS, globs, asker, ..FindRequest::default() })
                 .map(|found| found.answer)
         };
-        let by_bm25 = recall::plain_bm25(&replay.content_scope(), &case.query, &case.globs, RESULTS)?;
+        let by_bm25 = rank::plain_bm25(&replay.content_scope(), &case.query, &case.globs, RESULTS)?;
         plain.add(by_bm25.iter().map(|path| case.files.contains(path)), case.files.len(), None);
         count(&mut content, &find(&replay.content_scope(), &case.query, &Asker::default())?, &case.files);
         let answer = find(&replay.scope(), &case.query, &Asker::default())?;
@@ -28,7 +28,7 @@ pub fn measure(replay: &mut Replay, cases: &[Case], mut on_done: impl FnMut(&Cas
             let request = NextRequest { limit: RESULTS, asker: moment.asker.clone(), ..NextRequest::default() };
             match moment.search {
                 Some(text) => count(&mut in_session, &find(scope, text, moment.asker)?, wanted),
-                None => count(&mut next, &recall::next(scope, &request), wanted),
+                None => count(&mut next, &rank::next(scope, &request), wanted),
             }
             Ok(())
         })?;

@@ -2,19 +2,14 @@
 //!
 //! Everything happens in this process and in memory, from git's objects: no checkout, no daemon, no state.
 
-mod calibration;
 mod cases;
-mod examples;
-mod fit;
 mod measure;
 mod replay;
-mod tally;
-mod validate;
 
+pub use crate::rank::fitting::examples::{Examples, collect};
+pub use crate::rank::fitting::fit::Settings;
+pub use crate::rank::fitting::tally::{Figures, Row};
+pub use crate::rank::fitting::validate::{Target, cross_validate, fit_all};
 pub use cases::{Case, from_history};
-pub use examples::{Examples, collect};
-pub use fit::Settings;
 pub use measure::measure;
 pub use replay::{Mechanism, Replay};
-pub use tally::{Figures, Row};
-pub use validate::{Target, cross_validate, fit_all};

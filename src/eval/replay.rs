@@ -8,17 +8,18 @@ use anyhow::{Context, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Case;
-use super::tally::RESULTS;
+use crate::base::rel_path::RelPath;
+use crate::base::stamp::Stamp;
 use crate::engine::intake;
-use crate::history::{BlobId, CommitCache, TreeReader};
+use crate::git::commit_index::{CommitIndex, CommitTerms, MAX_COMMITS};
+use crate::git::history::{BlobId, CommitCache, TreeReader};
 use crate::index::{IndexWriter, Library, Source, Work};
-use crate::memory::event::Action;
-use crate::memory::{Chronicle, CommitTerms, MAX_COMMITS, Network};
-use crate::protocol::{Act, Asker, NextRequest, Report};
-use crate::recall::model::Models;
-use crate::recall::{self, Scope, Without};
-use crate::rel_path::RelPath;
-use crate::workspace::Stamp;
+use crate::memory::Network;
+use crate::memory::event::EventKind;
+use crate::protocol::{Asker, NextRequest, Report, ReportKind};
+use crate::rank::fitting::tally::RESULTS;
+use crate::rank::model::Models;
+use crate::rank::{self, Scope, Without};
 
 /// A blob's size is not known before it is read. This only decides how the reading is shared among threads.
 const ASSUMED_FILE_BYTES: u64 = 16 << 10;
@@ -50,10 +51,10 @@ pub struct Replay<'a> {
     writer: IndexWriter,
     commits: CommitCache,
     commit_terms: CommitTerms,
-    chronicle: Chronicle,
+    commit_index: CommitIndex,
     network: Network,
     /// These stay empty, for the scopes that do without.
-    no_chronicle: Chronicle,
+    no_chronicle: CommitIndex,
     no_network: Network,
     now: i64,
     sessions: usize,
@@ -89,9 +90,9 @@ impl<'a> Replay<'a> {
             writer: IndexWriter::new(Arc::new(Library::default())),
             commits: CommitCache::load(None),
             commit_terms: CommitTerms::default(),
-            chronicle: Chronicle::default(),
+            commit_index: CommitIndex::default(),
             network: Network::default(),
-            no_chronicle: Chronicle::default(),
+            no_chronicle: CommitIndex::default(),
             no_network: Network::default(),
             now: 0,
             sessions: 0,
@@ -115,7 +116,7 @@ impl<'a> Replay<'a> {
             index: self.writer.index(),
             source: &self.tree,
             network: &self.network,
-            chronicle: if lacks(Mechanism::History) { &self.no_chronicle } else { &self.chronicle },
+            commit_index: if lacks(Mechanism::History) { &self.no_chronicle } else { &self.commit_index },
             models: self.models,
             now: self.now,
             without: Without { spreading, myelination, priming },
@@ -123,7 +124,7 @@ impl<'a> Replay<'a> {
     }
 
     pub fn content_scope(&self) -> Scope<'_> {
-        Scope { network: &self.no_network, chronicle: &self.no_chronicle, ..self.scope() }
+        Scope { network: &self.no_network, commit_index: &self.no_chronicle, ..self.scope() }
     }
 
     /// Plays a case's steps as one session, and stops at each moment from which the next new file could be guessed.
@@ -151,7 +152,7 @@ impl<'a> Replay<'a> {
                 self.prime(&asker);
             }
         }
-        self.report(&asker, Act::End);
+        self.report(&asker, ReportKind::End);
         if !self.without.contains(&Mechanism::Sleep) {
             self.network.sleep(Some(self.now));
         }
@@ -161,11 +162,11 @@ impl<'a> Replay<'a> {
     /// Asks `next`, and tells the memory of its prediction.
     fn prime(&mut self, asker: &Asker) {
         let request = NextRequest { limit: RESULTS, asker: asker.clone(), ..NextRequest::default() };
-        let results = recall::next(&self.scope(), &request).hits.into_iter().map(|hit| hit.path).collect();
-        self.network.learn(&intake::event(asker, self.now, Action::Prediction { results }));
+        let results = rank::next(&self.scope(), &request).hits.into_iter().map(|hit| hit.path).collect();
+        self.network.learn(&intake::event(asker, self.now, EventKind::Prediction { results }));
     }
 
-    fn report(&mut self, asker: &Asker, act: Act) {
+    fn report(&mut self, asker: &Asker, act: ReportKind) {
         if !self.without.contains(&Mechanism::Decay) {
             self.now += STEP_MILLIS;
         }
@@ -193,7 +194,7 @@ impl<'a> Replay<'a> {
     fn read_history(&mut self, commit: &str) -> Result<()> {
         let commits = self.commits.reachable(&self.root, commit, MAX_COMMITS)?;
         let decays = !self.without.contains(&Mechanism::Decay);
-        self.chronicle = Chronicle::new(&commits, &mut self.commit_terms, decays);
+        self.commit_index = CommitIndex::new(&commits, &mut self.commit_terms, decays);
         if decays {
             self.now = self.now.max(commits.first().map_or(0, |head| head.time.saturating_mul(1000)));
         }
@@ -201,16 +202,16 @@ impl<'a> Replay<'a> {
     }
 }
 
-fn path_of(act: &Act) -> Option<&RelPath> {
+fn path_of(act: &ReportKind) -> Option<&RelPath> {
     match act {
-        Act::Read { path, .. } | Act::Edit { path, .. } => Some(path),
+        ReportKind::Read { path, .. } | ReportKind::Edit { path, .. } => Some(path),
         _ => None,
     }
 }
 
-fn search_of(act: &Act) -> Option<&str> {
+fn search_of(act: &ReportKind) -> Option<&str> {
     match act {
-        Act::Search { text } | Act::Grep { text } => Some(text),
+        ReportKind::Search { text } | ReportKind::Grep { text } => Some(text),
         _ => None,
     }
 }

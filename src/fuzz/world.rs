@@ -6,14 +6,15 @@ use std::sync::{Arc, LazyLock};
 
 use serde_json::{Value, json};
 
+use crate::base::rel_path::RelPath;
+use crate::base::stamp::Stamp;
+use crate::git::commit_index::CommitIndex;
 use crate::index::{Checkout, Index, IndexWriter, Library, Work};
+use crate::memory::Network;
 use crate::memory::event::Event;
-use crate::memory::{Chronicle, Network};
 use crate::protocol::{Asker, FindRequest, NextRequest};
-use crate::recall::model::Models;
-use crate::recall::{self, Scope, Without};
-use crate::rel_path::RelPath;
-use crate::workspace::Stamp;
+use crate::rank::model::Models;
+use crate::rank::{self, Scope, Without};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/outline");
 const NOW: i64 = 1_767_225_600_000;
@@ -65,14 +66,14 @@ pub fn events() -> Vec<Event> {
 }
 
 /// Asks `find` and `next`, which must not panic, and must name only files of the index.
-pub fn ask(index: &Index, network: &Network, chronicle: &Chronicle, query: &str, typing: bool) {
+pub fn ask(index: &Index, network: &Network, commit_index: &CommitIndex, query: &str, typing: bool) {
     let (source, models) = (&Checkout(Path::new(ROOT)), Models::shipped());
-    let scope = Scope { index, source, network, chronicle, models, now: NOW, without: Without::default() };
+    let scope = Scope { index, source, network, commit_index, models, now: NOW, without: Without::default() };
     let asker = Asker { session: Some("s".into()), agent: None, learn: true };
     let (query, limit) = (query.to_owned(), 3);
     let find = FindRequest { query, limit, asker: asker.clone(), explain: true, typing, ..FindRequest::default() };
     let next = NextRequest { paths: vec![RelPath::new("ledger.py").unwrap()], limit, asker, explain: true };
-    for answer in [recall::find(&scope, &find).unwrap().answer, recall::next(&scope, &next)] {
+    for answer in [rank::find(&scope, &find).unwrap().answer, rank::next(&scope, &next)] {
         assert!(answer.hits.len() <= limit);
         for hit in answer.hits {
             assert!(index.files().any(|(_, file)| file.path == hit.path), "{hit:?}");

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
-use crate::workspace::Stamp;
+use crate::base::stamp::Stamp;
 
 pub struct Backing {
     path: PathBuf,

@@ -7,15 +7,15 @@ use anyhow::Result;
 use super::filters::Filters;
 use super::grams::GramScratch;
 use super::layout::{encode_spans, passage_starts};
+use super::outline::{self, Definition, Kind};
 use super::posting::Marks;
 use super::segment::{Contents, FileInfo};
 use super::segment_writer::SegmentWriter;
 use super::tally::{Lists, WordTallies};
 use super::vocabulary::{TermId, Vocabulary};
 use super::{MAX_WORDS_BYTES, Role, import_key, module_name};
-use crate::outline::{self, Definition, Kind};
-use crate::rel_path::RelPath;
-use crate::text::{self, LineTable};
+use crate::base::rel_path::RelPath;
+use crate::base::text::{self, LineTable};
 
 /// The rest of a longer line is minified code or data, whose words would swamp every query.
 const MAX_LINE_BYTES: usize = 2000;

@@ -13,10 +13,11 @@ use super::manifest::Manifest;
 use super::merge::Merge;
 use super::segment::Segment;
 use super::{Index, IndexWriter, Library, Span, varint};
+use crate::base::rel_path::RelPath;
+use crate::base::text;
 use crate::fuzz::{self, Mutator, Reach};
-use crate::memory::{Chronicle, Network};
-use crate::rel_path::RelPath;
-use crate::text;
+use crate::git::commit_index::CommitIndex;
+use crate::memory::Network;
 
 /// Uses the index in every way, with a line of one of its files.
 fn exercise(index: &Index, mutator: &mut Mutator) {
@@ -28,7 +29,7 @@ fn exercise(index: &Index, mutator: &mut Mutator) {
     }
     assert!(index.filtered(&GramQuery::literal(line.as_bytes())).count() <= 2 * index.len());
     assert!(index.files().flat_map(|(id, _)| index.spans(id)).all(|span| span.line_count() > 0));
-    fuzz::ask(index, &Network::default(), &Chronicle::default(), line, mutator.random.bool());
+    fuzz::ask(index, &Network::default(), &CommitIndex::default(), line, mutator.random.bool());
 }
 
 /// All that this knows of the layout is that the checksum comes last.

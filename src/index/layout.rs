@@ -2,9 +2,9 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::outline::{Definition, Kind};
 use super::{MAX_FILE_BYTES, varint};
-use crate::outline::{Definition, Kind};
-use crate::text::LineTable;
+use crate::base::text::LineTable;
 
 /// A definition without its name, which is read from the file when a result needs it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

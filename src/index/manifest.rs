@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::workspace::Stamp;
+use crate::base::stamp::Stamp;
 
 /// Seeds the checksum, so that a manifest of another version reads as none.
 const VERSION: u64 = 1;

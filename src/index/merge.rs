@@ -15,7 +15,7 @@ use super::gathering::{Batch, Gathering, Renumbering};
 use super::segment::{FileInfo, Segment};
 use super::segment_writer::{ListWriter, SegmentWriter};
 use super::snapshot::{Origin, Part};
-use crate::platform;
+use crate::base::platform;
 
 /// A segment is left alone while it is this many times the size of all the smaller ones together. So their number
 /// grows with the logarithm of the edits, and so does the number of times that a file is merged.
@@ -162,9 +162,9 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
+    use crate::base::rel_path::RelPath;
     use crate::index::Index;
     use crate::index::builder::SegmentBuilder;
-    use crate::rel_path::RelPath;
 
     type Files = BTreeMap<String, Option<Vec<u8>>>;
 

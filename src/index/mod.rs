@@ -16,6 +16,7 @@ mod layout;
 mod library;
 mod manifest;
 mod merge;
+pub mod outline;
 mod posting;
 mod posting_list;
 mod role;
@@ -42,7 +43,7 @@ pub use sketch::{PathSketch, Sketch};
 pub use snapshot::{FileId, Index};
 pub use writer::{Changed, IndexWriter, Work};
 
-use crate::rel_path::RelPath;
+use crate::base::rel_path::RelPath;
 
 /// A larger file is known by name alone, and `grep` searches it directly.
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
@@ -59,7 +60,7 @@ pub struct Checkout<'a>(pub &'a Path);
 
 impl Source for Checkout<'_> {
     fn read(&self, path: &RelPath, max_bytes: u64) -> io::Result<Vec<u8>> {
-        crate::workspace::read(self.0, path, max_bytes)
+        crate::base::read::read(self.0, path, max_bytes)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::rel_path::RelPath;
-use crate::{outline, text};
+use super::outline;
+use crate::base::rel_path::RelPath;
+use crate::base::text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Role(u8);

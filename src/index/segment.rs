@@ -19,7 +19,7 @@ use super::filters::{Column, Filters};
 use super::gram_query::GramQuery;
 use super::posting_list::PostingList;
 use super::{PathSketch, Role, module_name};
-use crate::rel_path::RelPath;
+use crate::base::rel_path::RelPath;
 
 /// Changes with the layout, the tokenizer or the scanner. A segment of another version is built again.
 pub const VERSION: u64 = 4;

@@ -1,6 +1,6 @@
 //! A few bytes about each path, by which a search for a mistyped or partial name passes over most paths unread.
 
-use crate::rel_path::RelPath;
+use crate::base::rel_path::RelPath;
 
 /// A text's length, and which letters it has in either case. Other bytes share the letters' bits.
 #[derive(Clone, Copy)]

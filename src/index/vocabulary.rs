@@ -8,7 +8,7 @@ use hashbrown::hash_table::Entry;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::dictionary::head;
-use crate::text;
+use crate::base::text;
 
 pub type TermId = u32;
 

@@ -14,9 +14,9 @@ use super::manifest::{Manifest, ManifestPart};
 use super::merge::{Merge, Merged};
 use super::segment::Segment;
 use super::{Index, Library, MAX_FILE_BYTES, MAX_WORDS_BYTES, Source};
-use crate::rel_path::RelPath;
-use crate::text::secrets;
-use crate::workspace::Stamp;
+use crate::base::rel_path::RelPath;
+use crate::base::stamp::Stamp;
+use crate::base::text::secrets;
 
 /// The text that all threads together have in hand, which bounds the memory: a builder takes about twice its text.
 const TEXT_IN_HAND_BYTES: u64 = 192 << 20;
@@ -186,7 +186,7 @@ fn place_all(
     std::thread::scope(|scope| {
         for _ in 0..threads.min(batches.len()) {
             std::thread::Builder::new().name("indexer".into()).spawn_scoped(scope, || {
-                crate::platform::yield_to_other_work();
+                crate::base::platform::yield_to_other_work();
                 while let Some(batch) = batches.get(next.fetch_add(1, Relaxed)) {
                     let placed = place(library, source, batch, reusable, work);
                     results.lock().push(placed);
@@ -216,7 +216,7 @@ fn place(
                 placed.push((file.clone(), None));
                 continue;
             }
-            Some(Err(error)) if crate::workspace::is_exhaustion(&error) => return Err(error.into()),
+            Some(Err(error)) if crate::base::read::is_exhaustion(&error) => return Err(error.into()),
             read => read.and_then(Result::ok).filter(|bytes| bytes.len() as u64 <= MAX_FILE_BYTES),
         };
         let digest = bytes.as_deref().map_or(0, xxh3_64);

@@ -5,8 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::rel_path::RelPath;
-use crate::text::secrets;
+use crate::base::rel_path::RelPath;
+use crate::base::text::secrets;
 
 const MAX_NAME_BYTES: usize = 128;
 
@@ -21,12 +21,12 @@ pub struct Event {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
     #[serde(flatten)]
-    pub action: Action,
+    pub kind: EventKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Action {
+pub enum EventKind {
     /// A request. One with no terms is small talk, and continues the task in hand.
     Prompt {
         #[serde(flatten)]
@@ -91,9 +91,9 @@ pub enum Action {
     Forget(Tombstone),
 }
 
-impl Action {
+impl EventKind {
     /// As its JSON spells it.
-    pub fn kind(&self) -> &'static str {
+    pub fn name(&self) -> &'static str {
         match self {
             Self::Prompt { .. } => "prompt",
             Self::Search(_) => "search",

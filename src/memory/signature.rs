@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::event::Cue;
+use crate::base::text::{TermHash, term_hash};
 
 /// A term that the query adds may change what is asked for, while one that it leaves out mostly just shortens it.
 const ADDED_TERM_COST: f32 = 1.5;
@@ -11,12 +12,6 @@ const OMITTED_TERM_COST: f32 = 0.6;
 const PARAPHRASE_OVERLAP: f32 = 0.6;
 /// One shared term is a coincidence.
 const MIN_PARAPHRASE_TERMS: usize = 2;
-
-pub type TermHash = u32;
-
-pub fn term_hash(term: &str) -> TermHash {
-    xxhash_rust::xxh3::xxh3_64(term.as_bytes()) as u32
-}
 
 /// Sorted by hash.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

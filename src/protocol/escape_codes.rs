@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::insight::{InsightRequest, Subject};
-use super::{Act, Forget, Request};
-use crate::text::without_escape_codes;
+use super::{Forget, ReportKind, Request};
+use crate::base::text::without_escape_codes;
 
 impl Request {
     /// A pattern for `grep` stays as it is, since it may be looking for such a code.
@@ -23,10 +23,10 @@ impl Request {
     }
 }
 
-fn strip_act(act: &mut Act) {
+fn strip_act(act: &mut ReportKind) {
     match act {
-        Act::Prompt { text } | Act::Search { text } | Act::Error { text } => strip(text),
-        Act::Choice { query, .. } | Act::Feedback { query: Some(query), .. } => strip(query),
+        ReportKind::Prompt { text } | ReportKind::Search { text } | ReportKind::Error { text } => strip(text),
+        ReportKind::Choice { query, .. } | ReportKind::Feedback { query: Some(query), .. } => strip(query),
         _ => {}
     }
 }

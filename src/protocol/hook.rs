@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Act, Hit, Map};
+use super::{Hit, Map, ReportKind};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HookRequest {
@@ -12,7 +12,7 @@ pub struct HookRequest {
     pub agent: String,
     /// The same for two copies of one event.
     pub fingerprint: u64,
-    pub acts: Vec<Act>,
+    pub acts: Vec<ReportKind>,
     /// The kind of hint that the agent can be given now.
     pub occasion: Option<Occasion>,
     /// Set when the event is about one of brainbox's own MCP tools.

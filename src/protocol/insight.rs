@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::rel_path::RelPath;
+use crate::base::rel_path::RelPath;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum InsightRequest {

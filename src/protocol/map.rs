@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Lines;
-use crate::rel_path::RelPath;
+use crate::base::rel_path::RelPath;
 
 /// An overview of a work tree.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

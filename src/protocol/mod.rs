@@ -4,20 +4,19 @@ mod answer;
 mod escape_codes;
 mod hook;
 pub mod insight;
+mod maintenance;
 mod map;
 mod report;
-mod tending;
-pub mod wire;
 
 use serde::{Deserialize, Serialize};
 
 pub use answer::{Answer, Explanation, Hit, Share, Tier};
 pub use hook::{CallId, Hint, HookRequest, Occasion, Stage};
+pub use maintenance::{Forget, Forgotten, Merged, Slept};
 pub use map::{Area, Map, Used};
-pub use report::{Act, Lines, Report, Verdict};
-pub use tending::{Forget, Forgotten, Merged, Slept};
+pub use report::{Lines, Report, ReportKind, Verdict};
 
-use crate::rel_path::RelPath;
+use crate::base::rel_path::RelPath;
 
 pub const MAX_QUERY_BYTES: usize = 256 << 10;
 /// The most bytes in one message from an agent or an editor: a hook's event, or a message of MCP or LSP.
@@ -46,7 +45,7 @@ pub enum Request {
     Merge { spool: String },
     /// Replies with `Insight`.
     Insight(insight::InsightRequest),
-    /// Records an `Act::Feedback` durably, and replies with `Judged`.
+    /// Records an `ReportKind::Feedback` durably, and replies with `Judged`.
     Feedback(Report),
     /// Replies with `Forgotten`.
     Forget(Forget),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::rel_path::RelPath;
+use crate::base::rel_path::RelPath;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -10,11 +10,11 @@ pub struct Report {
     pub agent: Option<String>,
     /// Unix milliseconds, or none for now.
     pub time: Option<i64>,
-    pub act: Act,
+    pub act: ReportKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Act {
+pub enum ReportKind {
     /// The user's request, which starts a task unless it is small talk.
     Prompt {
         text: String,

@@ -13,9 +13,10 @@ use super::inbox::Touched;
 use super::repositories::Repositories;
 use super::rules::{RULE_FILES, Rules};
 use super::walk::{BeforeListing, Excess, Found, Link, Walk, path_of};
-use super::{Changes, NANOS_PER_SECOND, Stamp};
-use crate::rel_path::RelPath;
-use crate::text::{counted, printable};
+use super::{Changes, Stamp};
+use crate::base::rel_path::RelPath;
+use crate::base::stamp::NANOS_PER_SECOND;
+use crate::base::text::{counted, printable};
 
 /// How far a file's time may lag behind the clock: a few kernel ticks, or FAT's two seconds where times are whole.
 const FINE_TICK_NS: i64 = 20_000_000;

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::git_index::GitIndex;
 use super::rules::{self, Rules, Verdict};
+use crate::base::rel_path::RelPath;
 use crate::fuzz;
-use crate::rel_path::RelPath;
+use crate::git::tracked::GitIndex;
 
 const LISTING: &[u8] =
     b"100644 e69d 0\t.gitignore\x00160000 0a1b 0\tlib\x00100644 e69d 1\tsrc/a\x00100644 e69d 2\tsrc/a\x00";

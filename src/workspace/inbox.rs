@@ -6,8 +6,8 @@ use std::time::{Duration, SystemTime};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::platform;
-use crate::rel_path::RelPath;
+use crate::base::platform;
+use crate::base::rel_path::RelPath;
 
 /// Past this many paths a walk is cheaper than looking at each, and the note stops growing.
 const MAX_TOUCHED: usize = 50_000;

@@ -5,9 +5,8 @@
 mod file_set;
 #[cfg(test)]
 mod fuzz;
-mod git_index;
 mod inbox;
-mod read;
+pub mod location;
 mod repositories;
 mod rules;
 #[cfg(test)]
@@ -16,46 +15,15 @@ mod tracker;
 mod walk;
 mod watcher;
 
-use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
-pub use self::read::{is_exhaustion, read};
-use self::rules::{RULE_FILES, Rules, Verdict};
-pub use self::tracker::{Changes, Tracker};
-use crate::location::GitDirs;
-use crate::rel_path::RelPath;
-
-const NANOS_PER_SECOND: i64 = 1_000_000_000;
-
-/// What the file system says about a file's version. A link has the stamp of its target.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
-pub struct Stamp {
-    pub size: u64,
-    pub mtime_ns: i64,
-    pub ctime_ns: i64,
-    pub inode: u64,
-}
-
-impl Stamp {
-    /// The stamp of whatever `path` leads to, if it leads anywhere.
-    pub fn at(path: &Path) -> Option<Self> {
-        path.metadata().ok().as_ref().map(Self::of)
-    }
-
-    fn of(metadata: &Metadata) -> Self {
-        let nanos = |seconds: i64, fraction: i64| seconds.wrapping_mul(NANOS_PER_SECOND).wrapping_add(fraction);
-        Self {
-            size: metadata.len(),
-            mtime_ns: nanos(metadata.mtime(), metadata.mtime_nsec()),
-            ctime_ns: nanos(metadata.ctime(), metadata.ctime_nsec()),
-            inode: metadata.ino(),
-        }
-    }
-}
+use crate::base::rel_path::RelPath;
+use crate::base::stamp::Stamp;
+use crate::git::GitDirs;
+use rules::{RULE_FILES, Rules, Verdict};
+pub use tracker::{Changes, Tracker};
 
 /// The workspace's files, from one walk and with no watcher.
 pub struct Listing {

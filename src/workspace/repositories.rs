@@ -8,14 +8,14 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Stamp;
-use super::git_index::GitIndex;
-use super::read::read_outside;
 use super::rules::{MAX_IGNORE_FILE_BYTES, decode};
 use super::walk::{bytes_prefix, path_of};
+use crate::base::read::read_outside;
+use crate::base::rel_path::RelPath;
+use crate::base::stamp::Stamp;
 use crate::git;
-use crate::location::GitDirs;
-use crate::rel_path::RelPath;
+use crate::git::GitDirs;
+use crate::git::tracked::GitIndex;
 
 /// The repositories by the folder at their top, which is empty for the workspace's own. `None` stands where one may
 /// appear later: a root outside git, or a submodule that is not checked out.

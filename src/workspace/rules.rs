@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::read::read;
-use crate::path_filter::check_glob;
-use crate::rel_path::RelPath;
+use crate::base::path_filter::check_glob;
+use crate::base::read::read;
+use crate::base::rel_path::RelPath;
 
 /// The rest of a longer ignore file is not read.
 pub const MAX_IGNORE_FILE_BYTES: u64 = 1 << 20;
@@ -113,9 +113,9 @@ impl Patterns {
 pub fn decode(bytes: &[u8]) -> String {
     // A Windows shell's `echo x >> .gitignore` appends UTF-16 with no mark, which is ASCII once the zeros are gone.
     let without_zeros = || String::from_utf8_lossy(bytes).replace(['\0', '\u{feff}'], "").into();
-    let mut text = crate::text::decode(bytes).unwrap_or_else(without_zeros).replace('\r', "\n");
+    let mut text = crate::base::text::decode(bytes).unwrap_or_else(without_zeros).replace('\r', "\n");
     if bytes.len() as u64 >= MAX_IGNORE_FILE_BYTES {
-        log::warn!("reading only the first {} of an ignore file", crate::text::size(MAX_IGNORE_FILE_BYTES));
+        log::warn!("reading only the first {} of an ignore file", crate::base::text::size(MAX_IGNORE_FILE_BYTES));
         // The start of a pattern, such as the `*` of `*.log`, may match far more than the whole.
         text.truncate(text.rfind('\n').unwrap_or(0));
     }

@@ -7,6 +7,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use super::*;
+use crate::base::read::read;
 use crate::git::fixture::Fixture;
 
 fn listed(fixture: &Fixture) -> Vec<String> {
@@ -200,7 +201,7 @@ fn a_checkout_is_told_from_an_edit_and_costs_no_walk() {
     assert_eq!(check(), ("old/b".into(), true));
     repo.write("a", "edited");
     repo.git(&["add", "a"]);
-    assert_eq!(check(), ("a".into(), !crate::platform::EVENTS_KEEP_ORDER));
+    assert_eq!(check(), ("a".into(), !crate::base::platform::EVENTS_KEEP_ORDER));
     repo.git(&["stash"]);
     assert_eq!(check(), ("a".into(), true));
 }

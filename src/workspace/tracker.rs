@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::Stamp;
 use super::file_set::FileSet;
 use super::inbox::Batch;
 use super::watcher::{Wake, Watcher};
-use crate::rel_path::RelPath;
+use crate::base::rel_path::RelPath;
+use crate::base::stamp::Stamp;
 
 /// After a failure the watcher is tried again: at once, and then at intervals that double up to the longest.
 const MIN_RETRY: Duration = Duration::from_secs(2);

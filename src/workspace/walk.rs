@@ -10,11 +10,11 @@ use std::thread;
 
 use anyhow::{Context, Result};
 
-use super::Stamp;
-use super::read::{is_exhaustion, resolve};
 use super::repositories::Repositories;
 use super::rules::{RULE_FILES, Rules, Verdict};
-use crate::rel_path::RelPath;
+use crate::base::read::{is_exhaustion, resolve};
+use crate::base::rel_path::RelPath;
+use crate::base::stamp::Stamp;
 
 /// Fewer folders than this are listed sooner than a thread starts.
 const FOLDERS_PER_THREAD: usize = 16;

@@ -14,7 +14,7 @@ use parking_lot::{Condvar, Mutex};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::inbox::{Action, Batch, Inbox};
-use crate::platform;
+use crate::base::platform;
 
 /// A marker takes some microseconds. Waiting much longer than a large walk would take gains nothing.
 const BARRIER_TIMEOUT: Duration = Duration::from_millis(750);

@@ -1,10 +1,11 @@
 //! Stored events and saved networks that are damaged behind their checksums.
 
 use crate::fuzz::{self, Reach};
+use crate::git::commit_index::CommitIndex;
 use crate::index::Library;
-use crate::memory::journal::parse;
-use crate::memory::{Chronicle, Network};
-use crate::store::{Pages, Record};
+use crate::memory::Network;
+use crate::memory::recorder::journal::parse;
+use crate::memory::store::{Pages, Record};
 
 #[test]
 fn damaged_events() {
@@ -15,7 +16,7 @@ fn damaged_events() {
             let line = if mutator.random.u8(..3) == 0 { mutator.json(line) } else { line.clone() };
             reach.note(parse(&Record { id: 1, bytes: line.to_string().into() })).inspect(|event| network.learn(event));
         }
-        fuzz::ask(writer.index(), &network, &Chronicle::default(), "ledger balance", false);
+        fuzz::ask(writer.index(), &network, &CommitIndex::default(), "ledger balance", false);
         network.sleep(Some(i64::MAX));
     });
     reach.check();
@@ -26,7 +27,7 @@ fn damaged_networks() {
     let (writer, folder, mut reach) = (fuzz::index(Library::default()), tempfile::tempdir().unwrap(), Reach::default());
     let (file, mut sound, events) = (folder.path().join("network"), Network::default(), fuzz::events());
     events.iter().chain(&events[..10]).for_each(|event| sound.learn(event));
-    let shelves = [sound.files.shelf.changes(), sound.contexts.shelf.changes(), sound.contexts.terms.changes()];
+    let shelves = [sound.files.pager.changes(), sound.contexts.pager.changes(), sound.contexts.terms.changes()];
     let pages: Vec<_> = shelves.into_iter().flat_map(Result::unwrap).collect();
     sound.clone().save(&file, 1).unwrap();
     let head = Pages::open(&file, false).unwrap().head().unwrap();
@@ -38,7 +39,7 @@ fn damaged_networks() {
         *part = mutator.bytes(part);
         drop(Pages::create(&file, &head, &pages).unwrap());
         let Some(mut network) = reach.note(Network::load(&file, false, 1, &sound.rates).ok()) else { return };
-        fuzz::ask(writer.index(), &network, &Chronicle::default(), "ledger balance", false);
+        fuzz::ask(writer.index(), &network, &CommitIndex::default(), "ledger balance", false);
         events.iter().for_each(|event| network.learn(event));
         network.sleep(Some(i64::MAX));
     });

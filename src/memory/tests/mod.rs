@@ -9,10 +9,10 @@ use std::ops::Deref;
 
 use tempfile::TempDir;
 
-use super::event::{Action, Cue, Event, EventId, Place};
+use super::event::{Cue, Event, EventId, EventKind, Place};
 use super::rates::DAY;
 use super::{Memory, Network, Rates};
-use crate::rel_path::RelPath;
+use crate::base::rel_path::RelPath;
 
 /// Later than any day that a test uses.
 const NOW: i64 = 1000 * DAY;
@@ -76,14 +76,14 @@ fn cue(text: &str) -> Cue {
     Cue { text: text.into(), terms: text.split(' ').map(|word| (word.into(), 20)).collect() }
 }
 
-fn event(day: i64, action: Action) -> Event {
-    Event { id: EventId::default(), time: day * DAY, session: Some("s".into()), agent: None, action }
+fn event(day: i64, kind: EventKind) -> Event {
+    Event { id: EventId::default(), time: day * DAY, session: Some("s".into()), agent: None, kind }
 }
 
 fn task(day: i64, query: &str, paths: &[&str]) -> Vec<Event> {
-    let prompt = Action::Prompt { cue: cue(query), likely: paths.iter().map(|name| (path(name), 500)).collect() };
-    let edits = paths.iter().map(|name| Action::Edit(Place::lines(path(name), None)));
-    [prompt].into_iter().chain(edits).chain([Action::End]).map(|action| event(day, action)).collect()
+    let prompt = EventKind::Prompt { cue: cue(query), likely: paths.iter().map(|name| (path(name), 500)).collect() };
+    let edits = paths.iter().map(|name| EventKind::Edit(Place::lines(path(name), None)));
+    [prompt].into_iter().chain(edits).chain([EventKind::End]).map(|kind| event(day, kind)).collect()
 }
 
 /// The file that exactly this query leads to most strongly, and how strongly.

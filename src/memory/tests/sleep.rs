@@ -8,12 +8,12 @@ fn learn(network: &mut Network, events: Vec<Event>) {
 }
 
 fn pass(network: &mut Network, days: std::ops::RangeInclusive<i64>) {
-    learn(network, days.map(|day| event(day, Action::End)).collect());
+    learn(network, days.map(|day| event(day, EventKind::End)).collect());
 }
 
 fn answer(day: i64, query: &str, result: &str) -> Event {
     let (cue, results, tier) = (cue(query), vec![path(result)], "search".into());
-    Event { session: None, ..event(day, Action::Answer { cue, results, confidence: 0.5, tier, index: None }) }
+    Event { session: None, ..event(day, EventKind::Answer { cue, results, confidence: 0.5, tier, index: None }) }
 }
 
 /// Everything may be pruned, since no part of the network fits the budget.
@@ -27,12 +27,12 @@ fn only_what_is_weak_and_dormant_and_not_recalled_and_not_pinned_is_pruned() {
     for name in ["spare", "recalled", "pinned"] {
         learn(&mut network, task(0, name, &[name]));
     }
-    network.learn(&event(0, Action::Pin { path: path("pinned") }));
+    network.learn(&event(0, EventKind::Pin { path: path("pinned") }));
     pass(&mut network, 1..=100);
     learn(&mut network, task(100, "strong", &["strong"]));
     pass(&mut network, 101..=150);
     let mut glance = task(150, "fresh", &[]);
-    glance.insert(1, event(150, Action::Read(Place::lines(path("fresh"), None))));
+    glance.insert(1, event(150, EventKind::Read(Place::lines(path("fresh"), None))));
     learn(&mut network, glance);
     network.change_context(5, |context, ground| context.weaken(context.links[0].file, 0.1, ground));
     network.learn(&answer(150, "recalled", "elsewhere"));
@@ -115,7 +115,7 @@ fn a_wormhole_that_a_person_keeps_ignoring_weakens() {
     learn(&mut network, task(0, "parser", &["old"]));
     for _ in 0..2 {
         network.learn(&answer(0, "parser", "old"));
-        network.learn(&Event { session: None, ..event(0, Action::Write(Place::lines(path("new"), None))) });
+        network.learn(&Event { session: None, ..event(0, EventKind::Write(Place::lines(path("new"), None))) });
     }
     network.sleep(Some(DAY));
     assert!(leads(&network, "parser").unwrap().1 < network.rates().wormhole_strength);
@@ -125,7 +125,7 @@ fn a_wormhole_that_a_person_keeps_ignoring_weakens() {
 fn a_verdict_outweighs_the_episode_that_is_still_open() {
     let mut network = Network::default();
     let mut events = task(0, "parser", &["wrong"]);
-    events.insert(2, event(0, Action::Feedback { verdict: Verdict::Bad, path: path("wrong"), cue: cue("parser") }));
+    events.insert(2, event(0, EventKind::Feedback { verdict: Verdict::Bad, path: path("wrong"), cue: cue("parser") }));
     learn(&mut network, events);
     assert_eq!(network.activate(&cue("parser"))[0].inhibitions.len(), 1);
     learn(&mut network, task(1, "parser", &["wrong"]));

@@ -60,14 +60,14 @@ fn events_that_arrive_during_sleeps_and_rewrites_are_learned_once() {
         }
     });
     assert_eq!(memory.network().activate(&cue("parser"))[0].links[0].link.edits, 150);
-    assert_eq!(memory.events().iter().filter(|event| matches!(event.action, Action::Edit(_))).count(), 150);
+    assert_eq!(memory.events().iter().filter(|event| matches!(event.kind, EventKind::Edit(_))).count(), 150);
 }
 
 #[test]
 fn the_horizon_drops_the_oldest_events_and_what_only_they_taught_but_no_pin() {
     let memory = Scratch::new(Rates { max_events: 3000, ..Rates::default() });
     memory.teach(1, "kept", &["pinned"]);
-    memory.record(vec![event(1, Action::Pin { path: path("pinned") })], DAY).unwrap();
+    memory.record(vec![event(1, EventKind::Pin { path: path("pinned") })], DAY).unwrap();
     teach_many(&memory, 0..1000);
     assert_eq!(memory.sleep(DAY, true).unwrap().expired_events, 3);
     assert_eq!(memory.event_count(), 3004);
@@ -77,7 +77,7 @@ fn the_horizon_drops_the_oldest_events_and_what_only_they_taught_but_no_pin() {
 
     let events = memory.events();
     assert_eq!((events.len(), memory.event_count()), (3001, 3001));
-    assert!(matches!(events[0].action, Action::Pin { .. }) && events[1].action.cue() == Some(&cue("query100")));
+    assert!(matches!(events[0].kind, EventKind::Pin { .. }) && events[1].kind.cue() == Some(&cue("query100")));
     assert_eq!((memory.leads("query99"), memory.network().key("file99")), (None, None));
     assert_eq!((memory.leads("query100"), memory.leads("kept")), (Some("file100".into()), Some("pinned".into())));
 }

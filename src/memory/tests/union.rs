@@ -51,7 +51,7 @@ fn the_files_of_a_forgotten_query_do_not_fall_to_the_task_before_it() {
 #[test]
 fn an_id_from_the_far_future_waits_and_one_from_a_fast_clock_is_followed() {
     let memory = Scratch::new(Rates::default());
-    let foreign = |id| Event { id, ..event(1, Action::End) };
+    let foreign = |id| Event { id, ..event(1, EventKind::End) };
     let soon = EventId::default().successor(DAY + 60_000, 7);
     let merged = memory.merge(vec![foreign(EventId(u128::MAX)), foreign(soon)], DAY).unwrap();
     assert_eq!(merged, Merged { added: 1, postponed: 1, ..Merged::default() });

@@ -1,0 +1,9 @@
+//! Small tools that know nothing of the rest: paths, text, JSON, reading files, threads and the platform.
+
+pub mod json_lines;
+pub mod path_filter;
+pub mod platform;
+pub mod read;
+pub mod rel_path;
+pub mod stamp;
+pub mod text;

@@ -1,0 +1,108 @@
+//! The overview of a work tree: the folders where its files and its work are, and a session's working set.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::rel_path::RelPath;
+use crate::index::Role;
+use crate::protocol::{Area, Lines, Map, Used};
+use crate::rank::{self, Scope};
+
+/// These keep the map to a few hundred tokens.
+const MAX_FOLDERS: usize = 12;
+const FILES_PER_AREA: usize = 3;
+const MAX_CLUSTERS: usize = 3;
+const WORKING_SET: usize = 8;
+/// A folder is no area of its own when one subfolder has this share of it, as `src` is not in `src/main/java`.
+const DOMINANT_SHARE: f32 = 0.9;
+
+struct File<'a> {
+    path: &'a RelPath,
+    /// How much it is used and changed.
+    standing: f32,
+    /// Its share of the tree, by count and by standing.
+    weight: f32,
+}
+
+pub fn of(scope: &Scope, session: Option<&str>) -> Map {
+    let files = weighed(scope);
+    let chosen = main_folders(&files);
+    let mut by_area: FxHashMap<&str, Vec<&File>> = FxHashMap::default();
+    for file in &files {
+        let area = file.path.folders().find(|folder| chosen.contains(folder));
+        by_area.entry(area.unwrap_or_default()).or_default().push(file);
+    }
+    let mut areas: Vec<(f32, Area)> = by_area.into_iter().map(|(folder, files)| area(folder, files)).collect();
+    areas.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.folder.cmp(&b.1.folder)));
+    let areas = areas.into_iter().map(|(_, area)| area).collect();
+    Map { files: files.len(), areas, clusters: clusters(scope), working_set: working_set(scope, session), note: None }
+}
+
+fn weighed<'a>(scope: &Scope<'a>) -> Vec<File<'a>> {
+    let (mut files, known) = (Vec::new(), scope.network.weights().count() as f32);
+    // A file of average rank gets a half, and none gets more than 1, as for its use.
+    let centrality = |path: &RelPath| {
+        let rank = scope.network.key(path.as_str()).map_or(0.0, |key| scope.network.rank(key)) * known;
+        rank / (rank + 1.0)
+    };
+    for (_, info) in scope.index.files() {
+        let is_noise = info.role.is(Role::FOREIGN) || info.role.is(Role::LEDGER);
+        let standing = if is_noise { 0.0 } else { rank::standing(scope, &info.path) + centrality(&info.path) };
+        files.push(File { path: &info.path, standing, weight: if is_noise { 0.1 } else { 1.0 } });
+    }
+    let count: f32 = files.iter().map(|file| file.weight).sum();
+    let standing = files.iter().map(|file| file.standing).sum::<f32>().max(f32::MIN_POSITIVE);
+    // Where the work is counts for more than where the files are.
+    files.iter_mut().for_each(|file| file.weight = file.weight / count + 3.0 * file.standing / standing);
+    files
+}
+
+fn main_folders<'a>(files: &[File<'a>]) -> Vec<&'a str> {
+    let mut weights: FxHashMap<&str, f32> = FxHashMap::default();
+    for file in files {
+        file.path.folders().for_each(|folder| *weights.entry(folder).or_default() += file.weight);
+    }
+    let mut candidates = weights.clone();
+    for (folder, weight) in &weights {
+        if let Some((parent, _)) =
+            folder.rsplit_once('/').filter(|(parent, _)| *weight >= DOMINANT_SHARE * weights[parent])
+        {
+            candidates.remove(parent);
+        }
+    }
+    let mut candidates: Vec<(&str, f32)> = candidates.into_iter().collect();
+    candidates.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
+    candidates.into_iter().take(MAX_FOLDERS).map(|(folder, _)| folder).collect()
+}
+
+/// The area and its weight.
+fn area(folder: &str, mut files: Vec<&File>) -> (f32, Area) {
+    let (count, weight) = (files.len(), files.iter().map(|file| file.weight).sum());
+    files.retain(|file| file.standing > 0.0);
+    files.sort_by(|a, b| b.standing.total_cmp(&a.standing).then(a.path.cmp(b.path)));
+    let most_used = files.iter().take(FILES_PER_AREA).map(|file| file.path.clone()).collect();
+    (weight, Area { folder: folder.to_owned(), files: count, most_used })
+}
+
+fn clusters(scope: &Scope) -> Vec<Vec<RelPath>> {
+    let mut keys: Vec<_> = scope.network.weights().map(|(key, _)| key).collect();
+    keys.sort_by(|&a, &b| scope.network.rank(b).total_cmp(&scope.network.rank(a)));
+    let leaders = |cluster: u32| -> Vec<RelPath> {
+        let members = keys.iter().filter(|&&key| scope.network.cluster(key) == Some(cluster));
+        let files = members.filter_map(|&key| scope.resolve(key)).take(FILES_PER_AREA);
+        files.map(|file| scope.index.file(file).path.clone()).collect()
+    };
+    (0..MAX_CLUSTERS as u32).map(leaders).filter(|files| files.len() > 1).collect()
+}
+
+/// The task's edited files, and as many of the files that it read last as there is room for.
+fn working_set(scope: &Scope, session: Option<&str>) -> Vec<Used> {
+    let visits = session.and_then(|name| scope.network.session(name)).into_iter().flat_map(|one| one.task_visits());
+    let used = visits.filter_map(|visit| {
+        let path = scope.index.file(scope.resolve(visit.file)?).path.clone();
+        Some(Used { path, lines: visit.lines.map(|(first, last)| Lines { first, last }), is_edited: visit.edited })
+    });
+    let mut used: Vec<Used> = used.collect();
+    used.sort_by_key(|used| !used.is_edited);
+    used.truncate(WORKING_SET);
+    used
+}

@@ -1,0 +1,174 @@
+//! Checks each link between the agents and the daemon, and says how to mend what is broken.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+
+use super::hook::journal;
+use super::setup::files::Settings;
+use super::setup::{self, Link, Scope, json, toml};
+use super::{Agent, find_program, shown};
+use crate::ipc::client::Client;
+use crate::workspace::location::Location;
+
+const DAEMON_PATIENCE: Duration = Duration::from_secs(5);
+/// How far back, and how many, of the hooks' problems are shown.
+const PROBLEM_AGE: SignedDuration = SignedDuration::from_hours(7 * 24);
+const MAX_PROBLEMS: usize = 8;
+
+pub struct Finding {
+    pub subject: String,
+    pub health: Health,
+    pub detail: String,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Health {
+    Fine,
+    /// Worth a look, with advice.
+    Doubtful(String),
+    /// With the remedy.
+    Broken(String),
+}
+
+pub fn examine(location: &Location) -> Result<Vec<Finding>> {
+    let mut findings = vec![daemon(location)];
+    let mut is_any_connected = false;
+    for agent in Agent::ALL {
+        let mut check = Check { agent, location, findings: Vec::new() };
+        is_any_connected |= check.run()?;
+        findings.extend(check.findings);
+    }
+    if !is_any_connected {
+        let health = Health::Doubtful("run `brainbox setup`".into());
+        findings.push(Finding { subject: "agents".into(), health, detail: "none is connected".into() });
+    }
+    findings.extend(hook_problems(&location.state_dir));
+    Ok(findings)
+}
+
+fn daemon(location: &Location) -> Finding {
+    let (health, detail) = match Client::new(location).with_deadline(DAEMON_PATIENCE).status() {
+        Ok(status) if !status.warnings.is_empty() => {
+            (Health::Doubtful("see `brainbox status`".into()), status.warnings.join("; "))
+        }
+        Ok(_) => (Health::Fine, "answers".into()),
+        Err(error) => (Health::Broken("run `brainbox stop`, and then this again".into()), format!("{error:#}")),
+    };
+    Finding { subject: "daemon".into(), health, detail }
+}
+
+/// The latest problems, each kind once.
+fn hook_problems(state_dir: &Path) -> Vec<Finding> {
+    let mut problems = journal::problems(state_dir);
+    problems.retain(|problem| Timestamp::now().duration_since(problem.time) < PROBLEM_AGE);
+    let mut findings = Vec::new();
+    while let Some(latest) = problems.pop().filter(|_| findings.len() < MAX_PROBLEMS) {
+        let before = problems.len();
+        problems.retain(|problem| problem.message != latest.message);
+        let detail = match before - problems.len() {
+            0 => format!("{} (at {})", latest.message, latest.time),
+            more => format!("{} ({} times, last at {})", latest.message, more + 1, latest.time),
+        };
+        let advice = "the agent went on without a hint; if it recurs, run `brainbox setup` and `brainbox stop`";
+        findings.push(Finding { subject: "hook".into(), health: Health::Doubtful(advice.into()), detail });
+    }
+    findings
+}
+
+/// The examination of one agent.
+struct Check<'a> {
+    agent: Agent,
+    location: &'a Location,
+    findings: Vec<Finding>,
+}
+
+impl Check<'_> {
+    /// Returns whether the agent has any link at all.
+    fn run(&mut self) -> Result<bool> {
+        let mut scopes = vec![Scope::Local(self.location), Scope::User];
+        if self.agent == Agent::ClaudeCode {
+            scopes.insert(1, Scope::Shared(self.location));
+        }
+        let (mut has_hooks, mut has_server) = (false, false);
+        for scope in scopes {
+            let [hooks, server] = setup::links(self.agent, scope)?;
+            has_hooks |= self.link(&hooks, scope);
+            has_server |= self.link(&server, scope);
+        }
+        let remedy = self.setup_command(Scope::Local(self.location));
+        match (has_hooks, has_server) {
+            (true, false) => self.add(Health::Broken(remedy), "the MCP server is not registered".into()),
+            (false, true) => self.add(Health::Broken(remedy), "no hooks are registered".into()),
+            (false, false) if self.agent.is_installed() => self.add(Health::Doubtful(remedy), "not connected".into()),
+            _ => {}
+        }
+        Ok(has_hooks || has_server)
+    }
+
+    /// Returns whether the link is there, sound or not.
+    fn link(&mut self, link: &Link, scope: Scope) -> bool {
+        let file = shown(&link.file, Some(&self.location.root));
+        let read = || -> Result<_> {
+            let text = Settings::read_for(scope.location(), &link.file)?.text;
+            let Some(program) = link.program_in(&text)? else { return Ok(None) };
+            Ok(Some((program, link.gap_in(&text)?, text)))
+        };
+        let (program, gap, text) = match read() {
+            Ok(Some(found)) => found,
+            Ok(None) => return false,
+            Err(error) => {
+                let remedy = format!("correct the file, and {}", self.setup_command(scope));
+                self.add(Health::Broken(remedy), format!("cannot read {file}: {error:#}"));
+                return false;
+            }
+        };
+        let place = format!("{} in {file}", link.role());
+        if find_program(&program).is_none() {
+            let remedy = format!("put brainbox on the PATH, or {}", self.setup_command(scope));
+            self.add(Health::Broken(remedy), format!("{place}: cannot find `{program}`"));
+        } else if let Some(gap) = gap {
+            self.add(Health::Broken(self.setup_command(scope)), format!("{place}: {gap}"));
+        } else if link.is_hooks() && json::is_switched_on(&text, "disableAllHooks") {
+            self.add(Health::Broken("take that setting out".into()), format!("{place}: `disableAllHooks` is set"));
+        } else {
+            self.add(Health::Fine, place);
+        }
+        if self.agent == Agent::Codex {
+            self.codex_trust(link, scope);
+        }
+        true
+    }
+
+    /// Codex passes over what the user has not approved, and says nothing.
+    fn codex_trust(&mut self, link: &Link, scope: Scope) {
+        let own_file = Agent::Codex.user_dir().map(|dir| dir.join("config.toml"));
+        let settings = own_file.and_then(|file| Settings::read(&file)).unwrap_or_default().text;
+        let roots = [setup::main_work_tree(self.location).ok(), self.location.root.to_str()];
+        if scope.location().is_some() && !roots.iter().flatten().any(|root| toml::trusts_project(&settings, root)) {
+            let advice = "start `codex` here and trust the project";
+            self.add(Health::Doubtful(advice.into()), "the project is not trusted, so its settings are ignored".into());
+        }
+        if link.is_hooks() && !toml::approves_hooks(&settings, &link.file.to_string_lossy()) {
+            self.add(Health::Doubtful("type /hooks in Codex".into()), "the hooks do not seem to be approved".into());
+        }
+    }
+
+    fn setup_command(&self, scope: Scope) -> String {
+        let flag = match scope {
+            Scope::Local(_) => "",
+            Scope::Shared(_) => " --shared",
+            Scope::User => " --user",
+        };
+        format!("run `brainbox setup {}{flag}`", self.agent)
+    }
+
+    /// Two links may share a file, and so a fault.
+    fn add(&mut self, health: Health, detail: String) {
+        if self.findings.iter().all(|finding| finding.detail != detail) {
+            self.findings.push(Finding { subject: self.agent.to_string(), health, detail });
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Shell commands and patches, as models write them and worse.
+
+use std::path::Path;
+
+use super::shell::{self, Folder};
+use super::tool_event::ToolEvent;
+use super::{failure, patch, prompt};
+use crate::fuzz;
+use crate::protocol::ReportKind;
+use crate::workspace::location::Location;
+
+const PATCHES: [&str; 2] = [
+    "*** Begin Patch\n*** Add File: new.rs\n+new\n*** Update File: pool.rs\n*** Move to: ring.c\n@@ fn a()\n keep\n-gone\n+here\n*** End Patch\n",
+    "--- a/ledger.py\n+++ b/ledger.py\t2026-01-01\n@@ -9,3 +10,4 @@ def f\n a\n-b\n+c\n\\ No newline\n--- a/y\n+++ /dev/null\n",
+];
+const SCRIPTS: [&str; 9] = [
+    r#"cd src && sed -n '10,40p;7,+2p;20,$p' "../ledger.py" || exit 1"#,
+    "nl -ba pool.rs | tail -n +100 | head -20; awk -F: 'NR>=3 && NR<9 {print $0}' ring.c; tail -3 ring.c",
+    "for f in pool.rs ring.c; do F=\"${f}\"; bat -r 3:9 $F 2>/dev/null; done",
+    "cat > /tmp/fix.patch <<'EOF'\n--- a/pool.rs\n+++ b/pool.rs\n@@ -1 +1 @@\n+a\nEOF\ngit -C . apply /tmp/fix.patch",
+    "env A=1 timeout 5s bash -lc 'rg -n -g \"*.rs\" -e acquire src | xargs grep -A3 --include=*.c x'",
+    "sed -i.bak -e '3,5s/a/b/' ledger.py && perl -pi -e 's/a/b/' ring.c; git mv a.rs pool.rs; cp -r a b",
+    "if [ -f a ]; then (cd ~/x; cat $(ls) `pwd`); fi; echo 'x' | tee -a guide.md >> guide.rst",
+    "python3 - <<EOF\nopen('ledger.py', 'w').write($x)\nEOF\ngit show HEAD:pool.rs; git diff -- ring.c",
+    "case $1 in a|b) find . -name '*pool*' -exec cat {} + ;; esac; brainbox find -n 3 pool; echo {1..3} $((1+2))",
+];
+const WORDS: [&str; 12] =
+    [" ", " -", " --", " -n ", " | head ", "; do ", "<<EOF\n", "\nEOF\n", " cat ", "\n@@ +", "\n+++ ", "\n*** "];
+
+pub(super) fn location() -> Location {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/outline").canonicalize().unwrap();
+    Location { cwd: root.clone(), state_dir: root.join("none"), root, git: None }
+}
+
+/// Whatever becomes an act names a file that exists, and lines that make sense.
+pub(super) fn check(deeds: impl IntoIterator<Item = ToolEvent>) {
+    let location = location();
+    for act in deeds.into_iter().filter_map(|deed| deed.under(&location.root).into_act(&location)) {
+        if let ReportKind::Read { path, lines } | ReportKind::Edit { path, lines } = &act {
+            assert!(path.to_path(&location.root).is_file(), "{act:?}");
+            assert!(lines.is_none_or(|lines| 1 <= lines.first && lines.first <= lines.last), "{act:?}");
+        }
+    }
+}
+
+#[test]
+fn damaged_commands() {
+    let root = location().root;
+    fuzz::run(10, |mutator| {
+        let script = *mutator.pick(&SCRIPTS);
+        let script = mutator.text(script, &WORDS);
+        let folder = *mutator.pick(&[Folder::Before(&root), Folder::After(&root)]);
+        check(shell::deeds(&script, folder, mutator.random.bool()));
+    });
+}
+
+#[test]
+fn damaged_patches_prompts_and_failures() {
+    let root = location().root;
+    fuzz::run(20, |mutator| {
+        let patch = *mutator.pick(&PATCHES);
+        check(patch::deeds(&mutator.text(patch, &WORDS)));
+        let message =
+            mutator.text("<hook_context>a</hook_context> see @pool.rs#L3.\nE   KeyError: 'a'\na.c:3: error: b", &WORDS);
+        check(prompt::deeds(&message, &root));
+        assert!(failure::error_line(&message).is_none_or(|line| line.len() <= 300 && !line.contains('\n')));
+    });
+}

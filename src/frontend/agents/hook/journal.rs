@@ -1,0 +1,42 @@
+//! A hook may not complain to its agent, so it leaves a note in the state folder for `doctor`.
+
+use std::fs::DirBuilder;
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use crate::base::text::{printable, secrets};
+use crate::workspace::location::state_file_options as options;
+
+const FILE_NAME: &str = "hook-problems.log";
+/// The journal starts afresh at this size.
+const MAX_BYTES: u64 = 64 << 10;
+
+pub struct Problem {
+    pub time: Timestamp,
+    pub message: String,
+}
+
+pub fn note(state_dir: &Path, message: &str) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(state_dir)?;
+    let mut file = options().create(true).append(true).mode(0o600).open(state_dir.join(FILE_NAME))?;
+    if file.metadata()?.len() > MAX_BYTES {
+        file.set_len(0)?;
+    }
+    let message = secrets::scrub(message).unwrap_or_else(|| "(held a secret)".into());
+    // One write, so that the lines of hooks that run at once do not mix.
+    file.write_all(format!("{:.0} {}\n", Timestamp::now(), printable(message.as_bytes())).as_bytes())
+}
+
+/// The problems noted, oldest first.
+pub fn problems(state_dir: &Path) -> Vec<Problem> {
+    let mut text = Vec::new();
+    let _ = options().open(state_dir.join(FILE_NAME)).and_then(|file| file.take(2 * MAX_BYTES).read_to_end(&mut text));
+    let problem = |line: &str| {
+        let (time, message) = line.split_once(' ')?;
+        Some(Problem { time: time.parse().ok()?, message: printable(message.as_bytes()) })
+    };
+    String::from_utf8_lossy(&text).lines().filter_map(problem).collect()
+}

@@ -1,0 +1,191 @@
+//! Reads each client's hook events, and words the reply that it expects.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use crate::frontend::agents::fields::{items, message_text, text};
+use crate::frontend::agents::shell::Folder;
+use crate::frontend::agents::tool_event::ToolEvent;
+use crate::frontend::agents::tools::{self, Ending, ToolCall};
+use crate::frontend::agents::{Agent, prompt, session_name};
+use crate::protocol::{CallId, Occasion, Stage};
+
+/// One event as a client sent it.
+pub struct Payload {
+    pub agent: Agent,
+    json: Value,
+}
+
+/// What an event means to brainbox.
+#[derive(Debug, Default)]
+pub struct News {
+    pub deeds: Vec<ToolEvent>,
+    pub occasion: Option<Occasion>,
+    pub call: Option<(Stage, CallId)>,
+}
+
+impl Payload {
+    pub fn parse(agent: Agent, bytes: &[u8]) -> Result<Self> {
+        let text = crate::base::text::decode(bytes).context("the event is not text")?;
+        let json: Value = crate::base::json_lines::from_str(&text).context("the event is not JSON")?;
+        // Cursor also runs the hooks in Claude Code's settings, and speaks its own dialect to them.
+        let agent = if json.get("cursor_version").is_some() { Agent::Cursor } else { agent };
+        let payload = Self { agent, json };
+        ensure!(!payload.event().is_empty(), "the event has no name");
+        Ok(payload)
+    }
+
+    /// The folder in which the agent works.
+    pub fn dir(&self) -> Option<PathBuf> {
+        let given = text(&self.json, &["cwd", "directory"]);
+        given.or_else(|| self.json["workspace_roots"][0].as_str()).map(PathBuf::from)
+    }
+
+    pub fn session(&self) -> Result<String> {
+        let holders = [&self.json, &self.json["input"], &self.json["event"]["properties"]];
+        let id = holders.iter().find_map(|holder| text(holder, &["conversation_id", "session_id", "sessionID"]));
+        Ok(session_name(id.context("the event names no session")?, text(&self.json, &["agent_id"])))
+    }
+
+    /// None for an event that is of no interest. Relative paths start at `dir`.
+    pub fn news(&self, dir: &Path) -> Option<News> {
+        match self.agent {
+            Agent::ClaudeCode | Agent::Codex | Agent::GeminiCli => self.common_news(dir),
+            Agent::Opencode => self.opencode_news(dir),
+            Agent::Cursor => self.cursor_news(dir),
+        }
+    }
+
+    /// The reply that gives `hint` to the model. Codex drops a reply that has any field more.
+    pub fn reply(&self, hint: &str) -> Value {
+        match self.agent {
+            Agent::ClaudeCode | Agent::Codex | Agent::GeminiCli => {
+                json!({"hookSpecificOutput": {"hookEventName": self.event(), "additionalContext": hint}})
+            }
+            Agent::Cursor if self.event() == "beforeSubmitPrompt" => {
+                json!({"continue": true, "additional_context": hint})
+            }
+            Agent::Cursor | Agent::Opencode => json!({"additional_context": hint}),
+        }
+    }
+
+    fn event(&self) -> &str {
+        text(&self.json["event"], &["type"]).or(text(&self.json, &["hook_event_name", "hook"])).unwrap_or_default()
+    }
+
+    /// Claude Code, Codex and Gemini CLI share one shape, and differ in the names of events.
+    fn common_news(&self, dir: &Path) -> Option<News> {
+        let json = &self.json;
+        let (name, input) = (json["tool_name"].as_str().unwrap_or_default(), &json["tool_input"]);
+        let response = &json["tool_response"];
+        let folder = if self.agent == Agent::ClaudeCode { Folder::After(dir) } else { Folder::Before(dir) };
+        let used = |result, ending| News::of_call(&ToolCall { name, input, result, ending, folder });
+        Some(match self.event() {
+            // A resumed conversation still holds its map.
+            "SessionStart" if json["source"] == "resume" => News::default(),
+            "SessionStart" | "SubagentStart" => News::of_start(),
+            "UserPromptSubmit" | "BeforeAgent" => News::of_prompt(json["prompt"].as_str()?, dir),
+            "PreToolUse" | "BeforeTool" => News::of_coming_call(name, input)?,
+            "PostToolUse" => {
+                let output = response.as_str().or(text(response, &["stderr", "stdout"]));
+                used(response, Ending::Finished(output.unwrap_or_default()))
+            }
+            "PostToolUseFailure" if json["is_interrupt"] != true => {
+                used(response, Ending::Failed(json["error"].as_str()?))
+            }
+            "AfterTool" => {
+                let (report, display) = (response["llmContent"].as_str(), &response["returnDisplay"]);
+                let (error, output) = (response["error"]["message"].as_str(), display.as_str());
+                used(display, Ending::of_gemini(error, report.unwrap_or_default(), output.unwrap_or_default()))
+            }
+            // Claude Code's compaction ends a subagent that has no type and never began.
+            "SubagentStop" if text(json, &["agent_type"]).is_none() => return None,
+            "Stop" | "SubagentStop" | "AfterAgent" | "SessionEnd" => News::of_end(),
+            _ => return None,
+        })
+    }
+
+    /// The plugin passes on the arguments of each of its hooks as `input` and `output`, or as `event`.
+    fn opencode_news(&self, dir: &Path) -> Option<News> {
+        let (input, output) = (&self.json["input"], &self.json["output"]);
+        let folder = Folder::Before(dir);
+        Some(match self.event() {
+            "session.created" | "session.compacted" => News::of_start(),
+            "chat.message" => News::of_prompt(&message_text(&output["parts"]), dir),
+            "tool.execute.before" => News::of_coming_call(input["tool"].as_str()?, &output["args"])?,
+            "tool.execute.after" => {
+                let (name, result) = (input["tool"].as_str()?, &output["metadata"]);
+                let ending = Ending::of_status(&result["exit"], output["output"].as_str().unwrap_or_default());
+                News::of_call(&ToolCall { name, input: &input["args"], result, ending, folder })
+            }
+            "message.part.updated" => {
+                let part = &self.json["event"]["properties"]["part"];
+                let (name, state) = (part["tool"].as_str()?, &part["state"]);
+                let ending = Ending::Failed(state["error"].as_str()?);
+                News::of_call(&ToolCall { name, input: &state["input"], result: &Value::Null, ending, folder }).quiet()
+            }
+            "session.idle" => News::of_end(),
+            _ => return None,
+        })
+    }
+
+    fn cursor_news(&self, dir: &Path) -> Option<News> {
+        let json = &self.json;
+        let (name, input) = (json["tool_name"].as_str().unwrap_or_default(), &json["tool_input"]);
+        let used = |name, input, ending| {
+            News::of_call(&ToolCall { name, input, result: &Value::Null, ending, folder: Folder::Before(dir) })
+        };
+        Some(match self.event() {
+            "sessionStart" => News::of_start(),
+            "beforeSubmitPrompt" => {
+                let mut news = News::of_prompt(json["prompt"].as_str()?, dir);
+                let files = items(&json["attachments"]).iter().filter(|attachment| attachment["type"] != "rule");
+                news.deeds.extend(files.flat_map(|file| used("Read", file, Ending::Finished("")).deeds));
+                news
+            }
+            "postToolUse" => used(name, input, Ending::Finished("")),
+            "postToolUseFailure" if json["is_interrupt"] != true => {
+                used(name, input, Ending::Failed(json["error_message"].as_str()?))
+            }
+            "afterFileEdit" => used("Edit", json, Ending::Finished("")).quiet(),
+            "afterShellExecution" => {
+                used("Shell", json, Ending::Finished(text(json, &["output"]).unwrap_or(""))).quiet()
+            }
+            "stop" | "sessionEnd" => News::of_end(),
+            _ => return None,
+        })
+    }
+}
+
+impl News {
+    fn of_start() -> Self {
+        Self { occasion: Some(Occasion::Start), ..Self::default() }
+    }
+
+    fn of_prompt(message: &str, dir: &Path) -> Self {
+        Self { deeds: prompt::deeds(message, dir), occasion: Some(Occasion::Prompt), call: None }
+    }
+
+    fn of_coming_call(name: &str, input: &Value) -> Option<Self> {
+        tools::own_call(name, input).map(|id| Self { call: Some((Stage::Before, id)), ..Self::default() })
+    }
+
+    fn of_call(call: &ToolCall) -> Self {
+        let id = tools::own_call(call.name, call.input);
+        let deeds = call.deeds();
+        let has_failed = deeds.iter().any(|deed| matches!(deed, ToolEvent::Error(_)));
+        let occasion = Some(if has_failed { Occasion::Failure } else { Occasion::Use });
+        Self { deeds, occasion, call: id.map(|id| (Stage::After, id)) }
+    }
+
+    fn of_end() -> Self {
+        Self { deeds: vec![ToolEvent::End], ..Self::default() }
+    }
+
+    /// For an event whose reply does not reach the model.
+    fn quiet(self) -> Self {
+        Self { occasion: None, ..self }
+    }
+}

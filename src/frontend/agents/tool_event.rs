@@ -1,0 +1,199 @@
+//! What an agent did, in no client's dialect, and the check against the disk that turns it into an `ReportKind`.
+
+use std::borrow::Cow;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use memchr::memmem;
+
+use crate::base::read::read;
+use crate::base::rel_path::RelPath;
+use crate::protocol::{Lines, ReportKind};
+use crate::workspace::location::Location;
+
+/// A larger file is not opened to work out line numbers.
+const MAX_MEASURED_BYTES: u64 = 4 << 20;
+/// A prompt may have a whole log pasted in. Only its start is sent to the daemon.
+const MAX_TEXT_BYTES: usize = 32 << 10;
+/// Allows for the tests that a command often runs after its edit.
+const JUST_CHANGED: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ToolEvent {
+    Prompt(String),
+    /// A question put to brainbox.
+    Search(String),
+    /// A pattern for any other search tool.
+    Grep(String),
+    Error(String),
+    Read(PathBuf, Span),
+    Edit(PathBuf, Span),
+    /// An edit only if the file has just changed.
+    PossibleEdit(PathBuf),
+    /// As with `mv`, the target may be the folder that it went into.
+    Move(PathBuf, PathBuf),
+    End,
+}
+
+/// A part of a file, as far as the agent's own words tell.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Span {
+    Whole,
+    /// Some lines, with no saying which.
+    Unknown,
+    Lines(u32, u32),
+    /// From this line to the end.
+    From(u32),
+    /// So many lines at the end.
+    Last(u32),
+    /// Wherever this text now stands.
+    Text(String),
+}
+
+impl ToolEvent {
+    /// None for a pattern that holds no word to learn from, such as `**/*.rs`.
+    pub fn grep(pattern: &str) -> Option<Self> {
+        let name = pattern.rsplit_once("*.").map_or(pattern, |(name, _extension)| name);
+        name.contains(char::is_alphanumeric).then(|| Self::Grep(pattern.to_owned()))
+    }
+
+    /// Makes relative paths start at `dir`.
+    pub fn under(self, dir: &Path) -> Self {
+        match self {
+            Self::Read(path, span) => Self::Read(joined(dir, &path), span),
+            Self::Edit(path, span) => Self::Edit(joined(dir, &path), span),
+            Self::PossibleEdit(path) => Self::PossibleEdit(joined(dir, &path)),
+            Self::Move(from, to) => Self::Move(joined(dir, &from), joined(dir, &to)),
+            other => other,
+        }
+    }
+
+    /// None for what the disk does not bear out: a path that is no file of this workspace, a move that did not happen.
+    pub fn into_act(self, location: &Location) -> Option<ReportKind> {
+        let said = |mut text: String| {
+            text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
+            (!text.trim().is_empty()).then_some(text)
+        };
+        let file = |path: &Path| path.is_file().then(|| location.relative(path)).flatten();
+        let place = |path: &Path, span: Span| file(path).map(|path| (span.lines_in(&location.root, &path), path));
+        Some(match self {
+            Self::Prompt(text) => ReportKind::Prompt { text: said(text)? },
+            Self::Search(text) => ReportKind::Search { text: said(text)? },
+            Self::Grep(text) => ReportKind::Grep { text: said(text)? },
+            Self::Error(text) => {
+                ReportKind::Error { text: said(text.replace(&format!("{}/", location.root.display()), ""))? }
+            }
+            Self::Read(path, span) => place(&path, span).map(|(lines, path)| ReportKind::Read { path, lines })?,
+            Self::Edit(path, span) => place(&path, span).map(|(lines, path)| ReportKind::Edit { path, lines })?,
+            Self::PossibleEdit(path) => {
+                let age = fs::metadata(&path).ok()?.modified().ok()?.elapsed().unwrap_or_default();
+                ReportKind::Edit { path: file(&path).filter(|_| age < JUST_CHANGED)?, lines: None }
+            }
+            Self::Move(from, to) => {
+                let inside = to.join(from.file_name()?);
+                let to = if inside.exists() { inside } else { to };
+                if from.exists() || !to.exists() {
+                    return None;
+                }
+                match location.relative(&from) {
+                    Some(from) => ReportKind::Rename { from, to: location.relative(&to)? },
+                    // A draft made elsewhere was put in place.
+                    None => ReportKind::Edit { path: file(&to)?, lines: None },
+                }
+            }
+            Self::End => ReportKind::End,
+        })
+    }
+}
+
+impl Span {
+    /// `count` lines from line `first`, where either may be left out.
+    pub fn window(first: Option<u32>, count: Option<u32>) -> Self {
+        match (first.unwrap_or(1).max(1), count) {
+            (first, Some(count @ 1..)) => Self::Lines(first, first.saturating_add(count - 1)),
+            (1, _) => Self::Whole,
+            (first, _) => Self::From(first),
+        }
+    }
+
+    fn lines_in(&self, root: &Path, path: &RelPath) -> Option<Lines> {
+        let content = || {
+            let is_small = fs::metadata(path.to_path(root)).ok()?.len() <= MAX_MEASURED_BYTES;
+            is_small.then(|| read(root, path, MAX_MEASURED_BYTES).ok()).flatten()
+        };
+        let (first, last) = match self {
+            Self::Whole | Self::Unknown => return None,
+            Self::Lines(first, last) => (*first, *last),
+            Self::From(first) => (*first, line_count(&content()?)),
+            Self::Last(count) => {
+                let last = line_count(&content()?);
+                (last.saturating_sub(*count) + 1, last)
+            }
+            Self::Text(text) => place_of(text, &content()?)?,
+        };
+        (1 <= first && first <= last).then_some(Lines { first, last })
+    }
+}
+
+/// `path` seen from `dir`, with `.` and `..` worked out by spelling alone, as a shell's `cd` does.
+pub fn joined(dir: &Path, path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for part in dir.join(path).components() {
+        match (part, result.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(result.pop()),
+            _ => result.push(part),
+        }
+    }
+    result
+}
+
+/// The lines of the one place where `text` stands. Clients write `\n` even into files that end their lines otherwise.
+fn place_of(text: &str, content: &[u8]) -> Option<(u32, u32)> {
+    let (text, content) = (without_returns(text.trim().as_bytes()), without_returns(content));
+    let mut places = memmem::find_iter(&content, &text);
+    let start = places.next().filter(|_| !text.is_empty() && places.next().is_none())?;
+    Some((line_count(&content[..=start]), line_count(&content[..start + text.len()])))
+}
+
+fn without_returns(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match memchr::memchr(b'\r', bytes) {
+        Some(_) => bytes.iter().copied().filter(|&byte| byte != b'\r').collect(),
+        None => bytes.into(),
+    }
+}
+
+fn line_count(content: &[u8]) -> u32 {
+    let unfinished = content.last().is_some_and(|&byte| byte != b'\n');
+    u32::try_from(memchr::memchr_iter(b'\n', content).count() + usize::from(unfinished)).unwrap_or(u32::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spans_are_measured_against_the_file() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, "\u{feff}one\r\ntwo\r\nsame\r\nsame\r\nfive").unwrap();
+        let root = file.path().parent().unwrap();
+        let path = RelPath::below(root, file.path()).unwrap();
+        let lines = |span: Span| span.lines_in(root, &path).map(|lines| (lines.first, lines.last));
+        assert_eq!(lines(Span::Text("one\ntwo\n".into())), Some((1, 2)));
+        assert_eq!(lines(Span::Text("five".into())), Some((5, 5)));
+        assert_eq!(lines(Span::Text("same".into())), None);
+        assert_eq!(lines(Span::Text(String::new())), None);
+        assert_eq!(lines(Span::Last(2)), Some((4, 5)));
+        assert_eq!(lines(Span::Last(50)), Some((1, 5)));
+        assert_eq!(lines(Span::From(3)), Some((3, 5)));
+        assert_eq!(lines(Span::From(9)), None);
+    }
+
+    #[test]
+    fn paths_are_joined_by_spelling() {
+        for (dir, path, wanted) in [("/a/b", "../c/./d", "/a/c/d"), ("/a", "/../x", "/x"), ("a", "../../b", "../b")] {
+            assert_eq!(joined(Path::new(dir), Path::new(path)), Path::new(wanted));
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Turns a finished tool call into deeds. No two clients use one name for different tools, so one table serves all,
+//! and it serves hooks and transcripts alike.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::fields::{items, text};
+use super::shell::{self, Folder};
+use super::tool_event::{Span, ToolEvent, joined};
+use super::{failure, patch};
+use crate::protocol::CallId;
+
+/// How each client spells the names of brainbox's own MCP tools. Cursor leaves out the server's name.
+const OWN_PREFIXES: [&str; 4] = ["mcp__brainbox__", "mcp_brainbox_", "brainbox_", "MCP:"];
+
+pub struct ToolCall<'a> {
+    pub name: &'a str,
+    pub input: &'a Value,
+    /// The client's structured result, which may hold an edit's diff.
+    pub result: &'a Value,
+    pub ending: Ending<'a>,
+    pub folder: Folder<'a>,
+}
+
+/// How a call ended, with the text that it gave the model.
+#[derive(Clone, Copy)]
+pub enum Ending<'a> {
+    /// Nothing says that it failed, though a shell's status may be unknown or hidden by a pipe.
+    Finished(&'a str),
+    Failed(&'a str),
+}
+
+impl ToolCall<'_> {
+    pub fn deeds(&self) -> Vec<ToolEvent> {
+        if matches!(self.name, "Bash" | "bash" | "run_shell_command" | "Shell") {
+            return self.shell();
+        }
+        let deeds = self.as_asked();
+        match self.ending {
+            Ending::Finished(_) => deeds.into_iter().map(|deed| deed.under(self.dir())).collect(),
+            // The failures of other tools, such as a fetch from the web, have nothing to do with the code.
+            Ending::Failed(_) if deeds.is_empty() => Vec::new(),
+            Ending::Failed(message) => failure::refusal(message).map(ToolEvent::Error).into_iter().collect(),
+        }
+    }
+
+    fn as_asked(&self) -> Vec<ToolEvent> {
+        let input = self.input;
+        let file = text(input, &["file_path", "filePath", "notebook_path", "absolute_path", "path"]).map(PathBuf::from);
+        let deed = match self.name {
+            "Read" | "read" | "read_file" => file.map(|file| ToolEvent::Read(file, read_span(input))),
+            "read_many_files" => {
+                let names = items(&input["include"]).iter().filter_map(Value::as_str);
+                return names.map(|name| ToolEvent::Read(name.into(), Span::Whole)).collect();
+            }
+            "Edit" | "MultiEdit" | "NotebookEdit" | "replace" | "edit" => {
+                return file.map_or(Vec::new(), |file| patch::edits(file, self.edit_spans()));
+            }
+            "Write" | "write" | "write_file" => file.map(|file| ToolEvent::Edit(file, Span::Whole)),
+            "apply_patch" => return text(input, &["command", "patchText"]).map_or(Vec::new(), patch::deeds),
+            "Grep" | "grep" | "grep_search" | "search_file_content" | "Glob" | "glob" => {
+                text(input, &["pattern"]).and_then(ToolEvent::grep)
+            }
+            name => match own_tool(name) {
+                Some("find") => text(input, &["query"]).map(|query| ToolEvent::Search(query.into())),
+                Some("grep") => text(input, &["pattern"]).and_then(ToolEvent::grep),
+                _ => None,
+            },
+        };
+        deed.into_iter().collect()
+    }
+
+    fn shell(&self) -> Vec<ToolEvent> {
+        let script = text(self.input, &["command"]).unwrap_or_default();
+        let dir = text(self.input, &["dir_path", "workdir", "working_directory", "cwd"]);
+        let dir = dir.map(|dir| joined(self.dir(), Path::new(dir)));
+        let folder = dir.as_deref().map_or(self.folder, Folder::Before);
+        let (Ending::Finished(output) | Ending::Failed(output)) = self.ending;
+        let failed = matches!(self.ending, Ending::Failed(_));
+        let mut deeds = shell::deeds(script, folder, failed);
+        // A line of a file that only looks like an error is that file's content, which is never stored.
+        let shows_files = deeds.iter().any(|deed| match deed {
+            ToolEvent::Read(path, _) => path.exists(),
+            other => matches!(other, ToolEvent::Grep(_) | ToolEvent::Search(_)),
+        });
+        if !shows_files {
+            deeds.extend(failure::error_line(output).map(ToolEvent::Error));
+        }
+        deeds
+    }
+
+    /// The lines that the client's own diff names, or else wherever the new text is found.
+    fn edit_spans(&self) -> Vec<Span> {
+        let hunk_text = |hunk: &Value| {
+            let lines: Vec<&str> = items(&hunk["lines"]).iter().filter_map(Value::as_str).collect();
+            format!("@@ +{} @@\n{}\n", hunk["newStart"], lines.join("\n"))
+        };
+        let hunks: String = items(&self.result["structuredPatch"]).iter().map(hunk_text).collect();
+        let spans = patch::changed_lines(text(self.result, &["fileDiff", "diff"]).unwrap_or(&hunks));
+        if !spans.is_empty() {
+            return spans;
+        }
+        let changes = std::iter::once(self.input).chain(items(&self.input["edits"]));
+        changes
+            .filter_map(|change| text(change, &["new_string", "newString"]))
+            .map(|new| Span::Text(new.into()))
+            .collect()
+    }
+
+    fn dir(&self) -> &Path {
+        let (Folder::Before(dir) | Folder::After(dir)) = self.folder;
+        dir
+    }
+}
+
+impl<'a> Ending<'a> {
+    /// `error` is Gemini's account of a failed call. A shell's status shows only in the `report` for the model.
+    pub fn of_gemini(error: Option<&'a str>, report: &'a str, output: &'a str) -> Self {
+        let has_status =
+            report.lines().rev().take(5).any(|line| line.starts_with("Exit Code: ") && !line.ends_with(" 0"));
+        match error {
+            Some(message) => Self::Failed(message),
+            None if has_status && report.contains("\nProcess Group PGID: ") => Self::Failed(output),
+            None => Self::Finished(output),
+        }
+    }
+
+    /// `status` is a shell's exit status, where there is one.
+    pub fn of_status(status: &Value, output: &'a str) -> Self {
+        if status.as_i64().is_some_and(|status| status != 0) { Self::Failed(output) } else { Self::Finished(output) }
+    }
+}
+
+/// Names the call if it is to one of brainbox's own MCP tools that needs a session.
+pub fn own_call(name: &str, input: &Value) -> Option<CallId> {
+    own_tool(name).map(|tool| CallId::new(tool, text(input, &["query", "pattern"]).unwrap_or_default()))
+}
+
+fn own_tool(name: &str) -> Option<&str> {
+    let tool = OWN_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix))?;
+    matches!(tool, "find" | "grep" | "next" | "feedback").then_some(tool)
+}
+
+fn read_span(input: &Value) -> Span {
+    let number = |field: &str| input[field].as_u64().and_then(|number| u32::try_from(number).ok());
+    let first = number("offset").or(number("start_line"));
+    match number("end_line") {
+        Some(last) => Span::Lines(first.unwrap_or(1), last),
+        None => Span::window(first, number("limit")),
+    }
+}

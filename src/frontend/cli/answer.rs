@@ -1,0 +1,153 @@
+//! The flags and the printing that `find` and `next` share.
+
+use std::fmt::Write as _;
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::Result;
+use clap::builder::styling::{AnsiColor, Style};
+
+use super::{Outcome, warn};
+use crate::base::text::{printable, printable_json};
+use crate::frontend::render;
+use crate::protocol::{Answer, Asker, Explanation, Hit};
+use crate::workspace::location::Location;
+
+/// How many of a result's features `--explain` prints as text.
+const SHOWN_FEATURES: usize = 10;
+const NOTHING_TO_PREDICT: &str = "nothing found: `next` goes by the files that you name, or that were used last";
+
+// Paths and line numbers have ripgrep's colours.
+const PATH: Style = AnsiColor::Magenta.on_default();
+const LINE: Style = AnsiColor::Green.on_default();
+const SUMMARY: Style = Style::new().bold();
+const ASIDE: Style = Style::new().dimmed();
+
+#[derive(clap::Args)]
+pub struct AnswerArgs {
+    /// Show at most N files
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 10, value_parser = super::at_least_one)]
+    pub limit: usize,
+    /// Print only the paths
+    #[arg(short = 'l', long = "files-with-matches", conflicts_with = "json")]
+    paths_only: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Show each feature's share of a score, and how the memory reached the file
+    #[arg(long)]
+    pub explain: bool,
+    /// Show only as many files as fit in about so many tokens
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+    /// The task or agent that is asking, by any name: its own files rank higher
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Leave no trace in memory
+    #[arg(long)]
+    no_learn: bool,
+}
+
+impl AnswerArgs {
+    pub fn asker(&self) -> Asker {
+        Asker { session: self.session.clone(), agent: None, learn: !self.no_learn }
+    }
+
+    pub fn print(&self, mut answer: Answer, location: &Location) -> Result<Outcome> {
+        let is_terminal = io::stdout().is_terminal();
+        let form = self.form(is_terminal);
+        let page = Page { location, has_color: is_terminal && super::terminal_wants_color() };
+        let text = |answer: &Answer| match form {
+            Form::Json => printable_json(format!("{}\n", render::json(answer))),
+            Form::Paths => answer.hits.iter().map(|hit| render::path(&hit.path, location) + "\n").collect(),
+            Form::Long => page.long_form(answer),
+            Form::Plain => render::plain(answer, location),
+        };
+        if let Some(budget) = self.budget {
+            render::fit(&mut answer, budget, text);
+        }
+        io::stdout().write_all(text(&answer).as_bytes())?;
+        if form != Form::Json {
+            answer.note.iter().for_each(|note| warn(&format!("incomplete: {note}")));
+            more(&answer).filter(|_| form == Form::Plain).iter().for_each(|more| warn(more));
+            if answer.hits.is_empty() && is_terminal {
+                warn(if answer.tier.is_some() { "nothing found" } else { NOTHING_TO_PREDICT });
+            }
+        }
+        Ok(if answer.hits.is_empty() { Outcome::NothingFound } else { Outcome::Done })
+    }
+
+    fn form(&self, is_terminal: bool) -> Form {
+        match self {
+            Self { json: true, .. } => Form::Json,
+            Self { paths_only: true, .. } => Form::Paths,
+            _ if is_terminal || self.explain => Form::Long,
+            _ => Form::Plain,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Json,
+    Paths,
+    /// A few lines for each result, for a person.
+    Long,
+    /// One line for each, for a pipe.
+    Plain,
+}
+
+struct Page<'a> {
+    location: &'a Location,
+    has_color: bool,
+}
+
+impl Page<'_> {
+    fn long_form(&self, answer: &Answer) -> String {
+        let mut text = String::new();
+        for hit in &answer.hits {
+            let _ = writeln!(text, "{}  {}", self.link(hit), self.paint(SUMMARY, &render::summary(hit)));
+            text.extend(render::preview(hit).map(|preview| format!("    {preview}\n")));
+            if !hit.why.is_empty() {
+                let _ = writeln!(text, "    {}", self.paint(ASIDE, &printable(hit.why.join("; ").as_bytes())));
+            }
+            text.extend(hit.explanation.as_ref().map(explained));
+        }
+        let tier = answer.tier.map(|tier| format!("tier: {}", tier.name()));
+        let footer: Vec<String> = tier.into_iter().chain(more(answer)).collect();
+        if !answer.hits.is_empty() && !footer.is_empty() {
+            let _ = writeln!(text, "{}", self.paint(ASIDE, &footer.join("; ")));
+        }
+        text
+    }
+
+    /// `path:line`, which most terminals open on a click, inside a hyperlink for the others.
+    fn link(&self, hit: &Hit) -> String {
+        let line = hit.lines.map_or(String::new(), |lines| format!(":{}", self.paint(LINE, &lines.first.to_string())));
+        let label = self.paint(PATH, &render::path(&hit.path, self.location)) + &line;
+        if !self.has_color {
+            return label;
+        }
+        let url = render::file_url(&hit.path.to_path(&self.location.root));
+        format!("\x1b]8;;{url}\x1b\\{label}\x1b]8;;\x1b\\")
+    }
+
+    fn paint(&self, style: Style, text: &str) -> String {
+        if self.has_color { format!("{style}{text}{style:#}") } else { text.to_owned() }
+    }
+}
+
+fn explained(explanation: &Explanation) -> String {
+    let mut text: String =
+        explanation.activation.iter().map(|route| format!("    {}\n", printable(route.as_bytes()))).collect();
+    if !explanation.features.is_empty() {
+        let _ = writeln!(text, "    score {:+.2}; against the average candidate:", explanation.score);
+    }
+    for feature in explanation.features.iter().take(SHOWN_FEATURES) {
+        let _ = writeln!(text, "      {:+.2}  {} = {:.2}", feature.share, feature.name, feature.value);
+    }
+    text
+}
+
+fn more(answer: &Answer) -> Option<String> {
+    render::more(answer).map(|more| format!("{more}; -n shows more"))
+}

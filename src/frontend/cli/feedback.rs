@@ -1,0 +1,43 @@
+//! `brainbox feedback`: says that a file was, or was not, the answer.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Outcome;
+use crate::base::text::printable;
+use crate::ipc::client::Client;
+use crate::protocol::{Report, ReportKind, Verdict};
+use crate::workspace::location::Location;
+
+const EXAMPLES: &str = r#"Examples:
+  brainbox feedback bad src/legacy.py
+  brainbox feedback good src/cart.py --query "add up the basket""#;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Whether the file was the answer
+    verdict: Verdict,
+    /// The file
+    path: PathBuf,
+    /// The query that it is about [default: the last one that led to the file, or for `good` the last one asked]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    query: Option<String>,
+    /// The session that asked
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+}
+
+pub fn run(Args { verdict, path, query, session }: Args, location: &Location) -> Result<Outcome> {
+    let path = location.name_of_file(&path)?;
+    let act = ReportKind::Feedback { verdict, path: path.clone(), query };
+    let about = match Client::new(location).feedback(Report { session, agent: None, time: None, act })? {
+        Some(query) => format!(" for \"{}\"", printable(query.lines().next().unwrap_or("").as_bytes())),
+        None => "; no query is known for it, and `--query` names one".into(),
+    };
+    let mark = if verdict == Verdict::Good { "good" } else { "bad" };
+    writeln!(io::stdout(), "{path} is marked {mark}{about}")?;
+    Ok(Outcome::Done)
+}

@@ -1,0 +1,49 @@
+//! `brainbox forget`: erases events for good.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::NonEmptyStringValueParser;
+
+use super::{Outcome, warn};
+use crate::base::text::counted;
+use crate::frontend::share::sync;
+use crate::ipc::client::Client;
+use crate::protocol::Forget;
+use crate::workspace::location::Location;
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Args {
+    /// A file or a folder, with the names that it had before
+    path: Option<PathBuf>,
+    /// A query, and those that say the same
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
+    query: Option<String>,
+    /// All that this agent did
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    agent: Option<String>,
+    /// Everything so far; the next `sync` erases it for the whole team
+    #[arg(long)]
+    all: bool,
+}
+
+pub fn run(args: Args, location: &Location) -> Result<Outcome> {
+    let subject = match args {
+        Args { path: Some(path), .. } => Forget::Path(location.name_of(&path)?),
+        Args { query: Some(text), .. } => Forget::Query(text),
+        Args { agent: Some(name), .. } => Forget::Agent(name),
+        Args { .. } => Forget::All,
+    };
+    let forgotten = Client::new(location).forget(subject)?;
+    sync::discard_leftovers(location);
+    for file in &forgotten.untouched {
+        warn(&format!("the damaged store {} may still hold it; delete that yourself", file.display()));
+    }
+    match forgotten.events {
+        0 => writeln!(io::stdout(), "no event here matched; earlier ones will not be imported or synced")?,
+        events => writeln!(io::stdout(), "erased from {}", counted(events as usize, "event"))?,
+    }
+    Ok(Outcome::Done)
+}

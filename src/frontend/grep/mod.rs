@@ -1,0 +1,138 @@
+//! ripgrep's search over the workspace's files, best-known first, for the command line and the MCP server.
+//!
+//! The daemon only says which files are worth opening. They are searched here, in the client, so the lines are always
+//! those on disk now and never cross the socket.
+
+mod matchers;
+mod options;
+mod ordered;
+mod outbox;
+mod pattern;
+mod printer;
+mod targets;
+mod worker;
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use grep_printer::Stats;
+use serde_json::json;
+
+pub use options::{Case, Format, Layout, Matching, Options};
+pub use pattern::{BadPattern, Remedy};
+
+use crate::protocol::MAX_QUERY_BYTES;
+use crate::workspace::location::Location;
+use matchers::Matchers;
+use outbox::Piece;
+use worker::Worker;
+
+/// Files are handed out in batches of up to this many, so that the threads rarely have to meet.
+const MAX_BATCH_FILES: usize = 64;
+/// A short list is still cut this finely, for the sake of one large file in it.
+const BATCHES_PER_THREAD: usize = 8;
+
+/// How a search went.
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub matched: bool,
+    /// There was more to print than `byte_limit` let through.
+    pub is_cut_short: bool,
+    /// A message for each path that could not be searched.
+    pub failures: Vec<String>,
+    stats: Stats,
+}
+
+/// Searches, and prints to `out`. Fails before it prints or teaches anything if a pattern, glob or type is bad.
+pub fn search(location: &Location, options: &Options, out: &mut dyn Write) -> Result<Tally> {
+    let began = Instant::now();
+    let bytes: usize = options.patterns.iter().map(String::len).sum();
+    ensure!(bytes <= MAX_QUERY_BYTES, "the patterns are longer than {} KiB", MAX_QUERY_BYTES >> 10);
+    let matchers = Matchers::new(options)?;
+    let mut tally = Tally::default();
+    let targets = targets::list(location, options, &mut tally.failures)?;
+    let cwd = File::open(&location.cwd).with_context(|| format!("cannot open {}", location.cwd.display()))?;
+
+    if !targets.is_empty() {
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(targets.len());
+        let batch_len = (targets.len() / (threads * BATCHES_PER_THREAD)).clamp(1, MAX_BATCH_FILES);
+        let work = |batches: &ordered::Jobs<_, _>| {
+            let mut worker = Worker::new(options, &matchers, &cwd, batches.is_abandoned());
+            while let Some((batch, pieces)) = batches.take() {
+                worker.search_batch(batch, pieces);
+            }
+        };
+        ordered::run(targets.chunks(batch_len), threads, work, |pieces| print(pieces, options, out, &mut tally))?;
+    }
+    if options.format == Format::Json && !tally.is_cut_short {
+        writeln!(out, "{}", json_summary(&tally.stats, began.elapsed()))?;
+    }
+    out.flush()?;
+    Ok(tally)
+}
+
+fn print(
+    pieces: &mut dyn Iterator<Item = Piece>,
+    options: &Options,
+    out: &mut dyn Write,
+    tally: &mut Tally,
+) -> io::Result<()> {
+    let mut leading_separator = options.file_separator().len();
+    // A piece can end within a line, so limited output is held back until its last whole line is known.
+    let mut held = Vec::new();
+    for piece in pieces {
+        match piece {
+            Piece::Output(bytes) => {
+                let bytes = &bytes[std::mem::take(&mut leading_separator)..];
+                let Some(limit) = options.byte_limit else {
+                    out.write_all(bytes)?;
+                    continue;
+                };
+                held.extend_from_slice(bytes);
+                if held.len() > limit {
+                    held.truncate(memchr::memrchr(b'\n', &held[..limit]).map_or(0, |end| end + 1));
+                    (tally.matched, tally.is_cut_short) = (true, true);
+                    break;
+                }
+            }
+            Piece::Tally(batch) => {
+                tally.matched |= batch.matched;
+                tally.failures.extend(batch.failures);
+                tally.stats += batch.stats;
+                if tally.matched && options.format == Format::Quiet {
+                    break;
+                }
+            }
+        }
+    }
+    out.write_all(&held)
+}
+
+/// The message that closes ripgrep's JSON.
+fn json_summary(stats: &Stats, elapsed: Duration) -> serde_json::Value {
+    let human = format!("{:.6}s", elapsed.as_secs_f64());
+    let elapsed = json!({"secs": elapsed.as_secs(), "nanos": elapsed.subsec_nanos(), "human": human});
+    json!({"type": "summary", "data": {"elapsed_total": elapsed, "stats": stats}})
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_limit_keeps_whole_lines_and_says_when_more_was_left() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().to_owned();
+        std::fs::write(root.join("a"), "one\ntwo\n").unwrap();
+        let location = Location { cwd: root.clone(), state_dir: root.join("state"), root, git: None };
+        for (limit, expected) in [(7, ""), (15, "a:1:one\n"), (16, "a:1:one\na:2:two\n")] {
+            let (patterns, paths) = (vec!["o".into()], vec!["a".into()]);
+            let options = Options { patterns, paths, byte_limit: Some(limit), ..Options::default() };
+            let mut out = Vec::new();
+            let tally = search(&location, &options, &mut out).unwrap();
+            assert_eq!((&out[..], tally.matched, tally.is_cut_short), (expected.as_bytes(), true, limit < 16));
+        }
+    }
+}

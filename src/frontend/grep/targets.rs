@@ -1,0 +1,175 @@
+//! Which files a search covers, and in what order.
+//!
+//! The daemon knows the workspace's files. What is named but lies beyond them is listed here, by a walk.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use ignore::WalkBuilder;
+
+use super::{Options, pattern};
+use crate::base::path_filter::PathFilter;
+use crate::base::rel_path::RelPath;
+use crate::git::GitDirs;
+use crate::ipc::client::Client;
+use crate::protocol::GrepRequest;
+use crate::workspace;
+use crate::workspace::location::Location;
+
+pub struct Target {
+    /// As it is printed: absolute, or relative to the working directory.
+    pub path: PathBuf,
+    /// The user named this very file, so it is searched even if binary, and missed if gone.
+    pub is_named: bool,
+}
+
+/// The named files, then the workspace's files in the named folders, best-known first, then those folders' others.
+/// A path that cannot be listed adds to `failures`.
+pub fn list(location: &Location, options: &Options, failures: &mut Vec<String>) -> Result<Vec<Target>> {
+    let filter = PathFilter::new(&location.cwd, &options.globs, &options.types, &options.types_not)?;
+    let (mut targets, mut folders) = (Vec::new(), Vec::new());
+    let working_directory = [PathBuf::new()];
+    for path in if options.paths.is_empty() { &working_directory } else { &options.paths[..] } {
+        match location.cwd.join(path).canonicalize() {
+            Ok(real) if real.is_dir() => folders.push(Folder::new(location, path, real)),
+            Ok(_) => targets.push(Target { path: path.clone(), is_named: true }),
+            Err(error) => failures.push(format!("{}: {error}", path.display())),
+        }
+    }
+
+    let mut take = |folder: &Folder, below: &Path| {
+        let path = folder.spelling.join(below);
+        if filter.allows(folder.spelling, &path) {
+            targets.push(Target { path, is_named: false });
+        }
+    };
+    for file in workspace_files(location, options, &folders, failures)? {
+        let name = file.to_bytes();
+        if let Some((folder, below)) = folders.iter().find_map(|folder| Some((folder, folder.below(&name)?))) {
+            take(folder, below);
+        }
+    }
+    for folder in &folders {
+        for entry in folder.walk().into_iter().flatten() {
+            match entry {
+                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+                    take(folder, entry.path().strip_prefix(&folder.real)?);
+                }
+                Ok(_) => {}
+                Err(error) => failures.push(error.to_string()),
+            }
+        }
+    }
+
+    if options.paths.len() > 1 || folders.iter().any(|folder| folder.standing == Standing::Ignored) {
+        let mut seen = HashSet::new();
+        targets.retain(|target| seen.insert(target.path.clone()));
+    }
+    if options.sort_by_path {
+        targets.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    }
+    Ok(targets)
+}
+
+/// The files in `folders` that the index cannot rule out.
+fn workspace_files(
+    location: &Location,
+    options: &Options,
+    folders: &[Folder],
+    failures: &mut Vec<String>,
+) -> Result<Vec<RelPath>> {
+    let known = folders.iter().filter(|folder| folder.standing != Standing::Foreign);
+    let within: Vec<Option<RelPath>> = known.map(|folder| RelPath::below(&location.root, &folder.real)).collect();
+    if within.is_empty() {
+        return Ok(Vec::new());
+    }
+    Client::new(location).grep_files(
+        GrepRequest {
+            text: options.patterns.join(" "),
+            filter: pattern::filter(options),
+            // The root has no name, and stands for all the others.
+            within: within.into_iter().collect::<Option<_>>().unwrap_or_default(),
+            asker: options.asker.clone(),
+        },
+        failures,
+    )
+}
+
+/// A folder to be searched.
+struct Folder<'a> {
+    /// How the user wrote it, which is how its files are printed. Empty for the working directory.
+    spelling: &'a Path,
+    real: PathBuf,
+    /// What the workspace's names for its files start with.
+    prefix: Option<Vec<u8>>,
+    standing: Standing,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    InWorkspace,
+    /// Only its tracked files are the workspace's. Naming it asks for all the others.
+    Ignored,
+    /// Outside the workspace, or in another work tree inside it, where it has its own ignore rules.
+    Foreign,
+}
+
+impl<'a> Folder<'a> {
+    fn new(location: &Location, spelling: &'a Path, real: PathBuf) -> Self {
+        let inside = real.strip_prefix(&location.root).ok();
+        let standing = inside.map_or(Standing::Foreign, |inside| Standing::of(location, inside));
+        let prefix = inside.map(|inside| inside.join("").into_os_string().into_encoded_bytes());
+        Self { spelling, real, prefix, standing }
+    }
+
+    /// The rest of a workspace file's name, if the file is in this folder.
+    fn below<'n>(&self, name: &'n [u8]) -> Option<&'n Path> {
+        let prefix = self.prefix.as_deref().filter(|_| self.standing != Standing::Foreign)?;
+        name.strip_prefix(prefix).map(|rest| Path::new(OsStr::from_bytes(rest)))
+    }
+
+    /// A walk for the files that the daemon does not know, if there are any.
+    fn walk(&self) -> Option<ignore::Walk> {
+        let mut walk = WalkBuilder::new(&self.real);
+        match self.standing {
+            Standing::InWorkspace => return None,
+            Standing::Ignored => walk.standard_filters(false),
+            // The workspace's own ignore files have no say in another tree, and this walker would follow their links.
+            Standing::Foreign => {
+                walk.hidden(false).add_custom_ignore_filename(".brainboxignore").parents(self.prefix.is_none())
+            }
+        };
+        Some(walk.filter_entry(|entry| entry.file_name() != ".git").sort_by_file_name(Ord::cmp).build())
+    }
+}
+
+impl Standing {
+    /// For the folder `inside`, which is relative to the root.
+    fn of(location: &Location, inside: &Path) -> Self {
+        if inside.as_os_str().is_empty() {
+            return Self::InWorkspace;
+        }
+        // A submodule keeps its git directory in its parent's, and shares it with no other work tree.
+        let is_submodule = |theirs: &GitDirs| {
+            let is_ours = |ours: &GitDirs| theirs.git_dir.starts_with(&ours.common_dir);
+            theirs.git_dir == theirs.common_dir && location.git.as_ref().is_some_and(is_ours)
+        };
+        let starts_other_tree = |folder: &Path| {
+            folder.file_name().is_some_and(|name| {
+                name == ".git" || GitDirs::of(&location.root.join(folder)).is_some_and(|dirs| !is_submodule(&dirs))
+            })
+        };
+        if inside.ancestors().any(starts_other_tree) {
+            return Self::Foreign;
+        }
+        let folder = RelPath::from_bytes(inside.as_os_str().as_bytes());
+        if folder.is_some_and(|folder| workspace::is_ignored(&location.root, &folder)) {
+            Self::Ignored
+        } else {
+            Self::InWorkspace
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! The language server: a client of the daemon that learns from what a person does in an editor.
+//!
+//! `intake` reads the messages and `server` handles them. Each of the `projects` has a `learner` thread, whose
+//! `activity` decides what is worth reporting. Nothing here ranks or stores anything.
+
+mod activity;
+mod document;
+mod editor;
+mod extension;
+mod indexing;
+mod intake;
+mod learner;
+mod projects;
+mod server;
+mod standard;
+mod uri;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use tower_lsp_server::LspService;
+
+use server::Server;
+
+/// A notification queues behind requests once this many are in progress.
+const CONCURRENT_MESSAGES: usize = 32;
+
+/// Serves an editor on stdin and stdout until it says `exit` or the input ends. A `root` replaces its folders.
+pub fn serve(root: Option<PathBuf>) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    let runtime = runtime.context("cannot start the language server")?;
+    runtime.block_on(async {
+        let (service, socket) = LspService::build(|client| Server::new(client, root))
+            .custom_method("brainbox/find", Server::find)
+            .custom_method("brainbox/next", Server::next)
+            .custom_method("brainbox/feedback", Server::feedback)
+            .custom_method("brainbox/didFocus", Server::did_focus)
+            .custom_method("brainbox/didChoose", Server::did_choose)
+            .custom_method(crate::frontend::json_rpc::REFUSAL, Server::refuse)
+            .finish();
+        tower_lsp_server::Server::new(intake::well_formed(tokio::io::stdin()), tokio::io::stdout(), socket)
+            .concurrency_level(CONCURRENT_MESSAGES)
+            .serve(service)
+            .await;
+    });
+    // The threads that read stdin or follow the indexing may block for long, and hold nothing that must be saved.
+    runtime.shutdown_background();
+    Ok(())
+}

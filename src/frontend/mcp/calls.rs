@@ -1,0 +1,211 @@
+//! Carries out a call of one of the `tools`: checks its arguments, asks, and words the reply for a model.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::base::text::printable;
+use crate::frontend::agents::Agent;
+use crate::frontend::grep::{self, BadPattern, Case, Format, Layout, Matching, Remedy};
+use crate::frontend::render::{self, BYTES_PER_TOKEN};
+use crate::ipc::client::Client;
+use crate::protocol::{Answer, Asker, CallId, FindRequest, NextRequest, Report, ReportKind, Verdict};
+use crate::workspace::location::Location;
+
+const DEFAULT_LIMIT: usize = 5;
+const FIND_BUDGET: usize = 600;
+const GREP_BUDGET: usize = 1500;
+/// Any less would not hold one result, or the reason why there is none.
+const MIN_BUDGET: usize = 20;
+/// A reply is held whole, and no model takes more.
+const MAX_BUDGET: usize = 1_000_000;
+const MAX_GREP_LINE_BYTES: u64 = 200;
+const CUT_SHORT: &str = "(more matches: narrow the search or raise budget)";
+/// A call does not wait longer than this to learn its session.
+const CALLER_PATIENCE: Duration = Duration::from_secs(2);
+
+/// The agent behind one call, and its workspace.
+pub struct Caller {
+    location: Location,
+    agent: Option<Agent>,
+}
+
+impl Caller {
+    pub fn new(root: Option<&Path>, agent: Option<Agent>) -> Result<Self> {
+        Ok(Self { location: Location::discover(root)?.enabled()?, agent })
+    }
+
+    /// The session that the agent's hooks have named for this call. With no daemon, the call has none.
+    fn asker(&self, tool: &str, subject: &str) -> Asker {
+        let agent = self.agent.map(|agent| agent.name().to_owned());
+        let client = Client::new(&self.location).with_deadline(CALLER_PATIENCE);
+        client.caller(agent.clone(), CallId::new(tool, subject)).unwrap_or(Asker { session: None, agent, learn: true })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FindArguments {
+    query: String,
+    limit: Option<usize>,
+    glob: Option<String>,
+    budget: Option<usize>,
+}
+
+pub fn find(caller: &Caller, arguments: Value) -> Result<String> {
+    let FindArguments { query, limit, glob, budget } = parse(arguments)?;
+    ensure!(!query.trim().is_empty(), "`query` is empty");
+    let (limit, budget) = (checked_limit(limit)?, checked_budget(budget, FIND_BUDGET)?);
+    let (asker, globs) = (caller.asker("find", &query), given(glob));
+    let answer =
+        Client::new(&caller.location).find(FindRequest { query, limit, globs, asker, ..Default::default() })?;
+    Ok(listing(answer, &caller.location, budget))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct GrepArguments {
+    pattern: String,
+    path: Option<String>,
+    glob: Option<String>,
+    literal: Option<bool>,
+    ignore_case: Option<bool>,
+    context: Option<u16>,
+    files_only: Option<bool>,
+    budget: Option<usize>,
+}
+
+pub fn grep(caller: &Caller, arguments: Value) -> Result<String> {
+    let GrepArguments { pattern, path, glob, literal, ignore_case, context, files_only, budget } = parse(arguments)?;
+    let Location { root, cwd, .. } = &caller.location;
+    let paths: Vec<PathBuf> = given(path).into_iter().map(PathBuf::from).collect();
+    for path in &paths {
+        // Users let this tool run unasked, as one that reads their project, so it must not reach any further.
+        let real = cwd.join(path).canonicalize().with_context(|| format!("cannot search {}", path.display()))?;
+        ensure!(real.starts_with(root), "{} is outside {}", path.display(), root.display());
+    }
+    let (room, context) = (checked_budget(budget, GREP_BUDGET)?.saturating_mul(BYTES_PER_TOKEN), context.unwrap_or(0));
+    let options = grep::Options {
+        asker: caller.asker("grep", &pattern),
+        patterns: vec![pattern],
+        paths,
+        globs: given(glob),
+        matching: Matching {
+            fixed_strings: literal == Some(true),
+            case: if ignore_case == Some(true) { Case::Insensitive } else { Case::Sensitive },
+            ..Matching::default()
+        },
+        format: if files_only == Some(true) { Format::FilesWithMatches } else { Format::Lines },
+        layout: Layout {
+            before: context.into(),
+            after: context.into(),
+            max_columns: Some(MAX_GREP_LINE_BYTES),
+            max_columns_preview: true,
+            // Agents show a tool's result on their terminal.
+            escape_controls: true,
+            ..Layout::default()
+        },
+        byte_limit: Some(room.saturating_sub(CUT_SHORT.len())),
+        ..grep::Options::default()
+    };
+    let mut lines = Vec::new();
+    let tally = grep::search(&caller.location, &options, &mut lines).map_err(with_advice)?;
+    let mut text = String::from_utf8_lossy(&lines).into_owned();
+    match tally.failures.len() {
+        _ if tally.is_cut_short => text.push_str(CUT_SHORT),
+        0 if tally.matched => {}
+        0 => text.push_str("No matches."),
+        1 => write!(text, "({})", printable(tally.failures[0].as_bytes()))?,
+        unread => write!(text, "({unread} files could not be read)")?,
+    }
+    Ok(text.trim_end().to_owned())
+}
+
+/// The tool has an argument for only one of the remedies.
+fn with_advice(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref::<BadPattern>().and_then(|bad| bad.remedy) {
+        Some(Remedy::FixedStrings) => anyhow!("{error}\nto search for the text as it is, set `literal`"),
+        _ => error,
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NextArguments {
+    paths: Option<Vec<PathBuf>>,
+    limit: Option<usize>,
+}
+
+pub fn next(caller: &Caller, arguments: Value) -> Result<String> {
+    let NextArguments { paths, limit } = parse(arguments)?;
+    let paths = paths.iter().flatten().map(|path| caller.location.name_of_file(path)).collect::<Result<_>>()?;
+    let request = NextRequest { paths, limit: checked_limit(limit)?, asker: caller.asker("next", ""), explain: false };
+    Ok(listing(Client::new(&caller.location).next(request)?, &caller.location, FIND_BUDGET))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FeedbackArguments {
+    verdict: Verdict,
+    path: PathBuf,
+    query: Option<String>,
+}
+
+pub fn feedback(caller: &Caller, arguments: Value) -> Result<String> {
+    let FeedbackArguments { verdict, path, query } = parse(arguments)?;
+    let Asker { session, agent, .. } = caller.asker("feedback", query.as_deref().unwrap_or_default());
+    let act = ReportKind::Feedback { verdict, path: caller.location.name_of_file(&path)?, query: given(query).pop() };
+    // The query is not repeated, since it may be someone else's words.
+    Ok(match Client::new(&caller.location).feedback(Report { session, agent, time: None, act })? {
+        Some(_) => "Noted.".into(),
+        None => "Noted for the file alone: no query is known for it, so give `query`.".into(),
+    })
+}
+
+/// A line for each file, and one for what was left out.
+fn listing(mut answer: Answer, location: &Location, budget: usize) -> String {
+    let text = |answer: &Answer| {
+        let mut text = render::plain(answer, location);
+        if answer.hits.is_empty() {
+            text.push_str("Nothing found.\n");
+        }
+        let more = render::more(answer).filter(|_| answer.tier.is_some());
+        let left_out: Vec<String> = more.into_iter().chain(answer.note.clone()).collect();
+        if !left_out.is_empty() {
+            let _ = write!(text, "({})", printable(left_out.join("; ").as_bytes()));
+        }
+        text.trim_end().to_owned()
+    };
+    // A budget is better spent on more files than on previews, and the best file is named whatever it costs.
+    if render::tokens(&text(&answer)) > budget {
+        answer.hits.iter_mut().for_each(|hit| hit.preview = None);
+    }
+    render::fit(&mut answer, budget, text);
+    text(&answer)
+}
+
+fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
+    serde_json::from_value(arguments).context("wrong arguments")
+}
+
+/// Some models fill every optional field, with an empty text for none.
+fn given(text: Option<String>) -> Vec<String> {
+    text.into_iter().filter(|text| !text.is_empty()).collect()
+}
+
+fn checked_limit(limit: Option<usize>) -> Result<usize> {
+    ensure!(limit != Some(0), "`limit` must be at least 1");
+    Ok(limit.unwrap_or(DEFAULT_LIMIT))
+}
+
+fn checked_budget(budget: Option<usize>, default: usize) -> Result<usize> {
+    let budget = budget.unwrap_or(default);
+    ensure!(budget >= MIN_BUDGET, "`budget` must be at least {MIN_BUDGET} tokens");
+    ensure!(budget <= MAX_BUDGET, "`budget` must be at most {MAX_BUDGET} tokens");
+    Ok(budget)
+}

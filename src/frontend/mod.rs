@@ -1,0 +1,10 @@
+//! The ways in: the command line, MCP, LSP and the agents' hooks. Each translates to `protocol`, and words the reply.
+
+pub mod agents;
+pub mod cli;
+pub mod grep;
+pub mod json_rpc;
+pub mod lsp;
+pub mod mcp;
+pub mod render;
+pub mod share;

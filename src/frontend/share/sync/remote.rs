@@ -1,0 +1,155 @@
+//! The shared ref on a git remote. This is the only code in brainbox that may reach a network.
+//!
+//! Git runs with the user's environment and terminal, so credentials work as they do for `git push`. It runs in a
+//! scratch repository that borrows the real one's settings for remotes: the real one gets no object and no ref, and
+//! so keeps nothing that is later forgotten.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::settings::Settings;
+use crate::git;
+use crate::workspace::location::Location;
+
+/// Outside `refs/heads` and `refs/tags`, so that no clone fetches it and no host shows it or builds it.
+pub const REF: &str = "refs/brainbox/memory";
+const SCRATCH: &str = "sync.git";
+const LOCK: &str = "sync.lock";
+const OUTGOING: &str = "refs/outgoing";
+
+pub struct Remote {
+    name: String,
+    root: PathBuf,
+    scratch: PathBuf,
+    settings: Settings,
+    /// Held while the scratch repository exists, so that syncs of one clone take turns.
+    _turn: File,
+}
+
+/// A file in the shared commit.
+pub struct Entry {
+    pub name: String,
+    pub size: u64,
+    object: String,
+}
+
+impl Remote {
+    /// Where a push would go.
+    pub fn url(location: &Location, name: &str) -> Result<String> {
+        match git::output(&location.root, &["remote", "get-url", "--push", "--all", "--", name]) {
+            Ok(urls) => Ok(text(urls).replace('\n', " and ")),
+            Err(_) if name.contains(['/', ':']) || location.root.join(name).exists() => Ok(name.to_owned()),
+            Err(_) => bail!("there is no remote {name:?}: name another or a URL, or run `git remote add`"),
+        }
+    }
+
+    /// Reaches nothing yet. `name` is a remote's name, a URL, or a path from the root.
+    pub fn open(location: &Location, name: &str) -> Result<Self> {
+        let turn = File::create(location.state_dir.join(LOCK)).context("cannot write to the state folder")?;
+        turn.lock()?;
+        let remote = Self {
+            name: name.to_owned(),
+            root: location.root.clone(),
+            scratch: location.state_dir.join(SCRATCH),
+            settings: Settings::read(location)?,
+            _turn: turn,
+        };
+        // One that was killed leaves its own behind.
+        let _ = fs::remove_dir_all(&remote.scratch);
+        let hash = text(git::output(&location.root, &["rev-parse", "--show-object-format"])?);
+        remote.run(&["init", "--bare", "--template=", "--object-format", &hash], &[])?;
+        Ok(remote)
+    }
+
+    /// The commit that the remote's ref names now, if it has one.
+    pub fn tip(&self) -> Result<Option<String>> {
+        let listed = text(self.run(&["ls-remote", "--", &self.name, REF], &[])?);
+        let mut refs = listed.lines().filter_map(|line| line.split_once('\t'));
+        Ok(refs.find(|(_, name)| *name == REF).map(|(commit, _)| commit.to_owned()))
+    }
+
+    /// Downloads the ref, which must exist, and gives its commit and that commit's files.
+    pub fn fetch(&self) -> Result<(String, Vec<Entry>)> {
+        self.run(&["fetch", "--quiet", "--no-tags", "--", &self.name, &format!("+{REF}:{REF}")], &[])?;
+        let commit = text(self.run(&["rev-parse", REF], &[])?);
+        let listing = text(self.run(&["ls-tree", "--long", &commit], &[])?);
+        let entries = listing.lines().map(|line| {
+            let (facts, name) = line.split_once('\t').unwrap_or_default();
+            let [_, "blob", object, size] = facts.split_whitespace().collect::<Vec<_>>()[..] else {
+                bail!("{name} in {REF} is not a file")
+            };
+            Ok(Entry { name: name.to_owned(), size: size.parse()?, object: object.to_owned() })
+        });
+        Ok((commit, entries.collect::<Result<_>>()?))
+    }
+
+    pub fn read(&self, entry: &Entry) -> Result<Vec<u8>> {
+        self.run(&["cat-file", "blob", &entry.object], &[])
+    }
+
+    /// Makes the ref one commit with these files and no parent, provided that it is still at `expected`.
+    pub fn replace(&self, expected: Option<&str>, files: &[(String, Vec<u8>)]) -> Result<()> {
+        // The commit names nobody and no time, so git needs no identity.
+        let mut stream = format!("commit {OUTGOING}\ncommitter brainbox <brainbox@invalid> 0 +0000\n").into_bytes();
+        stream.extend(b"data <<END\nThe memory that `brainbox sync` shares\nEND\n");
+        for (name, bytes) in files {
+            writeln!(stream, "M 100644 inline {name}\ndata {}", bytes.len())?;
+            stream.extend(bytes);
+        }
+        self.run(&["fast-import", "--quiet", "--force"], &stream)?;
+        let lease = format!("--force-with-lease={REF}:{}", expected.unwrap_or_default());
+        self.run(&["push", "--quiet", "--no-signed", &lease, "--", &self.name, &format!("{OUTGOING}:{REF}")], &[])?;
+        Ok(())
+    }
+
+    fn run(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        let mut command = self.command();
+        command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().context("cannot run git")?;
+        let mut stdin = child.stdin.take().context("git has no input")?;
+        let done = std::thread::scope(|scope| {
+            // If git stops reading, its own message says why.
+            scope.spawn(move || stdin.write_all(input));
+            child.wait_with_output()
+        })?;
+        ensure!(done.status.success(), "git {} failed: {}", args[0], text(done.stderr));
+        Ok(done.stdout)
+    }
+
+    fn command(&self) -> Command {
+        let mut command = git::disarmed(&self.root);
+        for variable in ["GIT_OBJECT_DIRECTORY", "GIT_CONFIG_PARAMETERS"] {
+            command.env_remove(variable);
+        }
+        command.args(["-c", "push.recurseSubmodules=no", "-c", "fetch.recurseSubmodules=no"]);
+        // Through the environment, since a setting may hold a token, and other users can read arguments.
+        command.env("GIT_DIR", &self.scratch).env("GIT_CONFIG_COUNT", self.settings.0.len().to_string());
+        for (number, (key, value)) in self.settings.0.iter().enumerate() {
+            command.env(format!("GIT_CONFIG_KEY_{number}"), key).env(format!("GIT_CONFIG_VALUE_{number}"), value);
+        }
+        command
+    }
+}
+
+impl Drop for Remote {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.scratch);
+    }
+}
+
+/// Removes the copy of the shared events that an interrupted sync has left.
+pub fn discard_leftovers(location: &Location) {
+    if let Ok(turn) = File::open(location.state_dir.join(LOCK))
+        && turn.try_lock().is_ok()
+    {
+        let _ = fs::remove_dir_all(location.state_dir.join(SCRATCH));
+    }
+}
+
+fn text(bytes: Vec<u8>) -> String {
+    String::from_utf8_lossy(&bytes).trim().to_owned()
+}

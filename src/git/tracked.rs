@@ -1,0 +1,84 @@
+//! The names in one git index, packed for a small heap and a quick comparison with the next version.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+use std::path::Path;
+
+use crate::base::rel_path::RelPath;
+use crate::git;
+
+#[derive(Default)]
+pub struct GitIndex {
+    text: Vec<u8>,
+    /// Into `text`, sorted by name.
+    names: Vec<Range<u32>>,
+    pub submodules: Vec<RelPath>,
+    /// Why git could not list it. Nothing is tracked then.
+    pub failure: Option<String>,
+}
+
+impl GitIndex {
+    pub fn read(work_tree: &Path) -> Self {
+        match git::output(work_tree, &["ls-files", "-z", "--stage"]) {
+            Ok(listing) => Self::parse(&listing),
+            Err(error) => Self { failure: Some(format!("{error:#}")), ..Self::default() },
+        }
+    }
+
+    /// Whether `name` is tracked, or is a folder with something tracked inside.
+    pub fn tracks(&self, name: &[u8], is_folder: bool) -> bool {
+        let first_from = |wanted: &[u8]| self.name(self.names.partition_point(|span| self.text_of(span) < wanted));
+        if first_from(name) == Some(name) {
+            return true;
+        }
+        let prefix = [name, b"/"].concat();
+        is_folder && first_from(&prefix).is_some_and(|first| first.starts_with(&prefix))
+    }
+
+    /// Calls `visit` with each name that has entered the index since `old` (true) or left it (false).
+    pub fn compare(&self, old: &Self, mut visit: impl FnMut(&[u8], bool)) {
+        let (mut new_at, mut old_at) = (0, 0);
+        loop {
+            let (name, order) = match (self.name(new_at), old.name(old_at)) {
+                (Some(new), Some(old)) => (new.min(old), new.cmp(old)),
+                (Some(new), None) => (new, Ordering::Less),
+                (None, Some(old)) => (old, Ordering::Greater),
+                (None, None) => return,
+            };
+            if order.is_ne() {
+                visit(name, order.is_lt());
+            }
+            new_at += usize::from(order.is_le());
+            old_at += usize::from(order.is_ge());
+        }
+    }
+
+    /// Each entry is `MODE ID STAGE\tNAME`. They are sorted, and a name in conflict is listed once for each side.
+    pub fn parse(listing: &[u8]) -> Self {
+        let mut index = Self::default();
+        let (mut start, mut previous) = (0, &[][..]);
+        for end in memchr::memchr_iter(0, listing) {
+            let entry = &listing[std::mem::replace(&mut start, end + 1)..end];
+            let Some(name) = memchr::memchr(b'\t', entry).map(|tab| &entry[tab + 1..]) else { continue };
+            if entry.starts_with(b"160000") {
+                index.submodules.extend(RelPath::from_bytes(name));
+            }
+            if std::mem::replace(&mut previous, name) != name {
+                index.names.push(index.text.len() as u32..(index.text.len() + name.len()) as u32);
+                index.text.extend_from_slice(name);
+            }
+        }
+        index.submodules.dedup();
+        index.text.shrink_to_fit();
+        index.names.shrink_to_fit();
+        index
+    }
+
+    fn name(&self, at: usize) -> Option<&[u8]> {
+        self.names.get(at).map(|span| self.text_of(span))
+    }
+
+    fn text_of(&self, span: &Range<u32>) -> &[u8] {
+        &self.text[span.start as usize..span.end as usize]
+    }
+}

@@ -1,0 +1,90 @@
+//! Ruby.
+
+use std::ops::Range;
+
+use super::{Language, Layout};
+use crate::index::outline::Kind;
+use crate::index::outline::cursor::{Cursor, is_word_byte};
+use crate::index::outline::literals::{self, HASH_COMMENT, LONG_SINGLE_QUOTED, REGEX};
+use crate::index::outline::mask::Literal;
+use crate::index::outline::statement::{Scope, Statement};
+
+pub static RUBY: Language = Language {
+    literals: &[
+        HASH_COMMENT,
+        Literal::comment("\n=begin", |text, at| Some(at..literals::after(text, at + 1, b"\n=end"))),
+        Literal::string("\"", |text, at| literals::interpolated(text, at, b"#{")),
+        LONG_SINGLE_QUOTED,
+        Literal::string("/", extended_regex),
+        REGEX,
+        Literal::string("%", percent_literal),
+        Literal::string("<<", here_document),
+        Literal::string("?", character),
+        // The globals `$'` and `$"`.
+        Literal::string("$", |text, at| matches!(text.get(at + 1), Some(b'\'' | b'"')).then_some(at..at + 2)),
+    ],
+    layout: Layout::End,
+    recognise,
+};
+
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+    loop {
+        let word = cursor.word()?;
+        return match word {
+            "private" | "protected" | "public" | "private_class_method" | "module_function" => continue,
+            "require" | "require_relative" => Some(Statement::IMPORT),
+            "class" | "module" => {
+                cursor.eat("::");
+                cursor.path(&["::"]).map(|name| Statement::defines(name, Kind::Type))
+            }
+            "def" | "alias" | "alias_method" => {
+                cursor.run(|byte| byte == b'@');
+                cursor.attempt(|cursor| cursor.word().filter(|_| cursor.eat(".")));
+                cursor.eat(":");
+                method_name(cursor).map(|name| Statement::defines(name, Kind::Function))
+            }
+            _ => {
+                let is_constant = scope != Scope::Body && word.starts_with(|c: char| c.is_ascii_uppercase());
+                (is_constant && cursor.assignment()).then(|| Statement::defines(word, Kind::Value))
+            }
+        };
+    }
+}
+
+/// A word with its `?`, `!` or `=`, or an operator.
+pub fn method_name<'a>(cursor: &mut Cursor<'a, '_>) -> Option<&'a str> {
+    if cursor.sees_word() {
+        cursor.run(|byte| is_word_byte(byte) || b"?!=".contains(&byte))
+    } else {
+        cursor.run(|byte| b"[]=<>+-*/%&|^~!@".contains(&byte))
+    }
+}
+
+/// `?"`, a string of one character.
+fn character(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let is_quote = matches!(text[at + 1..], [b'"' | b'\'', b' ' | b')' | b',' | b'\r' | b'\n', ..]);
+    (is_quote && literals::awaits_operand(&text[..at])).then_some(at..at + 2)
+}
+
+/// A regular expression that starts on the next line.
+fn extended_regex(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let ends_line = text[at + 1..].iter().find(|byte| !b" \t\r".contains(byte)) == Some(&b'\n');
+    let is_regex = ends_line && literals::awaits_operand(&text[..at]);
+    is_regex.then(|| literals::delimited(text, at, at)).flatten()
+}
+
+fn percent_literal(text: &[u8], at: usize) -> Option<Range<usize>> {
+    match text.get(at + 1)? {
+        _ if literals::follows_word(text, at) => None,
+        b'q' | b'Q' | b'w' | b'W' | b'i' | b'I' | b'r' | b'x' => literals::delimited(text, at, at + 2),
+        b'{' => literals::delimited(text, at, at + 1),
+        _ if literals::awaits_operand(&text[..at]) => literals::delimited(text, at, at + 1),
+        _ => None,
+    }
+}
+
+/// Told from a shift or an append by the label that follows at once.
+fn here_document(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let is_label = matches!(text[at + 2..], [b'~' | b'-' | b'A'..=b'Z', ..] | [b'"' | b'\'', b'A'..=b'Z', ..]);
+    (is_label && !literals::follows_word(text, at)).then(|| literals::here_document(text, at + 2)).flatten()
+}

@@ -1,0 +1,60 @@
+//! Swift.
+
+use std::ops::Range;
+
+use super::{Language, Layout};
+use crate::index::outline::Kind;
+use crate::index::outline::cursor::Cursor;
+use crate::index::outline::literals::{self, NESTED_COMMENT, SLASH_COMMENT, TRIPLE_QUOTED};
+use crate::index::outline::mask::Literal;
+use crate::index::outline::statement::{Scope, Statement};
+
+pub static SWIFT: Language = Language {
+    literals: &[
+        SLASH_COMMENT,
+        NESTED_COMMENT,
+        Literal::string("\"", raw_string),
+        TRIPLE_QUOTED,
+        Literal::string("\"", |text, at| literals::interpolated(text, at, b"\\(")),
+    ],
+    layout: Layout::Braces,
+    recognise,
+};
+
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+    loop {
+        cursor.annotations();
+        let word = cursor.word()?;
+        let kind = match word {
+            "public" | "private" | "fileprivate" | "internal" | "package" | "open" | "final" | "static"
+            | "override" | "required" | "convenience" | "mutating" | "nonmutating" | "lazy" | "weak" | "unowned"
+            | "dynamic" | "optional" | "indirect" | "nonisolated" | "prefix" | "postfix" | "consuming"
+            | "borrowing" => {
+                cursor.group(b'(');
+                continue;
+            }
+            "class" if matches!(cursor.peek_word(), "func" | "var" | "override" | "final" | "subscript") => continue,
+            "import" => return Some(Statement::IMPORT),
+            "init" | "deinit" | "subscript" if scope == Scope::Members => {
+                return Some(Statement::defines(word, Kind::Function));
+            }
+            "extension" => Kind::Block,
+            "class" | "struct" | "enum" | "protocol" | "actor" | "typealias" | "associatedtype" => Kind::Type,
+            "func" => Kind::Function,
+            "let" | "var" if scope != Scope::Body => Kind::Value,
+            _ => return None,
+        };
+        cursor.eat("`");
+        let operator = |cursor: &mut Cursor<'a, '_>| cursor.run(|byte| b"=<>+-*/%&|^~!?".contains(&byte));
+        let name = cursor.path(&["."]).or_else(|| operator(cursor).filter(|_| kind == Kind::Function))?;
+        return Some(Statement::defines(name, kind));
+    }
+}
+
+/// `#"…"#`, met at its first quote.
+fn raw_string(text: &[u8], at: usize) -> Option<Range<usize>> {
+    text[..at].ends_with(b"#").then(|| {
+        let closer: &[u8] = if text[at..].starts_with(b"\"\"\"") { b"\"\"\"#" } else { b"\"#" };
+        at - 1..literals::after(text, at + 1, closer)
+    })
+}

@@ -1,0 +1,83 @@
+//! Finds what a file defines and imports, without parsing it.
+//!
+//! `mask` blanks comments and strings. A layout (`braces` or `indentation`) then walks the statements, asks the
+//! language what each one is, and works out where it ends. See `docs/definitions.md`.
+
+mod braces;
+mod builder;
+mod cursor;
+mod headings;
+mod indentation;
+mod languages;
+mod literals;
+mod mask;
+mod statement;
+
+use crate::base::rel_path::RelPath;
+use builder::Builder;
+use languages::Layout;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Definition<'a> {
+    /// A slice of the scanned text: the bare name, or a heading's words.
+    pub name: &'a str,
+    /// The line that has the name, from 1.
+    pub line: u32,
+    /// Inclusive.
+    pub end_line: u32,
+    pub kind: Kind,
+    /// How many definitions enclose this one.
+    pub depth: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A class, struct, enum, trait, interface, module or type alias.
+    Type,
+    /// A function or method.
+    Function,
+    /// A constant, variable, property or macro that is not local to a function.
+    Value,
+    /// Names what is defined elsewhere too: Rust's `impl` and `mod name;`, Swift's `extension`, a namespace.
+    Block,
+    Heading,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Outline<'a> {
+    /// In order of `line`.
+    pub definitions: Vec<Definition<'a>>,
+    /// Every line of every import statement, in order.
+    pub imports: Vec<u32>,
+}
+
+/// Takes time linear in the text, whatever it holds. A file that is neither code nor a document has an empty outline.
+pub fn scan<'a>(path: &RelPath, text: &'a str) -> Outline<'a> {
+    let mut builder = Builder::new(text);
+    match path.extension().to_ascii_lowercase().as_str() {
+        "md" | "markdown" | "mdx" | "mdc" | "qmd" | "rmd" => headings::markdown(text, &mut builder),
+        "rst" | "rest" => headings::restructured_text(text, &mut builder),
+        _ => {
+            if let Some(language) = languages::by_name(path).or_else(|| languages::by_interpreter(text)) {
+                let code = mask::mask(text, language.literals);
+                match language.layout {
+                    Layout::Braces | Layout::BracesWithDirectives => braces::walk(text, &code, language, &mut builder),
+                    Layout::Indentation | Layout::End => indentation::walk(text, &code, language, &mut builder),
+                }
+            }
+        }
+    }
+    builder.finish()
+}
+
+/// Whether the name is that of a source file in a programming language.
+pub fn is_code(path: &RelPath) -> bool {
+    languages::by_name(path).is_some()
+}
+
+#[cfg(test)]
+mod fuzz;
+#[cfg(all(test, feature = "oracle"))]
+mod oracle;
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,206 @@
+//! A context neuron: a remembered query or error, with its synapses to files, symbols and patterns.
+
+use serde::{Deserialize, Serialize};
+
+use super::files::Files;
+use super::pattern::Pattern;
+use crate::base::rel_path::RelPath;
+use crate::memory::event::Verdict;
+use crate::memory::keys::FileKey;
+use crate::memory::origin::Origin;
+use crate::memory::plasticity::{Calendar, Trace, Traces};
+use crate::memory::rates::{FAINT, REJECTED, Rates};
+use crate::memory::session::episode::{Episode, Query, Symbol};
+use crate::memory::signature::Signature;
+
+const MAX_LINKS: usize = 16;
+const MAX_PATTERNS: usize = 3;
+pub const MAX_PHRASINGS: usize = 4;
+/// A pattern's synapse, as a share of the weaker of the two that it joins: a guess ranks below what was seen.
+const PATTERN_SHARE: f32 = 0.8;
+
+/// What a context needs of the rest of the network.
+#[derive(Clone, Copy)]
+pub struct Ground<'a> {
+    pub files: &'a Files,
+    pub calendar: &'a Calendar,
+    pub rates: &'a Rates,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Context {
+    /// The query that it began with, and those of the contexts that sleep has merged into it.
+    pub phrasings: Vec<Query>,
+    /// Strongest first, as of the last lesson.
+    pub links: Vec<Link>,
+    pub patterns: Traces<Pattern, MAX_PATTERNS>,
+    pub origins: Vec<Origin>,
+}
+
+/// A synapse from a context to a file, and to a symbol in it if one was edited.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Link {
+    pub file: FileKey,
+    pub symbol: Option<Symbol>,
+    pub trace: Trace,
+    /// The inhibitory synapse that `feedback bad` adds beside it.
+    pub inhibition: Trace,
+    /// The episodes in which the file was edited, and those in which it was only read.
+    pub edits: u32,
+    pub reads: u32,
+    pub good_verdicts: u32,
+}
+
+/// The winners of a sure search that was asked more than once. No use has confirmed them, so they hold only for the
+/// index that gave them, and keep the confidence that the search had.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Habit {
+    pub index: String,
+    pub confidence: f32,
+    pub winners: Vec<(RelPath, f32)>,
+    pub pattern: Option<(Pattern, f32)>,
+}
+
+impl Ground<'_> {
+    /// A synapse to a pinned file does not fade.
+    pub fn weight(&self, link: &Link) -> f32 {
+        if self.files.is_pinned(link.file) { link.trace.unfaded() } else { link.trace.weight(self.calendar) }
+    }
+}
+
+impl Context {
+    pub fn new(query: &Query) -> Self {
+        Self { phrasings: vec![query.clone()], ..Self::default() }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.phrasings.first().is_some_and(|query| query.is_error)
+    }
+
+    /// How much a query and this context have in common, in the direction in which that is less.
+    pub fn likeness(&self, query: &Query) -> f32 {
+        self.phrasings.iter().map(|phrasing| phrasing.likeness(query)).fold(0.0, f32::max)
+    }
+
+    /// The phrasing that a query overlaps most, and by how much.
+    pub fn closest(&self, signature: &Signature) -> Option<(&Query, f32)> {
+        let overlaps = self.phrasings.iter().map(|phrasing| (phrasing, signature.overlap(&phrasing.signature)));
+        overlaps.max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    pub fn learn(&mut self, episode: &Episode, ground: Ground) {
+        if episode.credits(ground.rates).any(|(used, _)| used.edited) {
+            self.pass_over(|file| !episode.uses.iter().any(|used| used.edited && used.file == file), ground);
+        }
+        for (used, gain) in episode.credits(ground.rates) {
+            let link = self.strengthen(used.file, gain, &episode.origin, ground);
+            link.symbol = used.symbol.clone().or(link.symbol.take());
+            *(if used.edited { &mut link.edits } else { &mut link.reads }) += 1;
+            if used.edited {
+                // The newer evidence wins, also over a verdict.
+                link.inhibition.scale(1.0 - gain);
+            }
+        }
+        self.conclude(&episode.origin, ground);
+    }
+
+    pub fn judge(&mut self, file: FileKey, verdict: Verdict, by: &Origin, ground: Ground) {
+        match verdict {
+            Verdict::Good => {
+                self.pass_over(|other| other != file, ground);
+                let link = self.strengthen(file, ground.rates.unambiguous_gain, by, ground);
+                link.inhibition = Trace::default();
+                link.good_verdicts += 1;
+            }
+            Verdict::Bad => {
+                let link = self.link(file);
+                link.trace.scale(REJECTED);
+                link.inhibition.add(1.0, 1.0, by.day(), ground.calendar);
+            }
+        }
+        self.link(file).trace.judge(verdict, by.day(), ground.calendar);
+        self.conclude(by, ground);
+    }
+
+    /// Weakens the synapse to a file that was offered in vain.
+    pub fn weaken(&mut self, file: FileKey, factor: f32, ground: Ground) {
+        self.links.iter_mut().filter(|link| link.file == file).for_each(|link| link.trace.scale(factor));
+        self.arrange(ground);
+    }
+
+    /// Takes in a context that says the same, as if its lessons had been taught here.
+    pub fn absorb(&mut self, other: &Self, ground: Ground) {
+        self.phrasings.extend_from_slice(&other.phrasings);
+        for theirs in &other.links {
+            let link = self.link(theirs.file);
+            link.trace.pool(&theirs.trace, ground.calendar);
+            link.symbol = theirs.symbol.clone().or(link.symbol.take());
+            link.edits += theirs.edits;
+            link.reads += theirs.reads;
+            link.good_verdicts += theirs.good_verdicts;
+        }
+        other.origins.iter().for_each(|origin| origin.join(&mut self.origins));
+        self.arrange(ground);
+    }
+
+    /// Its strongest synapse, of either sign.
+    pub fn strongest(&self, calendar: &Calendar) -> Trace {
+        let traces = self.links.iter().flat_map(|link| [link.trace, link.inhibition]);
+        traces.max_by(|a, b| a.weight(calendar).total_cmp(&b.weight(calendar))).unwrap_or_default()
+    }
+
+    fn pass_over(&mut self, is_passed_over: impl Fn(FileKey) -> bool, ground: Ground) {
+        for link in self.links.iter_mut().filter(|link| is_passed_over(link.file)) {
+            link.trace.scale(ground.rates.passed_over);
+        }
+    }
+
+    fn strengthen(&mut self, file: FileKey, gain: f32, by: &Origin, ground: Ground) -> &mut Link {
+        let link = self.link(file);
+        if ground.files.is_pinned(file) {
+            link.trace.renew(by.day());
+        }
+        link.trace.approach_one(gain, by.day(), ground.calendar);
+        link.trace.myelinate();
+        link
+    }
+
+    fn link(&mut self, file: FileKey) -> &mut Link {
+        let position = self.links.iter().position(|link| link.file == file).unwrap_or_else(|| {
+            let trace = if self.is_error() { Trace::lasting() } else { Trace::default() };
+            let inhibition = Trace::default();
+            self.links.push(Link { file, symbol: None, trace, inhibition, edits: 0, reads: 0, good_verdicts: 0 });
+            self.links.len() - 1
+        });
+        &mut self.links[position]
+    }
+
+    fn conclude(&mut self, by: &Origin, ground: Ground) {
+        by.join(&mut self.origins);
+        self.arrange(ground);
+    }
+
+    /// Keeps the links that matter most, in order, and finds the patterns among them.
+    fn arrange(&mut self, ground: Ground) {
+        self.links.retain(|link| ground.files.neuron(link.file).is_some());
+        if self.links.len() > MAX_LINKS {
+            let worth = |link: &Link| ground.weight(link).max(link.inhibition.weight(ground.calendar));
+            self.links.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+            self.links.truncate(MAX_LINKS);
+        }
+        self.links.sort_by(|a, b| ground.weight(b).total_cmp(&ground.weight(a)));
+
+        self.patterns = Traces::default();
+        let strong = &self.links[..self.links.partition_point(|link| ground.weight(link) >= FAINT)];
+        // The weakest pairs go first, so that a pattern ends with the trace of its strongest.
+        for (position, weaker) in strong.iter().enumerate().rev() {
+            let shared =
+                |other: &Link| Pattern::shared_by(ground.files.name(other.file)?, ground.files.name(weaker.file)?);
+            for pattern in strong[..position].iter().filter_map(shared) {
+                let trace = self.patterns.entry(&pattern, ground.calendar);
+                *trace = weaker.trace;
+                trace.scale(PATTERN_SHARE);
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The fast, private half of the memory: what one agent or editor is doing right now.
+
+pub mod episode;
+pub mod question;
+
+use serde::{Deserialize, Serialize};
+
+use super::event::{Cue, Place};
+use super::rates::{PRIMING, SAME_CONTEXT, SESSION_FADE, SESSION_HALF_LIFE_MILLIS};
+use crate::base::rel_path::RelPath;
+use crate::memory::bounded::push_bounded;
+use crate::memory::keys::FileKey;
+use episode::{Episode, Query};
+
+const MAX_VISITS: usize = 1024;
+const MAX_SEARCHES: usize = 8;
+const MAX_FAILURES: usize = 4;
+/// A message with fewer terms, such as "failed", could be any failure.
+const MIN_FAILURE_TERMS: usize = 2;
+const MAX_HINTED: usize = 256;
+const MAX_PREVIOUS_FILES: usize = 3;
+/// A file that has faded to this is no longer active.
+const MIN_ACTIVATION: f32 = 0.02;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Session {
+    pub last_time: i64,
+    pub task: Episode,
+    /// The task has ended. It is kept, since small talk may yet continue it.
+    pub ended: bool,
+    /// It was ended by other sessions' clocks, and not by its own word.
+    pub(in crate::memory) timed_out: bool,
+    /// Its query is that of a `find`, so a `find` for something else is another task.
+    pub(in crate::memory) began_with_find: bool,
+    /// The files that the task's prompt pointed to, with their probabilities.
+    pub likely: Vec<(RelPath, f32)>,
+    /// The task's searches and errors, newest last.
+    pub searches: Vec<Cue>,
+    /// The task's errors, each with the files that were edited since it last showed.
+    pub(in crate::memory) failures: Vec<Episode>,
+    /// Each file that the session has used, most recent last.
+    pub visits: Vec<Visit>,
+    /// The number of the task in hand.
+    pub task_number: u32,
+    /// The files that the task before this one worked on.
+    pub previous_files: Vec<FileKey>,
+    pub hinted: Vec<RelPath>,
+    /// The latest predictions of `next`, and when it made them.
+    primed: (Vec<RelPath>, i64),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Visit {
+    pub file: FileKey,
+    pub time: i64,
+    pub task_number: u32,
+    pub edited: bool,
+    pub count: u32,
+    /// The lines last used, if they are known.
+    pub lines: Option<(u32, u32)>,
+}
+
+impl Session {
+    /// The files that are still active, from 0 to 1, most recent first.
+    pub fn activations(&self, now: i64) -> impl Iterator<Item = (FileKey, f32)> {
+        let active =
+            self.visits.iter().rev().zip(0..).map(move |(visit, files_since)| {
+                (visit.file, SESSION_FADE.powi(files_since) * faded(now - visit.time))
+            });
+        active.take_while(|(_, activation)| *activation > MIN_ACTIVATION)
+    }
+
+    /// The files that `next` has pre-activated, best first.
+    pub fn primings(&self, now: i64) -> impl Iterator<Item = (&RelPath, f32)> {
+        let (paths, time) = &self.primed;
+        paths.iter().zip(0..).map(move |(path, rank)| (path, PRIMING * SESSION_FADE.powi(rank) * faded(now - time)))
+    }
+
+    /// The visits of the task in hand, or of the one that has just ended, most recent first.
+    pub fn task_visits(&self) -> impl Iterator<Item = &Visit> {
+        self.visits.iter().rev().take_while(|visit| visit.task_number == self.task_number)
+    }
+
+    pub(in crate::memory) fn begin_task(&mut self, task: Episode) {
+        let edits = self.task.uses.iter().any(|used| used.edited);
+        let worked_on = self.task.uses.iter().filter(|used| used.edited == edits).map(|used| used.file);
+        if !self.task.uses.is_empty() {
+            self.previous_files = worked_on.take(MAX_PREVIOUS_FILES).collect();
+        }
+        self.task = task;
+        self.task_number += 1;
+        self.began_with_find = false;
+        self.ended = false;
+        self.likely.clear();
+        self.searches.clear();
+    }
+
+    pub(in crate::memory) fn visit(&mut self, file: FileKey, place: &Place, edited: bool, time: i64) {
+        let earlier = self.visits.iter().rposition(|visit| visit.file == file).map(|at| self.visits.remove(at));
+        let earlier = earlier.filter(|visit| visit.task_number == self.task_number);
+        let (edited, count) = earlier.map_or((edited, 1), |visit| (edited || visit.edited, visit.count + 1));
+        let lines = place.line.map(|line| (line, place.end_line.unwrap_or(line)));
+        push_bounded(
+            &mut self.visits,
+            Visit { file, time, task_number: self.task_number, edited, count, lines },
+            MAX_VISITS,
+        );
+    }
+
+    pub(in crate::memory) fn search(&mut self, cue: &Cue) {
+        push_bounded(&mut self.searches, cue.clone(), MAX_SEARCHES);
+    }
+
+    /// An error that comes back was not fixed by the edits so far, so it starts anew.
+    pub(in crate::memory) fn fail(&mut self, cue: &Cue) {
+        let Some(query) = Query::of(cue).filter(|_| cue.terms.len() >= MIN_FAILURE_TERMS) else { return };
+        let query = Query { is_error: true, ..query };
+        self.failures.retain(|old| old.query.as_ref().is_some_and(|old| old.likeness(&query) < SAME_CONTEXT));
+        push_bounded(&mut self.failures, Episode { query: Some(query), ..Episode::default() }, MAX_FAILURES);
+    }
+
+    pub(in crate::memory) fn hint(&mut self, paths: &[RelPath]) {
+        paths.iter().for_each(|path| push_bounded(&mut self.hinted, path.clone(), MAX_HINTED));
+    }
+
+    pub(in crate::memory) fn prime(&mut self, paths: &[RelPath], time: i64) {
+        self.primed = (paths.to_vec(), time);
+    }
+}
+
+fn faded(millis: i64) -> f32 {
+    0.5f32.powf(millis.max(0) as f32 / SESSION_HALF_LIFE_MILLIS as f32)
+}

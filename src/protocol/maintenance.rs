@@ -1,0 +1,57 @@
+//! What is asked and replied when the memory is corrected, consolidated or merged with another.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::rel_path::RelPath;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Forget {
+    /// A file or a folder.
+    Path(RelPath),
+    Query(String),
+    Agent(String),
+    All,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Forgotten {
+    /// Erased whole or in part.
+    pub events: u64,
+    /// Damaged stores that were set aside, and may still hold them.
+    pub untouched: Vec<PathBuf>,
+}
+
+/// What a sleep did. `sleep --json` prints it as it is, so a field may only be added.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Slept {
+    /// Since the sleep before.
+    pub new_events: u64,
+    /// Quiet episodes whose lessons became long-term.
+    pub consolidated: usize,
+    pub merged_contexts: usize,
+    pub pruned_contexts: usize,
+    pub pruned_synapses: usize,
+    /// Events that passed the horizon, and the neurons that had nothing newer.
+    pub expired_events: u64,
+    pub expired_neurons: usize,
+    pub files: usize,
+    pub contexts: usize,
+    pub clusters: usize,
+    pub hot_files: usize,
+    pub hot_contexts: usize,
+}
+
+/// What became of the events that were offered, and of those that were here.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Merged {
+    pub added: u64,
+    pub known: u64,
+    /// Left out because a tombstone covers them, because they are past the horizon, or because their ids lie ahead.
+    pub forgotten: u64,
+    pub expired: u64,
+    pub postponed: u64,
+    /// Events here that the new tombstones erased, whole or in part.
+    pub erased: u64,
+}

@@ -1,0 +1,67 @@
+//! The search tier's first half: chooses the candidates for a query, and gathers their features.
+
+use super::features::history::Recollection;
+use super::features::{Find, Table, content};
+use super::query::Query;
+use super::query::filter::Filter;
+use super::query::matches::Matches;
+use super::query::mentions::Mentions;
+use super::{Scope, neighbours};
+use crate::index::FileId;
+
+/// How many files each source of evidence may put forward.
+const BY_CONTENT: usize = 50;
+const BY_HISTORY: usize = 12;
+const BY_BUSYNESS: usize = 6;
+
+pub struct Search {
+    pub table: Table<Find>,
+    /// How many files match at all.
+    pub matched: usize,
+}
+
+pub struct Terms<'a> {
+    pub query: &'a Query<'a>,
+    pub matches: &'a Matches<'a>,
+    pub mentions: &'a Mentions,
+}
+
+/// The table that `find` would score for a query, for the trainer.
+pub fn find_candidates(scope: &Scope, text: &str, globs: &[String]) -> anyhow::Result<Table<Find>> {
+    let query = Query::parse(text, scope.index);
+    let (matches, mentions) = (Matches::new(&query, scope.index, false), Mentions::of(query.text, scope.index));
+    let terms = Terms { query: &query, matches: &matches, mentions: &mentions };
+    Ok(search(scope, &terms, &Filter::new(globs, &[])?, Vec::new(), 0).table)
+}
+
+/// `nominees` are candidates whatever their score, and at least `limit` files are, if so many match.
+pub fn search(scope: &Scope, terms: &Terms, filter: &Filter, mut nominees: Vec<FileId>, limit: usize) -> Search {
+    let Terms { query, matches, mentions } = *terms;
+
+    let is_allowed = |file: &FileId| filter.allows_all() || filter.allows(scope.path(*file));
+
+    let recollection = Recollection::of(query, scope.commit_index);
+
+    let leaders = matches.leaders(scope, |file| is_allowed(&file), BY_CONTENT.max(limit));
+    nominees.extend(&leaders);
+    nominees.extend(mentions.files.keys());
+    nominees.extend(recollection.leaders(scope).filter(is_allowed).take(BY_HISTORY));
+    let busiest = scope.commit_index.busiest.iter().take(4 * BY_BUSYNESS).filter_map(|&file| scope.id_in_history(file));
+    nominees.extend(busiest.filter(|&file| matches.relative(file) > 0.0).take(BY_BUSYNESS));
+    nominees.extend(
+        leaders
+            .iter()
+            .take(5)
+            .flat_map(|&file| neighbours::counterparts(scope, file))
+            .filter(|&file| matches.relative(file) > 0.0),
+    );
+    nominees.retain(is_allowed);
+    nominees.sort_by_key(|&file| scope.path(file));
+    nominees.dedup();
+
+    let matched = matches.count(scope, filter) + nominees.iter().filter(|&&file| matches.relative(file) == 0.0).count();
+    let mut table = Table::new(nominees);
+    content::describe(scope, terms, &mut table);
+    recollection.describe(scope, matches, &mut table);
+    Search { table, matched }
+}

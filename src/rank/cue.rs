@@ -1,0 +1,95 @@
+//! What the memory keeps of a query and of an edit. Both need the index, which the memory itself never sees.
+
+use rustc_hash::FxHashMap;
+
+use super::query::{CUE_SCALE, Form, Query, Term};
+use crate::base::rel_path::RelPath;
+use crate::base::text::{self, LineTable, secrets};
+use crate::index::outline::{self, Kind};
+use crate::index::{Index, MAX_WORDS_BYTES, Source};
+use crate::memory::event::{Cue, Place};
+use crate::memory::failure;
+use crate::protocol::Lines;
+
+pub const MAX_CUE_BYTES: usize = 200;
+const MAX_CUE_TERMS: usize = 32;
+const MAX_SYMBOL_TERMS: usize = 12;
+/// The most terms of a definition whose rarity is looked up.
+const MAX_WEIGHED_TERMS: usize = 150;
+
+/// A text's cue, with its secrets taken out. Text that cannot be cleaned has none.
+pub fn cue_of(text: &str, index: &Index) -> Option<Cue> {
+    let clean = secrets::scrub(text)?;
+    Some(cue_of_clean(&Query::parse(&clean.replace("[secret]", "..."), index)))
+}
+
+/// The cue of a failure's message, without what differs from run to run.
+pub fn cue_of_failure(message: &str, index: &Index) -> Option<Cue> {
+    // Secrets go first, since one that has lost its digits may not be known for one.
+    cue_of(&failure::gist(&secrets::scrub(message)?), index)
+}
+
+/// A text's cue, without parsing again a query that holds no secret.
+pub(super) fn cue_of_query(query: &Query, index: &Index) -> Option<Cue> {
+    if secrets::scrub(query.text)? == query.text { Some(cue_of_clean(query)) } else { cue_of(query.text, index) }
+}
+
+fn cue_of_clean(query: &Query) -> Cue {
+    let weight = |term: &Term| match term.in_title {
+        true if query.is_one_line() => term.weight,
+        true => 2.0 * term.weight,
+        // What no file holds is, in a long text, mostly the writer's own paths and names.
+        false if term.frequency == 0 => 0.3 * term.weight,
+        false => term.weight,
+    };
+    let mut terms: Vec<&Term> = query.terms.iter().filter(|term| term.form != Form::Joined).collect();
+    terms.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+    // The floor keeps a common word from counting for nothing: "request context" is not "request".
+    let stored = |term: &Term| (term.text.clone(), (CUE_SCALE * (0.1 + weight(term))).round() as u8);
+    Cue {
+        text: query.text[..query.text.floor_char_boundary(MAX_CUE_BYTES)].to_owned(),
+        terms: terms.into_iter().take(MAX_CUE_TERMS).map(stored).collect(),
+    }
+}
+
+/// A place with the definition that holds its lines, and that definition's rarest terms.
+pub fn place_of(path: RelPath, lines: Option<Lines>, index: &Index, source: &dyn Source) -> Place {
+    let mut place = Place::lines(path, lines.map(|lines| (lines.first, lines.last)));
+    let Some(lines) = lines.filter(|_| !secrets::is_secret_file(place.path.as_str())) else { return place };
+    let bytes = source.read(&place.path, MAX_WORDS_BYTES as u64).unwrap_or_default();
+    let Some(text) = text::decode(&bytes) else { return place };
+    // The definition that the lines fit best: a one-line edit is in its function, and not in the class around it.
+    let fit = |first: u32, last: u32| {
+        let shared = (last.min(lines.last) + 1).saturating_sub(first.max(lines.first));
+        shared as f32 / (last.max(lines.last) + 1 - first.min(lines.first)) as f32
+    };
+    let definitions = outline::scan(&place.path, &text).definitions;
+    let fitting = definitions.iter().map(|definition| (definition, fit(definition.line, definition.end_line)));
+    let best = fitting
+        .filter(|(definition, fit)| *fit > 0.0 && definition.kind != Kind::Block)
+        .max_by(|a, b| a.1.total_cmp(&b.1));
+    if let Some((definition, _)) = best {
+        place.symbol = secrets::scrub(&definition.name[..definition.name.floor_char_boundary(MAX_CUE_BYTES)]);
+        let body = secrets::scrub(LineTable::new(&text).range(definition.line, definition.end_line));
+        place.symbol_terms = rare_terms(definition.name, &body.unwrap_or_default().replace("[secret]", ""), index);
+    }
+    place
+}
+
+fn rare_terms(name: &str, body: &str, index: &Index) -> Vec<String> {
+    let is_plain =
+        |part: &String| part.len() > 2 && !text::is_filler(part) && !part.contains(|c: char| c.is_ascii_digit());
+    let mut counts: FxHashMap<String, f32> = FxHashMap::default();
+    for (text, worth) in [(name, 8.0), (body, 1.0)] {
+        for part in text::parts(text).into_iter().filter(is_plain) {
+            let term = text::stem(&part).into_owned();
+            if counts.len() < MAX_WEIGHED_TERMS || counts.contains_key(&term) {
+                *counts.entry(term).or_default() += worth;
+            }
+        }
+    }
+    let weigh = |(term, count): (String, f32)| (index.rarity(index.frequency(&term)) * (1.0 + count.ln() / 2.0), term);
+    let mut terms: Vec<(f32, String)> = counts.into_iter().map(weigh).collect();
+    terms.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+    terms.into_iter().take(MAX_SYMBOL_TERMS).map(|(_, term)| term).collect()
+}

@@ -1,0 +1,126 @@
+//! Answers "where is it?" and "what comes next?" from one snapshot of the index and the memory.
+//!
+//! It changes nothing and opens nothing: the few files that it reads come through `Source`. `docs/ranking.md` walks
+//! through an answer.
+
+mod candidates;
+mod cue;
+pub mod features;
+mod find;
+pub mod fitting;
+#[cfg(test)]
+mod fuzz;
+mod grep_order;
+mod lessons;
+mod lookup;
+pub mod model;
+mod neighbours;
+mod next;
+mod nudges;
+mod query;
+mod ranking;
+mod spans;
+
+pub use candidates::find_candidates;
+pub use cue::{MAX_CUE_BYTES, cue_of, cue_of_failure, place_of};
+pub use find::{find, index_stamp};
+pub use grep_order::{favourites_first, standing};
+pub use lessons::fix_of;
+pub use next::{next, next_candidates};
+pub use query::matches::plain_bm25;
+
+use crate::base::rel_path::RelPath;
+use crate::base::text;
+use crate::git::commit_index::CommitIndex;
+use crate::index::{FileId, Index, MAX_WORDS_BYTES, Source};
+use crate::memory::{FileKey, Network, Session};
+use model::Models;
+
+/// Everything that an answer may draw on.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub index: &'a Index,
+    pub source: &'a dyn Source,
+    pub network: &'a Network,
+    pub commit_index: &'a CommitIndex,
+    pub models: &'a Models,
+    /// Unix milliseconds.
+    pub now: i64,
+    pub without: Without,
+}
+
+/// Mechanisms that `eval` has turned off, to measure their worth.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Without {
+    pub spreading: bool,
+    pub myelination: bool,
+    pub priming: bool,
+}
+
+impl<'a> Scope<'a> {
+    /// The file that a neuron stands for in this work tree, if it exists now under any of its names.
+    pub fn resolve(&self, key: FileKey) -> Option<FileId> {
+        let moved_in_git = |name: &RelPath| self.index.id_of(self.commit_index.file(name.as_str())?.path.as_str());
+        let mut names = self.network.names(key);
+        names
+            .find_map(|name| self.index.id_of(name.as_str()))
+            .or_else(|| self.network.names(key).find_map(moved_in_git))
+    }
+
+    fn path(&self, file: FileId) -> &'a RelPath {
+        &self.index.file(file).path
+    }
+
+    fn session(&self, name: Option<&str>) -> Option<&'a Session> {
+        self.network.session(name?)
+    }
+
+    /// The indexed part of a file's text. A secret, binary or huge file has none.
+    fn text(&self, file: FileId) -> Option<String> {
+        let info = self.index.file(file);
+        let bytes = info.contents.is_text().then(|| self.source.read(&info.path, MAX_WORDS_BYTES as u64).ok())??;
+        text::decode(&bytes).map(std::borrow::Cow::into_owned)
+    }
+
+    /// The best `count` of some scored files. Ties go by path, so that no answer depends on how the index was built.
+    fn best(&self, scored: impl IntoIterator<Item = (FileId, f32)>, count: usize) -> Vec<(FileId, f32)> {
+        self.best_allowed(scored, count, |_| true)
+    }
+
+    /// The same among the files that pass a test, which is put only to those that score well enough.
+    fn best_allowed(
+        &self,
+        scored: impl IntoIterator<Item = (FileId, f32)>,
+        count: usize,
+        is_allowed: impl Fn(FileId) -> bool,
+    ) -> Vec<(FileId, f32)> {
+        let order =
+            |a: &(FileId, f32), b: &(FileId, f32)| b.1.total_cmp(&a.1).then_with(|| self.path(a.0).cmp(self.path(b.0)));
+        // Cutting the list back now and then gives a floor, which turns nearly all of a long one away at once.
+        let (mut best, mut floor) = (Vec::new(), 0.0);
+        for file in scored {
+            if file.1 >= floor && file.1 > 0.0 && is_allowed(file.0) {
+                best.push(file);
+                if best.len() > count.saturating_mul(3) {
+                    floor = best.select_nth_unstable_by(count, order).1.1;
+                    best.truncate(count);
+                }
+            }
+        }
+        if best.len() > count {
+            best.select_nth_unstable_by(count, order);
+            best.truncate(count);
+        }
+        best.sort_unstable_by(order);
+        best
+    }
+}
+
+/// Maps 0 to infinity onto 0 to 1, reaching a half at `half`.
+fn saturate(value: f32, half: f32) -> f32 {
+    value / (value + half)
+}
+
+fn flag(holds: bool) -> f32 {
+    f32::from(u8::from(holds))
+}

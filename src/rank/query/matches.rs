@@ -1,0 +1,172 @@
+//! A query's postings, and a rough score for every file that has any: enough to choose the candidates.
+
+use super::filter::Filter;
+use super::{Form, Query, Term};
+use crate::base::rel_path::RelPath;
+use crate::base::text;
+use crate::index::{FileId, FullPosting, Holders, Index, Marks, Posting, Role};
+use crate::rank::{Scope, flag, saturate};
+
+/// BM25's usual constants.
+const K1: f32 = 1.2;
+const B: f32 = 0.75;
+/// How many words a half-typed one may stand for.
+const MAX_COMPLETIONS: usize = 24;
+
+pub struct Matches<'a> {
+    pub terms: Vec<MatchedTerm<'a>>,
+    /// By `FileId`.
+    rough: Vec<f32>,
+    best_rough: f32,
+}
+
+pub struct MatchedTerm<'a> {
+    pub term: &'a Term,
+    /// Its own, and for a half-typed word those of the words that it begins.
+    holders: Vec<Holders<'a>>,
+    pub spread: Spread,
+}
+
+/// Where in the workspace a term stands.
+#[derive(Default)]
+pub struct Spread {
+    /// The files that have a definition of this very name.
+    pub definers: Vec<FileId>,
+    /// How many files have it within a definition's name, and within their own.
+    pub in_definitions: usize,
+    pub in_file_names: usize,
+    pub occurrences: u64,
+}
+
+impl<'a> Matches<'a> {
+    /// While `typing`, the last word also matches the words that it begins.
+    pub fn new(query: &'a Query, index: &'a Index, typing: bool) -> Self {
+        let is_half_typed = typing && query.text.ends_with(char::is_alphanumeric);
+        let last_word = is_half_typed.then(|| text::parts(query.text).pop()).flatten();
+        let mut rough = vec![0.0; index.id_bound()];
+        let matched = |term: &'a Term| {
+            let holders = match &last_word {
+                Some(prefix) if text::stem(prefix) == term.text => completed(term, prefix, index),
+                _ => vec![index.holders(&term.text)],
+            };
+            let spread = add_scores(term, &holders, index.relative_lengths(), &mut rough);
+            MatchedTerm { term, holders, spread }
+        };
+        let terms = query.terms.iter().map(matched).collect();
+        // Numbers that are not negative sort as their bits do, and those are compared many at a time.
+        let best_bits = rough.iter().map(|score| score.to_bits() as i32).fold(0, i32::max);
+        Self { terms, rough, best_rough: f32::from_bits(best_bits as u32).max(f32::MIN_POSITIVE) }
+    }
+
+    /// How many of the files that pass a filter match.
+    pub fn count(&self, scope: &Scope, filter: &Filter) -> usize {
+        if filter.allows_all() {
+            return self.rough.iter().filter(|&&score| score > 0.0).count();
+        }
+        (0..).zip(&self.rough).filter(|&(file, &score)| score > 0.0 && filter.allows(scope.path(file))).count()
+    }
+
+    /// A file's rough score as a share of the best.
+    pub fn relative(&self, file: FileId) -> f32 {
+        self.rough[file as usize] / self.best_rough
+    }
+
+    /// For each of some files, the terms that it holds, in the query's order, each by its place in `terms`.
+    pub fn held_by(&self, files: &[FileId]) -> Vec<Vec<(usize, FullPosting)>> {
+        let mut rows: Vec<usize> = (0..files.len()).collect();
+        rows.sort_unstable_by_key(|&row| files[row]);
+        let ascending: Vec<FileId> = rows.iter().map(|&row| files[row]).collect();
+        let mut held: Vec<Vec<(usize, FullPosting)>> = vec![Vec::new(); files.len()];
+        for (number, matched) in self.terms.iter().enumerate() {
+            for holders in &matched.holders {
+                holders.among(&ascending, |full| {
+                    let terms = &mut held[rows[ascending.partition_point(|&file| file < full.posting.file)]];
+                    match terms.last_mut().filter(|(last, _)| *last == number) {
+                        Some((_, of_other_word)) => {
+                            of_other_word.posting.absorb(&full.posting);
+                            of_other_word.passages |= full.passages;
+                        }
+                        None => terms.push((number, full)),
+                    }
+                });
+            }
+        }
+        held
+    }
+
+    /// The best files, with tests and prose handicapped so that they cannot crowd the code out, and then the best few
+    /// of any kind.
+    pub fn leaders(&self, scope: &Scope, is_allowed: impl Fn(FileId) -> bool, count: usize) -> Vec<FileId> {
+        let pool = scope.best_allowed((0..).zip(self.rough.iter().copied()), 8 * count, is_allowed);
+        let handicap = |role: Role| match role {
+            _ if role.is(Role::FOREIGN) || role.is(Role::LEDGER) => 0.5,
+            _ if role.is(Role::TEST) || role.is(Role::DOC) || role.is(Role::EXAMPLE) => 0.65,
+            _ => 1.0,
+        };
+        let fair = pool.iter().map(|&(file, score)| (file, score * handicap(scope.index.file(file).role)));
+        scope.best(fair, count).iter().chain(pool.iter().take(count / 5)).map(|&(file, _)| file).collect()
+    }
+}
+
+/// Adds a term to the rough score of every file that holds it.
+fn add_scores(term: &Term, holders: &[Holders], lengths: &[f32], rough: &mut [f32]) -> Spread {
+    let (weight, mut spread) = (term.weight * if term.in_title { 2.0 } else { 1.0 }, Spread::default());
+    let bonus = |marks: Marks| {
+        0.6 * saturate(f32::from(marks.definitions()), 1.0)
+            + 0.6 * flag(marks.has(Marks::DEFINED) && term.form != Form::Part)
+            + flag(marks.has(Marks::IN_FILE_NAME))
+            + 0.4 * flag(marks.has(Marks::IN_FOLDER))
+    };
+    let add = |posting: Posting| {
+        let Posting { file, marks, .. } = posting;
+        let mut score = bm25(posting.count().into(), lengths[file as usize]);
+        if marks != Marks::default() {
+            score += bonus(marks);
+            spread.definers.extend(marks.has(Marks::DEFINED).then_some(file));
+            spread.in_definitions += usize::from(marks.definitions() > 0);
+            spread.in_file_names += usize::from(marks.has(Marks::IN_FILE_NAME));
+        }
+        spread.occurrences += u64::from(posting.count());
+        rough[file as usize] += weight * score;
+    };
+    match holders {
+        [only] => only.for_each(add),
+        several => united(several).into_iter().for_each(add),
+    }
+    spread
+}
+
+/// BM25's term score, from 0 to 1, in a file of a length relative to the mean.
+pub fn bm25(count: f32, length: f32) -> f32 {
+    saturate(count, K1 * (1.0 - B + B * length))
+}
+
+/// The best files by BM25 over their bodies and nothing else: the baseline that `eval` compares with.
+pub fn plain_bm25(scope: &Scope, text: &str, globs: &[String], count: usize) -> anyhow::Result<Vec<RelPath>> {
+    let filter = Filter::new(globs, &[])?;
+    let mut scores = vec![0.0; scope.index.id_bound()];
+    for term in Query::parse(text, scope.index).terms.iter().filter(|term| term.form != Form::Joined) {
+        for posting in scope.index.postings(&term.text) {
+            let length = scope.index.relative_lengths()[posting.file as usize];
+            scores[posting.file as usize] += term.weight * bm25(posting.count().into(), length);
+        }
+    }
+    let allowed = (0..).zip(scores).filter(|&(file, score)| score > 0.0 && filter.allows(scope.path(file)));
+    Ok(scope.best(allowed, count).into_iter().map(|(file, _)| scope.path(file).clone()).collect())
+}
+
+fn completed<'a>(term: &Term, prefix: &str, index: &'a Index) -> Vec<Holders<'a>> {
+    let mut words = index.completions(prefix, MAX_COMPLETIONS);
+    // Half a word can be longer than the stem of the whole: `configurat` and `configur`.
+    let shorter = (prefix.len().saturating_sub(4).max(4)..prefix.len()).filter_map(|end| prefix.get(..end));
+    words.extend(shorter.chain([term.text.as_str()]).map(str::to_owned));
+    words.iter().map(|word| index.holders(word)).collect()
+}
+
+/// The postings of several terms, as if they were one.
+fn united(holders: &[Holders]) -> Vec<Posting> {
+    let mut postings: Vec<Posting> = holders.iter().flat_map(Holders::to_vec).collect();
+    postings.sort_by_key(|posting| posting.file);
+    postings.dedup_by(|other, kept| (other.file == kept.file).then(|| kept.absorb(other)).is_some());
+    postings
+}

@@ -54,7 +54,7 @@ fn similar((before, gone): (&Index, &[FileId]), (after, new): (&Index, &[FileId]
         return Vec::new();
     }
     let digests = |index: &Index, file: FileId| -> FxHashSet<u32> {
-        index.spans(file).iter().map(|span| span.digest).filter(|&digest| digest != 0).collect()
+        index.definitions(file).iter().map(|definition| definition.digest).filter(|&digest| digest != 0).collect()
     };
     let mut holders: FxHashMap<u32, Vec<(FileId, usize)>> = FxHashMap::default();
     for &old in gone {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::moves;
 use crate::base::rel_path::RelPath;
-use crate::index::{Changed, FileId, Index, Role, Span};
+use crate::index::{Changed, FileId, Index, IndexedDefinition, Role};
 use crate::protocol::Lines;
 
 /// A write waits this long for a client to report it, or for a burst to show itself. A query ends the wait.
@@ -103,24 +103,26 @@ impl Observer {
 
 /// The innermost definition that a save has changed. Adding a new one beside it changes none.
 fn changed_definition(before: &Index, old: FileId, after: &Index, new: FileId) -> Option<Lines> {
-    let (old, new) = (before.spans(old), after.spans(new));
+    let (old, new) = (before.definitions(old), after.definitions(new));
     let (gone, come) = (leaves_not_in(&old, &new), leaves_not_in(&new, &old));
-    let edited = come.iter().find(|span| gone.iter().any(|was| was.has_name_like(span)));
+    let edited = come.iter().find(|definition| gone.iter().any(|was| was.has_name_like(definition)));
     // With no namesake, the definition was renamed.
-    let span = edited.or(come.first().filter(|_| !gone.is_empty()))?;
-    Some(Lines { first: span.line, last: span.end_line })
+    let definition = edited.or(come.first().filter(|_| !gone.is_empty()))?;
+    Some(Lines { first: definition.line, last: definition.end_line })
 }
 
 /// The definitions that hold no other, and whose text none of `others` has.
-fn leaves_not_in(spans: &[Span], others: &[Span]) -> Vec<Span> {
-    let known: FxHashSet<u32> = others.iter().map(|span| span.digest).collect();
-    let spans: Vec<&Span> = spans.iter().filter(|span| span.digest != 0).collect();
-    let is_leaf = |&(at, span): &(usize, &&Span)| spans.get(at + 1).is_none_or(|next| !span.holds(next.line));
-    spans
+fn leaves_not_in(definitions: &[IndexedDefinition], others: &[IndexedDefinition]) -> Vec<IndexedDefinition> {
+    let known: FxHashSet<u32> = others.iter().map(|definition| definition.digest).collect();
+    let definitions: Vec<&IndexedDefinition> = definitions.iter().filter(|definition| definition.digest != 0).collect();
+    let is_leaf = |&(at, definition): &(usize, &&IndexedDefinition)| {
+        definitions.get(at + 1).is_none_or(|next| !definition.holds(next.line))
+    };
+    definitions
         .iter()
         .enumerate()
         .filter(is_leaf)
-        .map(|(_, span)| **span)
-        .filter(|span| !known.contains(&span.digest))
+        .map(|(_, definition)| **definition)
+        .filter(|definition| !known.contains(&definition.digest))
         .collect()
 }

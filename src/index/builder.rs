@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::filters::Filters;
 use super::grams::GramScratch;
-use super::layout::{encode_spans, passage_starts};
+use super::layout::{encode_definitions, passage_starts};
 use super::outline::{self, Definition, Kind};
 use super::posting::Marks;
 use super::segment::{Contents, FileInfo};
@@ -101,7 +101,7 @@ impl SegmentBuilder {
         let scan = std::panic::AssertUnwindSafe(|| outline::scan(&file.path, text));
         let outline = std::panic::catch_unwind(scan).unwrap_or_default();
 
-        encode_spans(&outline.definitions, &lines, &mut self.spans);
+        encode_definitions(&outline.definitions, &lines, &mut self.spans);
         file.spans.end = self.spans.len() as u32;
         file.definitions = outline.definitions.len() as u32;
         let starts = passage_starts(&outline.definitions, lines.count());

@@ -8,11 +8,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::builder::SegmentBuilder;
 use super::gram_query::GramQuery;
-use super::layout::decode_spans;
+use super::layout::decode_definitions;
 use super::manifest::Manifest;
 use super::merge::Merge;
 use super::segment::Segment;
-use super::{Index, IndexWriter, Library, Span, varint};
+use super::{Index, IndexWriter, IndexedDefinition, Library, varint};
 use crate::base::rel_path::RelPath;
 use crate::base::text;
 use crate::fuzz::{self, Mutator, Reach};
@@ -28,7 +28,7 @@ fn exercise(index: &Index, mutator: &mut Mutator) {
         assert!(index.rarity(index.frequency(&term)) > 0.0 && index.completions(&term, 5).len() <= 5);
     }
     assert!(index.filtered(&GramQuery::literal(line.as_bytes())).count() <= 2 * index.len());
-    assert!(index.files().flat_map(|(id, _)| index.spans(id)).all(|span| span.line_count() > 0));
+    assert!(index.files().flat_map(|(id, _)| index.definitions(id)).all(|span| span.line_count() > 0));
     fuzz::ask(index, &Network::default(), &CommitIndex::default(), line, mutator.random.bool());
 }
 
@@ -66,11 +66,11 @@ fn damaged_segments() {
 }
 
 #[test]
-fn a_span_that_no_file_can_have_ends_the_list() {
+fn a_definition_that_no_file_can_have_ends_the_list() {
     for (step, extent) in [(0, u32::MAX - 1), (u32::MAX - 1, 0)] {
         let mut bytes = Vec::new();
-        [1, 2, 0, 1, 0, step, extent, 0, 1, 0].into_iter().for_each(|number| varint::write(&mut bytes, number));
-        assert_eq!(decode_spans(&bytes).iter().map(Span::line_count).collect::<Vec<_>>(), [3]);
+        [1, 2, 0, 0, 1, 0, step, extent, 0, 0, 1, 0].into_iter().for_each(|number| varint::write(&mut bytes, number));
+        assert_eq!(decode_definitions(&bytes).iter().map(IndexedDefinition::line_count).collect::<Vec<_>>(), [3]);
     }
 }
 

@@ -6,18 +6,24 @@ use super::outline::{Definition, Kind};
 use super::{MAX_FILE_BYTES, varint};
 use crate::base::text::LineTable;
 
+/// In the order of their numbers.
+const KINDS: [Kind; 5] = [Kind::Type, Kind::Function, Kind::Value, Kind::Block, Kind::Heading];
+
 /// A definition without its name, which is read from the file when a result needs it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Span {
+pub struct IndexedDefinition {
     pub line: u32,
     pub end_line: u32,
+    pub kind: Kind,
+    /// How many definitions enclose it. Its parent is the last one before it with a smaller depth.
+    pub depth: u8,
     column: u32,
     name_bytes: u32,
-    /// Of the span's text. Comparing these tells which definition a save has changed. Zero for a one-line value.
+    /// Of the definition's text. Comparing these tells which definition a save has changed. Zero for a one-line value.
     pub digest: u32,
 }
 
-impl Span {
+impl IndexedDefinition {
     pub fn name<'a>(&self, lines: &LineTable<'a>) -> Option<&'a str> {
         lines.line(self.line).get(self.column as usize..)?.get(..self.name_bytes as usize)
     }
@@ -36,7 +42,7 @@ impl Span {
     }
 }
 
-pub fn encode_spans(definitions: &[Definition], lines: &LineTable, out: &mut Vec<u8>) {
+pub fn encode_definitions(definitions: &[Definition], lines: &LineTable, out: &mut Vec<u8>) {
     let mut previous = 0;
     for definition in definitions {
         let line = definition.line.max(previous);
@@ -47,21 +53,32 @@ pub fn encode_spans(definitions: &[Definition], lines: &LineTable, out: &mut Vec
         } else {
             xxh3_64(lines.range(line, line + extent).as_bytes()) as u32 >> 11
         };
-        for number in [line - previous, extent, column as u32, definition.name.len() as u32, digest] {
+        let kind_and_depth = definition.kind as u32 + KINDS.len() as u32 * u32::from(definition.depth);
+        for number in [line - previous, extent, kind_and_depth, column as u32, definition.name.len() as u32, digest] {
             varint::write(out, number);
         }
         previous = line;
     }
 }
 
-pub fn decode_spans(mut bytes: &[u8]) -> Vec<Span> {
+pub fn decode_definitions(mut bytes: &[u8]) -> Vec<IndexedDefinition> {
     let mut line = 0u32;
     std::iter::from_fn(|| {
         let mut number = || varint::read(&mut bytes);
         line = line.checked_add(number()?)?;
         // No indexed file has more lines than bytes, so readers can do sums with these.
         let end_line = line.checked_add(number()?).filter(|&end| line > 0 && u64::from(end) <= MAX_FILE_BYTES)?;
-        Some(Span { line, end_line, column: number()?, name_bytes: number()?, digest: number()? })
+        let kind_and_depth = number()? as usize;
+        let (kind, depth) = (KINDS[kind_and_depth % KINDS.len()], u8::try_from(kind_and_depth / KINDS.len()).ok()?);
+        Some(IndexedDefinition {
+            line,
+            end_line,
+            kind,
+            depth,
+            column: number()?,
+            name_bytes: number()?,
+            digest: number()?,
+        })
     })
     .collect()
 }

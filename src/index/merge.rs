@@ -108,7 +108,7 @@ impl Merge {
         let mut table = Vec::with_capacity(files.len());
         for (new_number, &(source, number)) in (0..).zip(files) {
             let (segment, start) = (&self.parts[source].segment, out.len() as u32);
-            out.write_all(segment.spans(number))?;
+            out.write_all(segment.definitions(number))?;
             table.push(FileInfo { spans: start..out.len() as u32, ..segment.files[number].clone() });
             renumbered[source][number] = Some(new_number);
         }

@@ -33,7 +33,7 @@ use std::io;
 use std::path::Path;
 
 pub use holders::Holders;
-pub use layout::Span;
+pub use layout::IndexedDefinition;
 pub use library::Library;
 pub use merge::Merged;
 pub use posting::{FullPosting, Marks, Posting};

@@ -22,7 +22,7 @@ use super::{PathSketch, Role, module_name};
 use crate::base::rel_path::RelPath;
 
 /// Changes with the layout, the tokenizer or the scanner. A segment of another version is built again.
-pub const VERSION: u64 = 4;
+pub const VERSION: u64 = 5;
 const SECTIONS: usize = 5;
 const FOOTER_BYTES: usize = 8 * (SECTIONS + 2);
 
@@ -160,7 +160,7 @@ impl Segment {
         PostingList::new(self.bytes().get(self.lists_at + list.at as usize..).unwrap_or(&[]), list.files as usize)
     }
 
-    pub fn spans(&self, number: usize) -> &[u8] {
+    pub fn definitions(&self, number: usize) -> &[u8] {
         let Range { start, end } = self.files[number].spans;
         self.bytes().get(start as usize..end as usize).unwrap_or(&[])
     }

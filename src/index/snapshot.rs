@@ -9,7 +9,7 @@ use super::dictionary::Dictionary;
 use super::filters::Column;
 use super::gram_query::GramQuery;
 use super::holders::Holders;
-use super::layout::{Span, decode_spans};
+use super::layout::{IndexedDefinition, decode_definitions};
 use super::posting::Posting;
 use super::segment::{FileInfo, Segment, name_key};
 use super::{PathSketch, import_key};
@@ -165,9 +165,9 @@ impl Index {
         terms.into_iter().take(limit).collect()
     }
 
-    pub fn spans(&self, id: FileId) -> Vec<Span> {
+    pub fn definitions(&self, id: FileId) -> Vec<IndexedDefinition> {
         let (segment, number) = self.locate(id);
-        decode_spans(segment.spans(number))
+        decode_definitions(segment.definitions(number))
     }
 
     /// A text file's n-gram filter.

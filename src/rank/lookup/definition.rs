@@ -2,7 +2,7 @@
 
 use super::{EXACT, MAX_MEMBERS};
 use crate::base::text::{self, LineTable};
-use crate::index::{FileId, Marks, Posting, Span};
+use crate::index::{FileId, IndexedDefinition, Marks, Posting};
 use crate::rank::query::Query;
 use crate::rank::ranking::{Lead, Member};
 use crate::rank::{Scope, flag};
@@ -56,17 +56,18 @@ impl<'a> Symbol<'a> {
     fn defined_in(&self, scope: &Scope, file: FileId) -> Option<Member> {
         let &Self { name, owner } = self;
         let text = scope.text(file)?;
-        let (lines, spans) = (LineTable::new(&text), scope.index.spans(file));
+        let (lines, definitions) = (LineTable::new(&text), scope.index.definitions(file));
         // The owner is a definition around it, the receiver on its own line, or the file.
-        let is_owned = |span: &&Span| {
-            let is_around = |other: &Span| other.holds(span.line) && other.name(&lines) == owner;
+        let is_owned = |definition: &&IndexedDefinition| {
+            let is_around = |other: &IndexedDefinition| other.holds(definition.line) && other.name(&lines) == owner;
             let is_receiver =
-                text::words(lines.line(span.line)).take(RECEIVER_WITHIN).any(|(_, word)| Some(word) == owner);
-            owner.is_some() && (spans.iter().any(is_around) || is_receiver || Some(scope.path(file).stem()) == owner)
+                text::words(lines.line(definition.line)).take(RECEIVER_WITHIN).any(|(_, word)| Some(word) == owner);
+            owner.is_some()
+                && (definitions.iter().any(is_around) || is_receiver || Some(scope.path(file).stem()) == owner)
         };
-        let mut namesakes = spans.iter().filter(|span| span.name(&lines) == Some(name)).peekable();
+        let mut namesakes = definitions.iter().filter(|definition| definition.name(&lines) == Some(name)).peekable();
         namesakes.peek()?;
-        let line = namesakes.find(is_owned).map(|span| span.line);
+        let line = namesakes.find(is_owned).map(|definition| definition.line);
         Some(Member { symbol: Some(name.to_owned()), line, ..Member::new(file, 1.0, format!("defines {name}")) })
     }
 }

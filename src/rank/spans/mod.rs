@@ -9,7 +9,7 @@ use super::query::{Form, Term};
 use super::ranking::Entry;
 use super::{Scope, saturate};
 use crate::base::text::{self, LineTable, secrets};
-use crate::index::{Contents, MAX_FILE_BYTES, Span};
+use crate::index::{Contents, IndexedDefinition, MAX_FILE_BYTES};
 use crate::protocol::{Hit, Lines};
 
 /// The heaviest terms of a long query decide.
@@ -69,19 +69,19 @@ pub fn hit(scope: &Scope, mut entry: Entry, terms: &[Term], explain: bool) -> Hi
 
 struct Place {
     lines: Lines,
-    span: Option<Span>,
+    span: Option<IndexedDefinition>,
     best_line: u32,
     by_name: bool,
 }
 
 impl Place {
-    fn whole(span: Span, best_line: u32, by_name: bool) -> Self {
+    fn whole(span: IndexedDefinition, best_line: u32, by_name: bool) -> Self {
         Self { lines: Lines { first: span.line, last: span.end_line }, span: Some(span), best_line, by_name }
     }
 }
 
 fn place(scope: &Scope, entry: &Entry, text: &str, table: &LineTable, terms: &[Term]) -> Option<Place> {
-    let spans = scope.index.spans(entry.file);
+    let spans = scope.index.definitions(entry.file);
     if let Some(line) = entry.line.map(|line| line.min(table.count())) {
         return Some(match spans.iter().find(|span| span.line == line && entry.symbol.is_some()) {
             Some(&span) => Place::whole(span, line, true),
@@ -102,7 +102,7 @@ fn place(scope: &Scope, entry: &Entry, text: &str, table: &LineTable, terms: &[T
 }
 
 /// The innermost definition that holds a line.
-fn around(spans: &[Span], line: u32) -> Option<Span> {
+fn around(spans: &[IndexedDefinition], line: u32) -> Option<IndexedDefinition> {
     spans.iter().filter(|span| span.holds(line)).min_by_key(|span| span.line_count()).copied()
 }
 
@@ -126,7 +126,7 @@ impl<'a> Finds<'a> {
     }
 
     /// The best definition, unless a few lines anywhere say more.
-    fn best_place(&self, spans: &[Span]) -> Option<Place> {
+    fn best_place(&self, spans: &[IndexedDefinition]) -> Option<Place> {
         let (first, window_score) = self.best_window()?;
         let relevant = spans.iter().filter(|span| !self.between(span.line, span.end_line).is_empty());
         match self.best_span(relevant).filter(|&(_, score)| score >= window_score) {
@@ -139,7 +139,7 @@ impl<'a> Finds<'a> {
     }
 
     /// The window from line `first`, or the definition around it if that is short enough.
-    fn window_place(&self, spans: &[Span], first: u32) -> Place {
+    fn window_place(&self, spans: &[IndexedDefinition], first: u32) -> Place {
         let last = self.between(first, first + WINDOW_LINES).last().map_or(first, |&(line, _)| line);
         let best_line = self.best_line(first, last);
         match around(spans, best_line) {
@@ -148,8 +148,8 @@ impl<'a> Finds<'a> {
         }
     }
 
-    fn best_span<'s>(&self, spans: impl Iterator<Item = &'s Span>) -> Option<(Span, f32)> {
-        let body = |span: &Span| self.score(span.line.saturating_sub(COMMENT_LINES), span.end_line);
+    fn best_span<'s>(&self, spans: impl Iterator<Item = &'s IndexedDefinition>) -> Option<(IndexedDefinition, f32)> {
+        let body = |span: &IndexedDefinition| self.score(span.line.saturating_sub(COMMENT_LINES), span.end_line);
         first_best(spans.map(|span| (*span, body(span) + NAME_WORTH * self.name_score(span))))
     }
 
@@ -173,7 +173,7 @@ impl<'a> Finds<'a> {
     }
 
     /// The weight of the terms in a definition's name, in full only if they are all of it.
-    fn name_score(&self, span: &Span) -> f32 {
+    fn name_score(&self, span: &IndexedDefinition) -> f32 {
         let name = span.name(self.table).unwrap_or("").to_lowercase();
         let (mut weight, mut bytes) = (0.0, 0);
         for &(_, term) in self.between(span.line, span.line) {

@@ -56,9 +56,10 @@ fn kept_share(scope: &Scope, symbol: &Symbol, file: FileId) -> Option<Option<f32
     let (source, of_name) = (scope.text(file)?, hashes(&symbol.name));
     let lines = LineTable::new(&source);
     let of_body: Vec<_> = symbol.terms.iter().filter(|term| !of_name.contains(term)).collect();
-    let namesakes = scope.index.spans(file).into_iter().filter(|span| span.name(&lines) == Some(&symbol.name));
-    let kept = namesakes.map(|span| {
-        let body = lines.range(span.line, span.end_line);
+    let namesakes =
+        scope.index.definitions(file).into_iter().filter(|definition| definition.name(&lines) == Some(&symbol.name));
+    let kept = namesakes.map(|definition| {
+        let body = lines.range(definition.line, definition.end_line);
         let present = hashes(body);
         // A term that is missing from the start of a long body may well be further down.
         of_body.iter().filter(|term| body.len() > MAX_COMPARED_BYTES || present.contains(term)).count()

@@ -16,8 +16,8 @@ Json = dict[str, Any]
 
 
 class Checkout:
-    def __init__(self, binary: Path, top: Path) -> None:
-        self.binary, self.root = binary.resolve(), top / "tree"
+    def __init__(self, binary: Path, top: Path, name: str = "tree") -> None:
+        self.binary, self.root = binary.resolve(), top / name
         self.env = {"HOME": str(top), "PATH": os.environ["PATH"]}
         self.root.mkdir()
 
@@ -45,10 +45,10 @@ class Checkout:
 
 
 @contextmanager
-def checkout_of(clone: Path, binary: Path) -> Iterator[Checkout]:
+def checkout_of(clone: Path, binary: Path, name: str = "tree") -> Iterator[Checkout]:
     """It borrows the clone's objects and has none of its refs, so the commits after the one checked out are unseen."""
     with tempfile.TemporaryDirectory() as top:
-        tree = Checkout(binary, Path(top).resolve())
+        tree = Checkout(binary, Path(top).resolve(), name)
         objects = tree.git("-C", str(clone.resolve()), "rev-parse", "--path-format=absolute", "--git-path", "objects")
         if not objects:
             sys.exit(f"{clone} is not a git repository")

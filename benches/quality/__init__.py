@@ -1,0 +1,1 @@
+"""Measures how well brainbox ranks files, and refits its weights. See benches/README.md."""

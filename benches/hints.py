@@ -3,9 +3,7 @@
 
 The first rows are the hints as the hook gave them. The others show what each threshold would have given.
 
-TRACES has a run on each line: `id`, `agent`, `repo` (OWNER/NAME), `commit`, and `steps`, each with a `kind` (`search`,
-`read` or `edit`) and a `text` or a `path`. TASKS has the `id` and `query` of each prompt. CLONES holds each repository
-at OWNER+NAME/repo, OWNER+NAME or OWNER/NAME. The runs of one agent in one repository share a memory, in their order.
+The runs are the `runs` cases of benches/quality. Those of one agent in one repository share a memory, in their order.
 """
 
 from __future__ import annotations
@@ -14,10 +12,10 @@ import argparse
 import json
 import re
 import sys
-from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from quality.cases import Cases
 from scratch import Checkout, Json, checkout_of
 
 THRESHOLDS = [step / 20 for step in range(4, 20)]
@@ -46,7 +44,7 @@ class Replay:
     hint_length: int = 0
 
 
-def replay(tree: Checkout, run: Json, prompt: str) -> Replay:
+def replay(tree: Checkout, run: Json) -> Replay:
     def hook(name: str, **fields: object) -> str:
         reply = tree.brainbox("hook", "--client=claude-code", "--hints=all", stdin=tree.event(session, name, **fields))
         return str(json.loads(reply)["hookSpecificOutput"]["additionalContext"]) if reply else ""
@@ -59,7 +57,7 @@ def replay(tree: Checkout, run: Json, prompt: str) -> Replay:
         paths = [re.sub(r":\d+(-\d+)?( \S+)?$", "", place) for place in places]
         return [Guess(path, 1.0, path in wanted) for path in paths]
 
-    session, steps = run["id"], run["steps"]
+    session, prompt, steps = run["id"], run["query"], run["steps"]
     tree.move_to(run["commit"])
     edited = {step["path"] for step in steps if step["kind"] == "edit"}
     found = ask("find", "-n", "3", "-", wanted=edited, stdin=prompt)
@@ -116,26 +114,19 @@ def report(replays: list[Replay]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name in ("traces", "tasks", "clones"):
-        parser.add_argument(name, type=Path, metavar=name.upper())
+    Cases.add_options(parser)
     parser.add_argument("--binary", type=Path, default=Path("target/release/brainbox"))
-    parser.add_argument("--only", metavar="NAME", help="replay only this repository")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="replay every Nth run")
     args = parser.parse_args()
 
-    prompts = {task["id"]: task["query"] for task in map(json.loads, args.tasks.read_text().splitlines())}
-    series: dict[tuple[str, str], list[Json]] = defaultdict(list)
-    for run in map(json.loads, args.traces.read_text().splitlines()):
-        if args.only in (None, run["repo"].split("/")[1]):
-            series[run["repo"], run["agent"]].append(run)
+    cases = Cases.from_options(args)
     replays: list[Replay] = []
-    for (repo, agent), runs in series.items():
-        print(repo, agent, file=sys.stderr)
-        places = [args.clones / name for name in (repo.replace("/", "+") + "/repo", repo.replace("/", "+"), repo)]
-        with checkout_of(next(filter(Path.is_dir, places), places[-1]), args.binary) as tree:
+    for repo, runs in cases.series("runs"):
+        print(repo, runs[0]["agent"], file=sys.stderr)
+        with checkout_of(cases.clones.of(repo), args.binary) as tree:
             # This measures what hints say. How soon they come is for hook_time.py.
             tree.env["BRAINBOX_HOOK_TIMEOUT_MS"] = "60000"
-            replays += [replay(tree, run, prompts[run["id"]]) for run in runs[:: args.every]]
+            replays += [replay(tree, run) for run in runs[:: args.every]]
     if not replays:
         sys.exit("no run was replayed")
     report(replays)

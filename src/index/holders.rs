@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use super::part::{FileId, Part};
 use super::posting::{FullPosting, Posting};
 use super::posting_list::PostingList;
-use super::snapshot::{FileId, Part};
 
 pub struct Holders<'a>(pub(super) Vec<(&'a Part, PostingList<'a>)>);
 

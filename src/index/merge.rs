@@ -12,9 +12,10 @@ use super::Library;
 use super::dictionary::DictionaryBuilder;
 use super::filters::Filters;
 use super::gathering::{Batch, Gathering, Renumbering};
+use super::part::Part;
 use super::segment::{FileInfo, Segment};
 use super::segment_writer::{ListWriter, SegmentWriter};
-use super::snapshot::{Origin, Part};
+use super::snapshot::Origin;
 use crate::base::platform;
 
 /// A segment is left alone while it is this many times the size of all the smaller ones together. So their number

@@ -10,12 +10,10 @@ use super::filters::Column;
 use super::gram_query::GramQuery;
 use super::holders::Holders;
 use super::layout::{IndexedDefinition, decode_definitions};
+use super::part::{FileId, Part};
 use super::posting::Posting;
 use super::segment::{FileInfo, Segment, name_key};
 use super::{PathSketch, import_key};
-
-/// A file's number in one snapshot.
-pub type FileId = u32;
 
 #[derive(Clone, Default)]
 pub struct Index {
@@ -24,16 +22,6 @@ pub struct Index {
     words: u64,
     fingerprint: u64,
     lengths: OnceLock<Arc<[f32]>>,
-}
-
-#[derive(Clone)]
-pub(super) struct Part {
-    pub segment: Arc<Segment>,
-    pub live: Arc<Vec<bool>>,
-    pub live_count: usize,
-    pub first_id: FileId,
-    /// The numbers of the files that are not live.
-    dead: OnceLock<Arc<[u32]>>,
 }
 
 /// Where a merged file came from.
@@ -251,18 +239,5 @@ impl Index {
         self.files = self.files.wrapping_add_signed(sign);
         self.words = self.words.wrapping_add_signed(sign as i64 * i64::from(file.words));
         self.fingerprint ^= xxh3_64_with_seed(file.path.as_str().as_bytes(), file.digest);
-    }
-}
-
-impl Part {
-    pub fn files(&self, numbers: impl Iterator<Item = usize>) -> impl Iterator<Item = (FileId, &FileInfo)> {
-        numbers.filter(|&n| self.live[n]).map(|n| (self.first_id + n as u32, &self.segment.files[n]))
-    }
-
-    pub fn dead(&self) -> &[u32] {
-        if self.live_count == self.live.len() {
-            return &[];
-        }
-        self.dead.get_or_init(|| (0..).zip(&*self.live).filter(|(_, is_live)| !**is_live).map(|(n, _)| n).collect())
     }
 }

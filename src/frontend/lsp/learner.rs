@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use super::activity::{Activity, EditorEvent};
 use super::editor::Editor;
-use super::projects::Project;
+use super::project::Project;
 use crate::ipc::client::Client;
 use crate::protocol::{NextRequest, ReportKind};
 

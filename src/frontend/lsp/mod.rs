@@ -10,6 +10,7 @@ mod extension;
 mod indexing;
 mod intake;
 mod learner;
+mod project;
 mod projects;
 mod server;
 mod standard;

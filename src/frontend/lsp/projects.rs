@@ -1,6 +1,6 @@
-//! Maps the editor's folders to workspaces, and its URIs to their files and back.
+//! Maps the editor's folders to workspaces, and its URIs to their files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
@@ -8,13 +8,10 @@ use tower_lsp_server::ls_types::Uri;
 
 use super::activity::EditorEvent;
 use super::editor::{Editor, explain};
-use super::extension::{Found, Results};
 use super::learner::Learner;
+use super::project::Project;
 use super::{indexing, uri};
 use crate::base::rel_path::RelPath;
-use crate::base::text::printable;
-use crate::protocol::{Answer, Hit};
-use crate::workspace::location::Location;
 
 /// The workspaces that the editor has open. Folders of one work tree share one.
 #[derive(Default)]
@@ -23,13 +20,6 @@ pub struct Projects {
     open: Vec<(Project, Learner)>,
     /// Why one of the folders has no project.
     refusal: Option<String>,
-}
-
-#[derive(Clone)]
-pub struct Project {
-    pub location: Location,
-    /// The root as the editor spells it. Under another spelling it would open a second copy of each file.
-    shown_root: PathBuf,
 }
 
 impl Projects {
@@ -80,39 +70,5 @@ impl Projects {
         if let Some((_, learner)) = self.open.iter().find(|(open, _)| open.location.root == project.location.root) {
             learner.notice(sign);
         }
-    }
-}
-
-impl Project {
-    pub fn uri(&self, path: &RelPath) -> Uri {
-        uri::from_path(&path.to_path(&self.shown_root))
-    }
-
-    pub fn present(&self, answer: &Answer) -> Results {
-        let plain = |text: &String| printable(text.trim().replace('\t', " ").as_bytes());
-        let found = |hit: &Hit| Found {
-            uri: self.uri(&hit.path),
-            path: hit.path.to_string(),
-            line: hit.lines.map(|lines| lines.first),
-            end_line: hit.lines.map(|lines| lines.last),
-            symbol: hit.symbol.as_ref().map(plain),
-            confidence: hit.confidence,
-            why: hit.why.iter().map(plain).collect(),
-            preview: hit.preview.as_ref().map(plain),
-        };
-        Results {
-            results: answer.hits.iter().map(found).collect(),
-            tier: answer.tier,
-            confidence: answer.confidence,
-            more: answer.more,
-            note: answer.note.as_ref().map(plain),
-        }
-    }
-
-    fn around(folder: &Path) -> Result<Self> {
-        let location = Location::discover(Some(folder))?.enabled()?;
-        let is_root = |folder: &&Path| folder.canonicalize().is_ok_and(|folder| folder == location.root);
-        let shown_root = folder.ancestors().filter(|folder| folder.is_absolute()).find(is_root);
-        Ok(Self { shown_root: shown_root.unwrap_or(&location.root).to_owned(), location })
     }
 }

@@ -20,7 +20,8 @@ use tower_lsp_server::ls_types::{
 use super::activity::EditorEvent;
 use super::editor::{Editor, explain};
 use super::extension::{ChoiceParams, FeedbackParams, FindParams, FocusParams, Found, NextParams, Options, Results};
-use super::projects::{Project, Projects};
+use super::project::Project;
+use super::projects::Projects;
 use super::{standard, uri};
 use crate::base::rel_path::RelPath;
 use crate::ipc::client::Client;

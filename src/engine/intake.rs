@@ -22,7 +22,7 @@ pub fn event_of(scope: &Scope, report: Report) -> Option<Event> {
 pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Option<Event> {
     let cue = |text: &str| rank::cue_of(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)], scope.index);
     let place = |path, lines| rank::place_of(path, lines, scope.index, scope.source);
-    let kind = match report.act {
+    let kind = match report.kind {
         ReportKind::Prompt { text } if text::is_small_talk(&text) => {
             EventKind::Prompt { cue: Cue { terms: BTreeMap::new(), ..cue(&text)? }, likely: BTreeMap::new() }
         }
@@ -47,8 +47,8 @@ pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Opt
         ReportKind::Choice { query, path, lines } => EventKind::Choice { cue: cue(&query)?, place: place(path, lines) },
         ReportKind::Feedback { verdict, path, query } => {
             let verdict = match verdict {
-                protocol::Verdict::Good => Verdict::Good,
-                protocol::Verdict::Bad => Verdict::Bad,
+                protocol::ReportedVerdict::Good => Verdict::Good,
+                protocol::ReportedVerdict::Bad => Verdict::Bad,
             };
             let session = clean_name(report.session.as_deref());
             // The query is written into the event, so that the verdict means the same in any other log.

@@ -33,17 +33,17 @@ struct Attendee {
 }
 
 impl Presence {
-    /// The acts that have yet to be recorded, or none if the whole event is an echo.
+    /// The reports that have yet to be recorded, or none if the whole event is an echo.
     pub fn admit(&mut self, request: &HookRequest) -> Option<Vec<ReportKind>> {
-        let HookRequest { session, agent, acts, fingerprint, .. } = request;
+        let HookRequest { session, agent, kinds, fingerprint, .. } = request;
         self.sessions.retain(|_, attendee| attendee.last_heard.elapsed() < PRESENT_FOR);
         let known = self.sessions.get(session);
         if known.is_some_and(|known| known.last_event == *fingerprint && known.last_heard.elapsed() < ECHO) {
             return None;
         }
-        let starts_task = acts
+        let starts_task = kinds
             .iter()
-            .any(|act| matches!(act, ReportKind::Prompt { text } if !crate::base::text::is_small_talk(text)));
+            .any(|kind| matches!(kind, ReportKind::Prompt { text } if !crate::base::text::is_small_talk(text)));
         let partners = known.filter(|_| !starts_task).map_or(0, |known| known.partners);
         let is_owed_map = request.occasion == Some(Occasion::Start) || known.is_some_and(|known| known.is_owed_map);
         let attendee = Attendee {
@@ -62,7 +62,7 @@ impl Presence {
             }
             _ => {}
         }
-        Some(acts.clone())
+        Some(kinds.clone())
     }
 
     /// Who is making this MCP call. `agent` is none for a client that brainbox does not know by name.
@@ -125,7 +125,7 @@ mod tests {
             session: session.into(),
             agent: "codex".into(),
             fingerprint,
-            acts: vec![ReportKind::End],
+            kinds: vec![ReportKind::End],
             occasion: None,
             call: None,
             patience: Duration::ZERO,

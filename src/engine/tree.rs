@@ -19,7 +19,7 @@ use super::saves::Observer;
 use super::{Access, Shared};
 use crate::git::commit_index::CommitIndex;
 use crate::git::follower::TreeHistory;
-use crate::index::{Changed, Index, IndexWriter, Merged, Work};
+use crate::index::{Changed, Index, IndexWriter, MergedSegment, Work};
 use crate::protocol::{Progress, Status};
 
 /// The most that a query reads itself: about a tenth of a second's work. With no daemon it is a second's.
@@ -363,7 +363,7 @@ impl WorkTree {
         *self.keeper.lock() = None;
     }
 
-    fn finish_merge(&self, merged: &Merged) {
+    fn finish_merge(&self, merged: &MergedSegment) {
         self.with_keeper(|keeper| {
             keeper.writer.finish_merge(merged);
             keeper.unsaved = true;

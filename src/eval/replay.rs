@@ -166,11 +166,11 @@ impl<'a> Replay<'a> {
         self.network.learn(&intake::event(asker, self.now, EventKind::Prediction { results }));
     }
 
-    fn report(&mut self, asker: &Asker, act: ReportKind) {
+    fn report(&mut self, asker: &Asker, kind: ReportKind) {
         if !self.without.contains(&Mechanism::Decay) {
             self.now += STEP_MILLIS;
         }
-        let report = Report { session: asker.session.clone(), agent: None, time: None, act };
+        let report = Report { session: asker.session.clone(), agent: None, time: None, kind };
         if let Some(event) = intake::event_of(&self.scope(), report) {
             self.network.learn(&event);
         }
@@ -202,15 +202,15 @@ impl<'a> Replay<'a> {
     }
 }
 
-fn path_of(act: &ReportKind) -> Option<&RelPath> {
-    match act {
+fn path_of(kind: &ReportKind) -> Option<&RelPath> {
+    match kind {
         ReportKind::Read { path, .. } | ReportKind::Edit { path, .. } => Some(path),
         _ => None,
     }
 }
 
-fn search_of(act: &ReportKind) -> Option<&str> {
-    match act {
+fn search_of(kind: &ReportKind) -> Option<&str> {
+    match kind {
         ReportKind::Search { text } | ReportKind::Grep { text } => Some(text),
         _ => None,
     }

@@ -51,12 +51,12 @@ impl Archive {
 pub struct TreeHistory {
     root: PathBuf,
     archive: Arc<Archive>,
-    state: Mutex<State>,
+    state: Mutex<FollowerState>,
     finished: Condvar,
 }
 
 #[derive(Default)]
-struct State {
+struct FollowerState {
     head: Option<HeadStamp>,
     commit_index: Arc<CommitIndex>,
     is_reading: bool,
@@ -100,7 +100,7 @@ impl TreeHistory {
         let (failed, commit_index) = (read.is_err().then(Instant::now), Arc::new(read.unwrap_or_default()));
         let previous = std::mem::replace(
             &mut *self.state.lock(),
-            State { head: Some(head), commit_index, is_reading: false, failed },
+            FollowerState { head: Some(head), commit_index, is_reading: false, failed },
         );
         self.finished.notify_all();
         if previous.head.is_none() {

@@ -66,16 +66,16 @@ pub struct Dictionary<'a> {
 }
 
 /// Goes through all the terms in order.
-pub struct Cursor<'a>(Block<'a>);
+pub struct TermCursor<'a>(TermBlock<'a>);
 
 /// The entries from the start of one block on.
 #[derive(Clone, Copy, Default)]
-struct Block<'a> {
+struct TermBlock<'a> {
     entries: &'a [u8],
     list_at: u32,
 }
 
-struct Entry<'a> {
+struct TermEntry<'a> {
     shared: usize,
     rest: &'a [u8],
     list: List,
@@ -104,7 +104,7 @@ impl<'a> Dictionary<'a> {
                 *len -= half;
             }
         }
-        let blocks: Vec<Block> =
+        let blocks: Vec<TermBlock> =
             searches.iter().map(|(dictionary, last, _)| dictionary.block_for(term, *last)).collect();
         // A portable prefetch of the bytes that are about to be read.
         let first_bytes = blocks.iter().flat_map(|block| [0, 64, 128].map(|at| block.entries.get(at).unwrap_or(&0)));
@@ -112,15 +112,15 @@ impl<'a> Dictionary<'a> {
         blocks.into_iter().map(move |block| block.find(term))
     }
 
-    pub fn cursor(&self) -> Cursor<'a> {
-        Cursor(Block { entries: self.entries, list_at: 0 })
+    pub fn cursor(&self) -> TermCursor<'a> {
+        TermCursor(TermBlock { entries: self.entries, list_at: 0 })
     }
 
     /// Calls `each` with the terms that begin with `prefix`, in order, until it returns false.
     pub fn completions(&self, prefix: &[u8], mut each: impl FnMut(&[u8], List) -> bool) {
         let mut term = Vec::new();
         let after = self.heads.partition_point(|other| u64::from_le_bytes(*other) <= head(prefix));
-        let mut cursor = Cursor(self.block_for(prefix, after.saturating_sub(1)));
+        let mut cursor = TermCursor(self.block_for(prefix, after.saturating_sub(1)));
         while let Some(list) = cursor.advance(&mut term) {
             if *term >= *prefix && !(term.starts_with(prefix) && each(&term, list)) {
                 return;
@@ -130,7 +130,7 @@ impl<'a> Dictionary<'a> {
 
     /// The block that holds `term` if any does, given the last one whose head is not greater than the term's.
     #[inline]
-    fn block_for(&self, term: &[u8], mut last: usize) -> Block<'a> {
+    fn block_for(&self, term: &[u8], mut last: usize) -> TermBlock<'a> {
         if self.head_at(last) == head(term) {
             // Blocks with the same head are few as a rule, and are told apart by their whole first terms.
             let reaches = std::iter::successors(Some(1), |reach| Some(4 * reach));
@@ -139,7 +139,7 @@ impl<'a> Dictionary<'a> {
             let opens_in_time = |offsets: &[u8; 8]| self.block(offsets).next().is_some_and(|first| first.rest <= term);
             last = start + self.offsets[start + 1..=last].partition_point(opens_in_time);
         }
-        self.offsets.get(last).map_or_else(Block::default, |offsets| self.block(offsets))
+        self.offsets.get(last).map_or_else(TermBlock::default, |offsets| self.block(offsets))
     }
 
     #[inline]
@@ -148,13 +148,16 @@ impl<'a> Dictionary<'a> {
     }
 
     #[inline]
-    fn block(&self, offsets: &[u8; 8]) -> Block<'a> {
+    fn block(&self, offsets: &[u8; 8]) -> TermBlock<'a> {
         let offsets = u64::from_le_bytes(*offsets);
-        Block { entries: self.entries.get(offsets as u32 as usize..).unwrap_or(&[]), list_at: (offsets >> 32) as u32 }
+        TermBlock {
+            entries: self.entries.get(offsets as u32 as usize..).unwrap_or(&[]),
+            list_at: (offsets >> 32) as u32,
+        }
     }
 }
 
-impl Cursor<'_> {
+impl TermCursor<'_> {
     /// Turns `term`, which must be as the last call left it, into the next term.
     #[inline]
     pub fn advance(&mut self, term: &mut Vec<u8>) -> Option<List> {
@@ -165,7 +168,7 @@ impl Cursor<'_> {
     }
 }
 
-impl Block<'_> {
+impl TermBlock<'_> {
     fn find(self, term: &[u8]) -> Option<List> {
         // How much of `term` the last entry had. One that shares more with that entry is still too small.
         let mut matched = 0;
@@ -187,17 +190,17 @@ impl Block<'_> {
     }
 }
 
-impl<'a> Iterator for Block<'a> {
-    type Item = Entry<'a>;
+impl<'a> Iterator for TermBlock<'a> {
+    type Item = TermEntry<'a>;
 
     #[inline]
-    fn next(&mut self) -> Option<Entry<'a>> {
+    fn next(&mut self) -> Option<TermEntry<'a>> {
         let shared = varint::read(&mut self.entries)? as usize;
         let rest_len = varint::read(&mut self.entries)? as usize;
         let rest = self.entries.split_off(..rest_len)?;
         let list = List { at: self.list_at, files: varint::read(&mut self.entries)? };
         self.list_at = self.list_at.checked_add(varint::read(&mut self.entries)?)?;
-        Some(Entry { shared, rest, list })
+        Some(TermEntry { shared, rest, list })
     }
 }
 

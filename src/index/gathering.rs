@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
-use super::dictionary::{Cursor, List, head};
+use super::dictionary::{List, TermCursor, head};
 use super::posting::FullPosting;
 use super::segment::Segment;
 
@@ -17,7 +17,7 @@ pub type Renumbering = [Vec<Option<u32>>];
 /// Yields the joined lists in the order of their terms.
 pub struct Gathering<'a> {
     segments: Vec<&'a Segment>,
-    cursors: Vec<Cursor<'a>>,
+    cursors: Vec<TermCursor<'a>>,
     renumbered: &'a Renumbering,
     upcoming: BinaryHeap<Reverse<Upcoming>>,
     decoded: Vec<FullPosting>,
@@ -34,7 +34,7 @@ struct Upcoming {
 
 /// Some terms and their lists, each laid end to end.
 #[derive(Default)]
-pub struct Batch {
+pub struct TermBatch {
     terms: Vec<u8>,
     postings: Vec<FullPosting>,
     ends: Vec<(usize, usize)>,
@@ -43,7 +43,7 @@ pub struct Batch {
 impl<'a> Gathering<'a> {
     pub fn new(segments: Vec<&'a Segment>, renumbered: &'a Renumbering) -> Self {
         let mut cursors: Vec<_> = segments.iter().map(|segment| segment.dictionary().cursor()).collect();
-        let first = |(source, cursor): (usize, &mut Cursor)| {
+        let first = |(source, cursor): (usize, &mut TermCursor)| {
             let mut term = Vec::new();
             cursor.advance(&mut term).map(|list| Reverse(Upcoming { head: head(&term), term, source, list }))
         };
@@ -70,10 +70,10 @@ impl<'a> Gathering<'a> {
 }
 
 impl Iterator for Gathering<'_> {
-    type Item = Batch;
+    type Item = TermBatch;
 
-    fn next(&mut self) -> Option<Batch> {
-        let mut batch = Batch::default();
+    fn next(&mut self) -> Option<TermBatch> {
+        let mut batch = TermBatch::default();
         while batch.postings.len() < BATCH_POSTINGS
             && let Some(Reverse(least)) = self.upcoming.peek()
         {
@@ -92,7 +92,7 @@ impl Iterator for Gathering<'_> {
     }
 }
 
-impl Batch {
+impl TermBatch {
     pub fn lists(&self) -> impl Iterator<Item = (&[u8], &[FullPosting])> {
         let starts = std::iter::once(&(0, 0)).chain(&self.ends);
         starts.zip(&self.ends).map(|(start, end)| (&self.terms[start.0..end.0], &self.postings[start.1..end.1]))

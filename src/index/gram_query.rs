@@ -27,7 +27,7 @@ impl GramQuery {
     /// The query for a regex with its flags inline. One that cannot be parsed matches all.
     pub fn from_regex(pattern: &str) -> Self {
         let hir = ParserBuilder::new().utf8(false).build().parse(pattern).unwrap_or_else(|_| Hir::empty());
-        Self(Walk { endings: unknown(), steps_left: MAX_STEPS }.over(&hir))
+        Self(PatternWalk { endings: unknown(), steps_left: MAX_STEPS }.over(&hir))
     }
 
     /// The query for these bytes, in any ASCII case.
@@ -106,13 +106,13 @@ fn unknown() -> Texts {
     Texts::from([Vec::new()])
 }
 
-struct Walk {
+struct PatternWalk {
     /// The text before the current place ends with one of these. Each is shorter than a gram.
     endings: Texts,
     steps_left: usize,
 }
 
-impl Walk {
+impl PatternWalk {
     fn over(&mut self, hir: &Hir) -> Demand {
         if !self.spend_step() {
             return self.forget();

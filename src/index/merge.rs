@@ -11,11 +11,11 @@ use anyhow::{Context, Result, ensure};
 use super::Library;
 use super::dictionary::DictionaryBuilder;
 use super::filters::Filters;
-use super::gathering::{Batch, Gathering, Renumbering};
+use super::gathering::{Gathering, Renumbering, TermBatch};
 use super::part::Part;
 use super::segment::{FileInfo, Segment};
 use super::segment_writer::{ListWriter, SegmentWriter};
-use super::snapshot::Origin;
+use super::snapshot::MergedFrom;
 use crate::base::platform;
 
 /// A segment is left alone while it is this many times the size of all the smaller ones together. So their number
@@ -36,10 +36,10 @@ pub struct Merge {
     parts: Vec<Part>,
 }
 
-pub struct Merged {
+pub struct MergedSegment {
     pub(super) segment: Arc<Segment>,
     /// For each of its files.
-    pub(super) origins: Vec<Origin>,
+    pub(super) origins: Vec<MergedFrom>,
 }
 
 impl Merge {
@@ -70,7 +70,7 @@ impl Merge {
         self.bytes() >= LARGE_BYTES
     }
 
-    pub fn run(self, cancelled: &AtomicBool) -> Result<Merged> {
+    pub fn run(self, cancelled: &AtomicBool) -> Result<MergedSegment> {
         if !self.is_large() {
             return self.run_here(cancelled);
         }
@@ -83,7 +83,7 @@ impl Merge {
         })
     }
 
-    fn run_here(&self, cancelled: &AtomicBool) -> Result<Merged> {
+    fn run_here(&self, cancelled: &AtomicBool) -> Result<MergedSegment> {
         let live = |(source, part): (usize, &Part)| {
             (0..part.live.len()).filter(|&number| part.live[number]).map(|number| (source, number)).collect::<Vec<_>>()
         };
@@ -94,8 +94,8 @@ impl Merge {
         let write =
             |out: &mut dyn Write| check().and_then(|()| self.write(&files, out, cancelled)).and_then(|()| check());
         let segment = self.library.admit_streamed(self.bytes(), write)?;
-        let origin = |&(source, number): &(usize, usize)| Origin { segment: self.parts[source].segment.id, number };
-        Ok(Merged { segment, origins: files.iter().map(origin).collect() })
+        let origin = |&(source, number): &(usize, usize)| MergedFrom { segment: self.parts[source].segment.id, number };
+        Ok(MergedSegment { segment, origins: files.iter().map(origin).collect() })
     }
 
     fn bytes(&self) -> usize {
@@ -134,7 +134,7 @@ impl Merge {
         cancelled: &AtomicBool,
     ) -> Result<DictionaryBuilder> {
         let mut writer = ListWriter::new(out);
-        let write = |batch: Batch| {
+        let write = |batch: TermBatch| {
             ensure!(!cancelled.load(Relaxed), "merging was stopped");
             Ok(batch.lists().try_for_each(|(term, postings)| writer.add(term, postings))?)
         };
@@ -167,10 +167,10 @@ mod tests {
     use crate::index::Index;
     use crate::index::builder::SegmentBuilder;
 
-    type Files = BTreeMap<String, Option<Vec<u8>>>;
+    type FileContents = BTreeMap<String, Option<Vec<u8>>>;
 
     /// Code, binary files and unread ones, under names that often repeat.
-    fn some_files(rng: &mut fastrand::Rng, count: usize) -> Files {
+    fn some_files(rng: &mut fastrand::Rng, count: usize) -> FileContents {
         let file = |_| {
             let mut word = || (0..rng.usize(2..6)).map(|_| rng.char('a'..='d')).collect::<String>();
             let (name, lines) = (format!("src/{}.py", word()), word().len().pow(3));
@@ -181,20 +181,20 @@ mod tests {
         (0..count).map(file).collect()
     }
 
-    fn segment_of(files: &Files) -> Arc<Segment> {
+    fn segment_of(files: &FileContents) -> Arc<Segment> {
         let mut builder = SegmentBuilder::default();
         files.iter().for_each(|(path, bytes)| builder.add(RelPath::new(path).unwrap(), 1, bytes.as_deref()));
         Arc::new(Segment::in_memory(builder.finish().unwrap()).unwrap())
     }
 
-    fn add(index: &mut Index, files: &Files) {
+    fn add(index: &mut Index, files: &FileContents) {
         let segment = segment_of(files);
         (0..files.len()).for_each(|number| index.insert(&segment, number));
     }
 
     #[test]
     fn a_merged_segment_is_byte_for_byte_a_fresh_one() {
-        let (mut rng, mut index, mut all) = (fastrand::Rng::with_seed(2), Index::default(), Files::new());
+        let (mut rng, mut index, mut all) = (fastrand::Rng::with_seed(2), Index::default(), FileContents::new());
         for count in [150, 120, 1, 40, 90] {
             let files = some_files(&mut rng, count);
             add(&mut index, &files);

@@ -36,7 +36,7 @@ use std::path::Path;
 pub use holders::Holders;
 pub use layout::IndexedDefinition;
 pub use library::Library;
-pub use merge::Merged;
+pub use merge::MergedSegment;
 pub use part::FileId;
 pub use posting::{FullPosting, Marks, Posting};
 pub use role::{Role, module_name};

@@ -27,7 +27,7 @@ pub struct PostingList<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Block<'a> {
+struct PostingBlock<'a> {
     /// The file that the first gap counts from.
     base: u32,
     heads: &'a [u8],
@@ -102,7 +102,7 @@ impl<'a> PostingList<'a> {
     }
 
     /// The blocks that could hold any of `files`, each with its share of them.
-    fn blocks_for<'f>(&self, mut files: &'f [u32]) -> impl Iterator<Item = (Block<'a>, &'f [u32])> {
+    fn blocks_for<'f>(&self, mut files: &'f [u32]) -> impl Iterator<Item = (PostingBlock<'a>, &'f [u32])> {
         std::iter::from_fn(move || {
             let first = *files.first()?;
             let number = self.table.partition_point(|row| fields(row).0 < first);
@@ -113,15 +113,15 @@ impl<'a> PostingList<'a> {
     }
 
     #[inline]
-    fn block(&self, number: usize) -> Block<'a> {
+    fn block(&self, number: usize) -> PostingBlock<'a> {
         let (base, at) = number.checked_sub(1).map_or((0, 0), |row| fields(&self.table[row]));
         let len = (self.len - number * BLOCK_POSTINGS).min(BLOCK_POSTINGS);
         let split = self.blocks.get(at as usize..).and_then(|bytes| bytes.split_at_checked(len));
-        split.map_or_else(Block::default, |(heads, rest)| Block { base, heads, rest })
+        split.map_or_else(PostingBlock::default, |(heads, rest)| PostingBlock { base, heads, rest })
     }
 }
 
-impl<'a> Block<'a> {
+impl<'a> PostingBlock<'a> {
     /// Returns the bytes of the passages.
     #[inline]
     fn postings(self, mut each: impl FnMut(Posting)) -> &'a [u8] {

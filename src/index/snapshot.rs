@@ -26,7 +26,7 @@ pub struct Index {
 
 /// Where a merged file came from.
 #[derive(Clone, Copy)]
-pub(super) struct Origin {
+pub(super) struct MergedFrom {
     pub segment: u64,
     pub number: usize,
 }
@@ -208,7 +208,7 @@ impl Index {
     }
 
     /// Moves the files that are still live at their origins to the segment that they were merged into.
-    pub(super) fn hand_over(&mut self, segment: &Arc<Segment>, origins: &[Origin]) {
+    pub(super) fn hand_over(&mut self, segment: &Arc<Segment>, origins: &[MergedFrom]) {
         for (number, origin) in origins.iter().enumerate() {
             let position = self.parts.iter().position(|part| part.segment.id == origin.segment);
             if let Some(position) = position.filter(|&position| self.parts[position].live[origin.number]) {

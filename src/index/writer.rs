@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::builder::SegmentBuilder;
 use super::manifest::{Manifest, ManifestPart};
-use super::merge::{Merge, Merged};
+use super::merge::{Merge, MergedSegment};
 use super::segment::Segment;
 use super::{Index, Library, MAX_FILE_BYTES, MAX_WORDS_BYTES, Source};
 use crate::base::rel_path::RelPath;
@@ -127,7 +127,7 @@ impl IndexWriter {
     }
 
     /// Takes from a merge the files that have not changed meanwhile.
-    pub fn finish_merge(&mut self, merged: &Merged) {
+    pub fn finish_merge(&mut self, merged: &MergedSegment) {
         self.index.hand_over(&merged.segment, &merged.origins);
     }
 

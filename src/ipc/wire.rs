@@ -1,6 +1,6 @@
 //! How requests and replies cross the socket.
 //!
-//! A connection carries one request. The client sends a `Hello` and then a `Call`, and the daemon sends a `Greeting`
+//! A connection carries one request. The client sends a `Hello` and then a `Envelope`, and the daemon sends a `Greeting`
 //! and then `Response`s. Each is a frame: a four-byte little-endian length, and that many bytes of postcard.
 //! `Hello` and `Greeting` never change shape, so that any two versions can tell which of them is older.
 
@@ -20,7 +20,7 @@ const PROTOCOL: u32 = 1;
 
 /// The most bytes in a `Hello` or a `Greeting`.
 pub const HANDSHAKE_LIMIT: usize = 256;
-/// The most bytes in a `Call`.
+/// The most bytes in a `Envelope`.
 pub const CALL_LIMIT: usize = 32 << 20;
 /// The most bytes in a `Response`: room for the names of some millions of files.
 pub const RESPONSE_LIMIT: usize = 512 << 20;
@@ -57,9 +57,9 @@ pub struct Hello {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
-    /// A `Call` follows. An older daemon makes way instead of answering it.
+    /// A `Envelope` follows. An older daemon makes way instead of answering it.
     Call,
-    /// A `Call` follows from a client that will start no daemon, so none makes way for it.
+    /// A `Envelope` follows from a client that will start no daemon, so none makes way for it.
     Look,
     /// Asks a daemon of any version to exit.
     Stop,
@@ -77,13 +77,13 @@ pub enum Greeting {
 
 /// A request, and the work tree that it is about.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Call {
+pub struct Envelope {
     /// Bytes, since a path need not be UTF-8.
     root: Vec<u8>,
     pub request: Request,
 }
 
-impl Call {
+impl Envelope {
     pub fn new(root: &Path, request: Request) -> Self {
         Self { root: root.as_os_str().as_bytes().to_vec(), request }
     }

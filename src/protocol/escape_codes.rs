@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::insight::{InsightRequest, Subject};
+use super::insight::{InsightRequest, InspectSubject};
 use super::{Forget, ReportKind, Request};
 use crate::base::text::without_escape_codes;
 
@@ -11,11 +11,11 @@ impl Request {
     pub fn strip_escape_codes(&mut self) {
         match self {
             Self::Find(request) => strip(&mut request.query),
-            Self::Record { reports, .. } => reports.iter_mut().for_each(|report| strip_act(&mut report.act)),
-            Self::Feedback(report) => strip_act(&mut report.act),
-            Self::Hook(request) => request.acts.iter_mut().for_each(strip_act),
+            Self::Record { reports, .. } => reports.iter_mut().for_each(|report| strip_report(&mut report.kind)),
+            Self::Feedback(report) => strip_report(&mut report.kind),
+            Self::Hook(request) => request.kinds.iter_mut().for_each(strip_report),
             Self::Forget(Forget::Query(query))
-            | Self::Insight(InsightRequest::Inspect { subject: Subject::PathOrQuery { query, .. }, .. }) => {
+            | Self::Insight(InsightRequest::Inspect { subject: InspectSubject::PathOrQuery { query, .. }, .. }) => {
                 strip(query)
             }
             _ => {}
@@ -23,8 +23,8 @@ impl Request {
     }
 }
 
-fn strip_act(act: &mut ReportKind) {
-    match act {
+fn strip_report(kind: &mut ReportKind) {
+    match kind {
         ReportKind::Prompt { text } | ReportKind::Search { text } | ReportKind::Error { text } => strip(text),
         ReportKind::Choice { query, .. } | ReportKind::Feedback { query: Some(query), .. } => strip(query),
         _ => {}

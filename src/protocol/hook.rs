@@ -12,7 +12,7 @@ pub struct HookRequest {
     pub agent: String,
     /// The same for two copies of one event.
     pub fingerprint: u64,
-    pub acts: Vec<ReportKind>,
+    pub kinds: Vec<ReportKind>,
     /// The kind of hint that the agent can be given now.
     pub occasion: Option<Occasion>,
     /// Set when the event is about one of brainbox's own MCP tools.

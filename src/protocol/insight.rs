@@ -9,7 +9,7 @@ use crate::base::rel_path::RelPath;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum InsightRequest {
-    Inspect { subject: Subject, limit: usize },
+    Inspect { subject: InspectSubject, limit: usize },
     Stats,
     Graph { limit: usize },
 }
@@ -22,7 +22,7 @@ pub enum Insight {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Subject {
+pub enum InspectSubject {
     Everything,
     /// A file or a folder, if that exists or is remembered, and otherwise the words of a query.
     PathOrQuery {
@@ -57,7 +57,7 @@ pub struct FileFacts {
     pub commits: usize,
     /// The log's events about it, by kind.
     pub events: BTreeMap<String, u64>,
-    pub origins: Vec<Origin>,
+    pub origins: Vec<OriginFacts>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,7 +74,7 @@ pub struct SynapseFacts {
     pub weight: f32,
     /// How many sessions in the log used both files, or how many commits changed both.
     pub occasions: usize,
-    pub origin: Option<Origin>,
+    pub origin: Option<OriginFacts>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -86,7 +86,7 @@ pub struct ContextFacts {
     pub overlap: Option<f32>,
     pub warmth: Warmth,
     pub synapses: Vec<LinkFacts>,
-    pub origins: Vec<Origin>,
+    pub origins: Vec<OriginFacts>,
 }
 
 /// A synapse from a context to what answered it.
@@ -111,7 +111,7 @@ pub struct LinkFacts {
 
 /// Who used or taught something, and when.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Origin {
+pub struct OriginFacts {
     pub agent: Option<String>,
     pub session: Option<String>,
     pub time: Timestamp,

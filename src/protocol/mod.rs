@@ -14,7 +14,7 @@ pub use answer::{Answer, Explanation, Hit, Share, Tier};
 pub use hook::{CallId, Hint, HookRequest, Occasion, Stage};
 pub use maintenance::{Forget, Forgotten, Merged, Slept};
 pub use map::{Area, Map, Used};
-pub use report::{Lines, Report, ReportKind, Verdict};
+pub use report::{Lines, Report, ReportKind, ReportedVerdict};
 
 use crate::base::rel_path::RelPath;
 

@@ -10,7 +10,7 @@ pub struct Report {
     pub agent: Option<String>,
     /// Unix milliseconds, or none for now.
     pub time: Option<i64>,
-    pub act: ReportKind,
+    pub kind: ReportKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,7 +51,7 @@ pub enum ReportKind {
     },
     /// This file was, or was not, the answer to this query. With no query, it is the one that last led to the file.
     Feedback {
-        verdict: Verdict,
+        verdict: ReportedVerdict,
         path: RelPath,
         query: Option<String>,
     },
@@ -72,7 +72,7 @@ pub enum ReportKind {
 /// Whether a file was the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum Verdict {
+pub enum ReportedVerdict {
     Good,
     Bad,
 }

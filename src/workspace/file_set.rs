@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use super::inbox::Touched;
 use super::repositories::Repositories;
 use super::rules::{RULE_FILES, Rules};
-use super::walk::{BeforeListing, Excess, Found, Link, Walk, path_of};
+use super::walk::{BeforeListing, Excess, Symlink, Walk, Walked, path_of};
 use super::{Changes, Stamp};
 use crate::base::rel_path::RelPath;
 use crate::base::stamp::NANOS_PER_SECOND;
@@ -27,7 +27,7 @@ pub struct FileSet {
     /// Canonical, as the watcher reports paths.
     root: PathBuf,
     files: BTreeMap<RelPath, Stamp>,
-    links: BTreeMap<RelPath, Link>,
+    links: BTreeMap<RelPath, Symlink>,
     /// The links that can change with no event, since what they lead to is missing or not watched.
     silent_links: OnceCell<Vec<RelPath>>,
     /// The folders that were listed, and so are watched. The root's name is empty.
@@ -178,7 +178,7 @@ impl FileSet {
     }
 
     fn stale_links(&self, touched: &Touched) -> Vec<RelPath> {
-        let is_stale = |(path, link): &(&RelPath, &Link)| {
+        let is_stale = |(path, link): &(&RelPath, &Symlink)| {
             link.target.as_ref().is_some_and(|target| touched.contains_key(target))
                 || Stamp::at(&path.to_path(&self.root)) != link.stamp
         };
@@ -186,8 +186,9 @@ impl FileSet {
             return self.links.iter().filter(is_stale).map(|(path, _)| path.clone()).collect();
         }
         let silent = self.silent_links.get_or_init(|| {
-            let is_silent =
-                |link: &Link| link.target.as_ref().map_or(link.stamp.is_none(), |file| !self.files.contains_key(file));
+            let is_silent = |link: &Symlink| {
+                link.target.as_ref().map_or(link.stamp.is_none(), |file| !self.files.contains_key(file))
+            };
             self.links.iter().filter(|(_, link)| is_silent(link)).map(|(path, _)| path.clone()).collect()
         });
         silent.iter().filter(|path| is_stale(&(path, &self.links[*path]))).cloned().collect()
@@ -242,7 +243,7 @@ impl FileSet {
     }
 
     /// Makes `found` all that there is at and below `top`, and notes the differences.
-    fn replace(&mut self, top: &str, mut found: Found) {
+    fn replace(&mut self, top: &str, mut found: Walked) {
         found.files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         if self.files.is_empty() {
             // Built in one go, the map's nodes are full: half the memory of inserting one by one.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::rules::{self, Rules, Verdict};
+use super::rules::{self, Inclusion, Rules};
 use crate::base::rel_path::RelPath;
 use crate::fuzz;
 use crate::git::tracked::GitIndex;
@@ -31,6 +31,6 @@ fn a_damaged_rule_costs_only_itself() {
             mutator.text("*.log\n!keep/[a-c]?.log\n/{{name}}/**/build/\n\\#a\\ \n", &["**", "[!", "!", "[z-a]"]);
         let text = rules::decode(format!("#\n{damaged}\n**/last*\n").as_bytes());
         let rules = Rules::default().enter(Path::new("/"), "", &[], Some(&text));
-        assert_eq!(rules.judge(&RelPath::new("a/last.txt").unwrap(), false), Verdict::OnlyIfTracked);
+        assert_eq!(rules.judge(&RelPath::new("a/last.txt").unwrap(), false), Inclusion::OnlyIfTracked);
     });
 }

@@ -30,7 +30,7 @@ pub enum Action {
 
 /// The events between two barriers.
 #[derive(Default)]
-pub struct Batch {
+pub struct WatchBatch {
     pub touched: Touched,
     /// Why only a full walk will do.
     pub rescan: Option<&'static str>,
@@ -44,7 +44,7 @@ pub struct Inbox {
     locked: FxHashMap<PathBuf, SystemTime>,
     /// Whether the batch has a write that came while any lock was there, however old.
     wrote_under_lock: bool,
-    batch: Batch,
+    batch: WatchBatch,
     announced: bool,
 }
 
@@ -56,7 +56,7 @@ impl Inbox {
             git_dirs,
             locked,
             wrote_under_lock: false,
-            batch: Batch::default(),
+            batch: WatchBatch::default(),
             announced: false,
         }
     }
@@ -106,7 +106,7 @@ impl Inbox {
         self.batch.rescan.is_some()
     }
 
-    pub fn take(&mut self) -> Batch {
+    pub fn take(&mut self) -> WatchBatch {
         (self.announced, self.wrote_under_lock) = (false, false);
         if !platform::EVENTS_KEEP_ORDER {
             self.locked.clear();

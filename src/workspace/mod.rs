@@ -22,7 +22,7 @@ use anyhow::Result;
 use crate::base::rel_path::RelPath;
 use crate::base::stamp::Stamp;
 use crate::git::GitDirs;
-use rules::{RULE_FILES, Rules, Verdict};
+use rules::{Inclusion, RULE_FILES, Rules};
 pub use tracker::{Changes, Tracker};
 
 /// The workspace's files, from one walk and with no watcher.
@@ -49,6 +49,6 @@ pub fn is_ignored(root: &Path, folder: &RelPath) -> bool {
         let files: Vec<RelPath> = RULE_FILES[1..].iter().filter_map(name).collect();
         let excludes = GitDirs::of(&walk::path_of(root, step.folder())).as_ref().map(repositories::usual_excludes);
         rules = rules.enter(root, step.folder(), &files.iter().collect::<Vec<_>>(), excludes.as_deref());
-        rules.judge(step, true) != Verdict::Included
+        rules.judge(step, true) != Inclusion::Included
     })
 }

@@ -22,7 +22,7 @@ const PIECE_BYTES: usize = 16 << 10;
 pub const RULE_FILES: [&str; 4] = [".git", ".gitignore", ".ignore", ".brainboxignore"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Inclusion {
     Included,
     /// Git ignores it, which a tracked file overrules.
     OnlyIfTracked,
@@ -83,21 +83,21 @@ impl Rules {
     }
 
     /// Judges an entry of the folder that these rules belong to.
-    pub fn judge(&self, path: &RelPath, is_folder: bool) -> Verdict {
+    pub fn judge(&self, path: &RelPath, is_folder: bool) -> Inclusion {
         if path.name() == ".git" {
-            return Verdict::Excluded;
+            return Inclusion::Excluded;
         }
         let layers = || std::iter::successors(self.innermost.as_deref(), |layer| layer.outer.as_deref());
         let ignores =
             |layer: &Layer, patterns: &Patterns| patterns.ignore(&path.as_str()[layer.prefix_len..], is_folder);
         match layers().find_map(|layer| ignores(layer, &layer.own)) {
-            Some(true) => return Verdict::Excluded,
-            _ if self.only_tracked => return Verdict::OnlyIfTracked,
-            Some(false) => return Verdict::Included,
+            Some(true) => return Inclusion::Excluded,
+            _ if self.only_tracked => return Inclusion::OnlyIfTracked,
+            Some(false) => return Inclusion::Included,
             None => {}
         }
         let by_git = layers().find_map(|layer| ignores(layer, &layer.git).or(layer.starts_repository.then_some(false)));
-        if by_git == Some(true) { Verdict::OnlyIfTracked } else { Verdict::Included }
+        if by_git == Some(true) { Inclusion::OnlyIfTracked } else { Inclusion::Included }
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::file_set::FileSet;
-use super::inbox::Batch;
+use super::inbox::WatchBatch;
 use super::watcher::{Wake, Watcher};
 use crate::base::rel_path::RelPath;
 use crate::base::stamp::Stamp;
@@ -81,7 +81,7 @@ impl Tracker {
         let rescan = match (self.owed_rescan.replace("an update failed".into()), batch) {
             (Some(reason), _) | (_, Err(reason)) => Some(reason),
             _ if root_was_replaced => Some("the root folder was replaced".into()),
-            (_, Ok(Batch { rescan: Some(reason), .. })) => Some(reason.into()),
+            (_, Ok(WatchBatch { rescan: Some(reason), .. })) => Some(reason.into()),
             (_, Ok(batch)) => self.follow(&batch)?,
         };
         if let Some(reason) = &rescan {
@@ -116,7 +116,7 @@ impl Tracker {
     }
 
     /// Looks where the events point. Returns a reason instead if that is everywhere.
-    fn follow(&mut self, batch: &Batch) -> Result<Option<String>> {
+    fn follow(&mut self, batch: &WatchBatch) -> Result<Option<String>> {
         let suspects = self.set.suspects(&batch.touched);
         if suspects.contains("") {
             return Ok(Some("the ignore rules changed".into()));
@@ -130,7 +130,7 @@ impl Tracker {
 }
 
 impl Watch {
-    fn catch_up(&mut self) -> Result<Batch, String> {
+    fn catch_up(&mut self) -> Result<WatchBatch, String> {
         let batch = self.watcher.as_mut().map_err(|reason| reason.clone())?.catch_up();
         batch.inspect(|_| self.retry_delay = Duration::ZERO).map_err(|error| self.give_up(&error))
     }

@@ -11,7 +11,7 @@ use std::thread;
 use anyhow::{Context, Result};
 
 use super::repositories::Repositories;
-use super::rules::{RULE_FILES, Rules, Verdict};
+use super::rules::{Inclusion, RULE_FILES, Rules};
 use crate::base::read::{is_exhaustion, resolve};
 use crate::base::rel_path::RelPath;
 use crate::base::stamp::Stamp;
@@ -38,10 +38,10 @@ pub enum Excess {
 }
 
 #[derive(Default)]
-pub struct Found {
+pub struct Walked {
     pub files: Vec<(RelPath, Stamp)>,
     /// Every link that the rules admit, wherever it leads.
-    pub links: Vec<(RelPath, Link)>,
+    pub links: Vec<(RelPath, Symlink)>,
     /// The folders that were listed, with the rules inside each.
     pub folders: Vec<(String, Rules)>,
     pub left_out: Vec<(String, Excess)>,
@@ -49,7 +49,7 @@ pub struct Found {
     unlisted: Vec<(String, Rules)>,
 }
 
-pub struct Link {
+pub struct Symlink {
     /// Of whatever it leads to.
     pub stamp: Option<Stamp>,
     /// Set if that is a regular file below the root, which makes the link one of the workspace's files.
@@ -57,30 +57,30 @@ pub struct Link {
 }
 
 impl Walk<'_> {
-    pub fn everything(&self, before_listing: BeforeListing) -> Result<Found> {
-        self.descend(Found { unlisted: vec![Default::default()], ..Found::default() }, before_listing)
+    pub fn everything(&self, before_listing: BeforeListing) -> Result<Walked> {
+        self.descend(Walked { unlisted: vec![Default::default()], ..Walked::default() }, before_listing)
     }
 
     /// What is at `path` and below it. `rules` are those of its folder.
-    pub fn one(&self, path: &RelPath, rules: &Rules, before_listing: BeforeListing) -> Result<Found> {
-        let mut found = Found::default();
+    pub fn one(&self, path: &RelPath, rules: &Rules, before_listing: BeforeListing) -> Result<Walked> {
+        let mut found = Walked::default();
         if let Some(metadata) = tolerate(path.to_path(self.root).symlink_metadata())? {
             self.admit(path.clone(), metadata.is_dir(), rules, || Ok(metadata), &mut found)?;
         }
         if !self.take_room(found.entries()) {
-            return Ok(Found { left_out: vec![(path.folder().to_owned(), Excess::TooMany)], ..Found::default() });
+            return Ok(Walked { left_out: vec![(path.folder().to_owned(), Excess::TooMany)], ..Walked::default() });
         }
         self.descend(found, before_listing)
     }
 
     /// Goes one level at a time, so that the watches of a level are added in one batch. The threads are its own,
     /// because a query must not wait for a shared pool that is busy indexing.
-    fn descend(&self, mut found: Found, before_listing: BeforeListing) -> Result<Found> {
+    fn descend(&self, mut found: Walked, before_listing: BeforeListing) -> Result<Walked> {
         while !found.unlisted.is_empty() {
             let level = std::mem::take(&mut found.unlisted);
             before_listing(level.iter().map(|(folder, _)| path_of(self.root, folder)).collect());
             let next = AtomicUsize::new(0);
-            let work = |found: &mut Found| -> Result<()> {
+            let work = |found: &mut Walked| -> Result<()> {
                 while let Some((folder, rules)) = level.get(next.fetch_add(1, Ordering::Relaxed)) {
                     self.list(folder, rules, found).with_context(|| format!("cannot list {folder:?}"))?;
                 }
@@ -92,7 +92,7 @@ impl Walk<'_> {
             };
             thread::scope(|scope| -> Result<()> {
                 let help = || {
-                    let mut share = Found::default();
+                    let mut share = Walked::default();
                     work(&mut share).map(|()| share)
                 };
                 let spawn = |_| thread::Builder::new().name("walk".into()).spawn_scoped(scope, help).ok();
@@ -108,7 +108,7 @@ impl Walk<'_> {
     }
 
     /// A folder that does not fit is left out whole, which leaves the room to the smaller ones.
-    fn list(&self, folder: &str, around: &Rules, found: &mut Found) -> io::Result<()> {
+    fn list(&self, folder: &str, around: &Rules, found: &mut Walked) -> io::Result<()> {
         let mut name = bytes_prefix(folder);
         let prefix_len = name.len();
         let listing = fs::read_dir(path_of(self.root, folder));
@@ -154,16 +154,16 @@ impl Walk<'_> {
         is_folder: bool,
         rules: &Rules,
         metadata: impl FnOnce() -> io::Result<Metadata>,
-        found: &mut Found,
+        found: &mut Walked,
     ) -> io::Result<()> {
-        let verdict = rules.judge(&path, is_folder);
-        match verdict {
-            Verdict::Included => {}
-            Verdict::OnlyIfTracked if self.repositories.tracks(&path, is_folder) => {}
-            Verdict::OnlyIfTracked | Verdict::Excluded => return Ok(()),
+        let inclusion = rules.judge(&path, is_folder);
+        match inclusion {
+            Inclusion::Included => {}
+            Inclusion::OnlyIfTracked if self.repositories.tracks(&path, is_folder) => {}
+            Inclusion::OnlyIfTracked | Inclusion::Excluded => return Ok(()),
         }
         if is_folder {
-            let rules = if verdict == Verdict::Included { rules.clone() } else { rules.only_tracked() };
+            let rules = if inclusion == Inclusion::Included { rules.clone() } else { rules.only_tracked() };
             found.unlisted.push((path.as_str().to_owned(), rules));
             return Ok(());
         }
@@ -176,7 +176,7 @@ impl Walk<'_> {
                 if let (Some(stamp), Some(_)) = (stamp, &target) {
                     found.files.push((path.clone(), stamp));
                 }
-                found.links.push((path, Link { stamp, target }));
+                found.links.push((path, Symlink { stamp, target }));
             }
             _ => {}
         }
@@ -184,7 +184,7 @@ impl Walk<'_> {
     }
 }
 
-impl Found {
+impl Walked {
     fn entries(&self) -> usize {
         self.files.len() + self.links.len() + self.unlisted.len()
     }

@@ -13,7 +13,7 @@ use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, Recomme
 use parking_lot::{Condvar, Mutex};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::inbox::{Action, Batch, Inbox};
+use super::inbox::{Action, Inbox, WatchBatch};
 use crate::base::platform;
 
 /// A marker takes some microseconds. Waiting much longer than a large walk would take gains nothing.
@@ -26,21 +26,21 @@ pub type Wake = Arc<dyn Fn() + Send + Sync>;
 
 pub struct Watcher {
     events: RecommendedWatcher,
-    shared: Arc<Shared>,
+    shared: Arc<SharedWatchState>,
     /// The marker is the only file in `Shared::marker_folder`, and this number is its name.
     marker: u64,
 }
 
 /// What the watcher's thread and its owner both use.
-struct Shared {
+struct SharedWatchState {
     /// A folder of its own, so that writes to the state beside it cause no events.
     marker_folder: PathBuf,
-    state: Mutex<State>,
+    state: Mutex<WatchState>,
     marker_arrived: Condvar,
     wake: Wake,
 }
 
-struct State {
+struct WatchState {
     inbox: Inbox,
     last_marker: u64,
 }
@@ -52,8 +52,8 @@ impl Watcher {
             bail!("the files are on a network file system, which does not report every change");
         }
         let marker_folder = make_marker_folder(root, marker_dir).context("the barrier's marker cannot be written")?;
-        let state = Mutex::new(State { inbox: Inbox::new(root), last_marker: 0 });
-        let shared = Arc::new(Shared { marker_folder, state, marker_arrived: Condvar::new(), wake });
+        let state = Mutex::new(WatchState { inbox: Inbox::new(root), last_marker: 0 });
+        let shared = Arc::new(SharedWatchState { marker_folder, state, marker_arrived: Condvar::new(), wake });
         // Reads are left out, or indexing would flood the queue. A close is all that shows of a write through `mmap`.
         let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
         let config = Config::default().with_event_kinds(kinds).with_follow_symlinks(false);
@@ -97,11 +97,11 @@ impl Watcher {
 
     /// The barrier. Renames the marker and waits to hear of it: events keep their order, so every write that
     /// finished before the call is in the batch.
-    pub fn catch_up(&mut self) -> Result<Batch> {
+    pub fn catch_up(&mut self) -> Result<WatchBatch> {
         let name = |marker: u64| self.shared.marker_folder.join(marker.to_string());
         fs::rename(name(self.marker), name(self.marker + 1)).context("the barrier's marker cannot be moved")?;
         self.marker += 1;
-        let is_behind = |state: &mut State| state.last_marker < self.marker && !state.inbox.needs_rescan();
+        let is_behind = |state: &mut WatchState| state.last_marker < self.marker && !state.inbox.needs_rescan();
         let mut state = self.shared.state.lock();
         self.shared.marker_arrived.wait_while_for(&mut state, is_behind, BARRIER_TIMEOUT);
         if is_behind(&mut state) {
@@ -136,7 +136,7 @@ impl Drop for Watcher {
     }
 }
 
-impl Shared {
+impl SharedWatchState {
     fn handle(&self, event: notify::Result<Event>) {
         let mut state = self.state.lock();
         let mut is_news = false;

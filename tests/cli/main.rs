@@ -1,6 +1,7 @@
 //! Tests that run the real binary, with a module for each subject. They are one crate so that they link once.
 
 mod config;
+mod corrections;
 mod crash;
 mod daemon;
 mod damage;
@@ -25,5 +26,4 @@ mod sharing;
 mod soak;
 mod support;
 mod surface;
-mod tending;
 mod transcripts;

@@ -14,7 +14,7 @@ const MAX_STEMMED_BYTES: usize = 18;
 
 /// The words of `text` with their byte offsets.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let mut edges = Edges { text, next_block: 0, edges: 0, ends_in_word: false };
+    let mut edges = WordEdges { text, next_block: 0, edges: 0, ends_in_word: false };
     std::iter::from_fn(move || {
         loop {
             let start = edges.next()?;
@@ -139,7 +139,7 @@ pub fn parts(text: &str) -> Vec<String> {
 
 /// The offsets at which runs of letters begin and end, in turn. It looks at 64 bytes at a time, with no branch for
 /// each: the end of a word cannot be predicted.
-struct Edges<'a> {
+struct WordEdges<'a> {
     text: &'a str,
     next_block: usize,
     /// Those left in the block before `next_block`, as bits.
@@ -147,7 +147,7 @@ struct Edges<'a> {
     ends_in_word: bool,
 }
 
-impl Iterator for Edges<'_> {
+impl Iterator for WordEdges<'_> {
     type Item = usize;
 
     #[inline]

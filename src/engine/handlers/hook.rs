@@ -26,15 +26,15 @@ const PARTNERS_PER_TASK: usize = 3;
 impl WorkTree {
     pub fn hook(&self, request: HookRequest) -> Result<Vec<Hint>> {
         let began = Instant::now();
-        let Some(acts) = self.shared.presence.lock().admit(&request) else { return Ok(Vec::new()) };
+        let Some(kinds) = self.shared.presence.lock().admit(&request) else { return Ok(Vec::new()) };
         let HookRequest { session, agent, occasion, patience, .. } = request;
         let asker = Asker { session: clean_name(Some(&session)), agent: Some(agent), learn: false };
-        let is_prompt = acts.iter().any(|act| matches!(act, ReportKind::Prompt { .. }));
-        let is_use = acts.iter().any(|act| matches!(act, ReportKind::Read { .. } | ReportKind::Edit { .. }));
+        let is_prompt = kinds.iter().any(|kind| matches!(kind, ReportKind::Prompt { .. }));
+        let is_use = kinds.iter().any(|kind| matches!(kind, ReportKind::Read { .. } | ReportKind::Edit { .. }));
         let failure =
-            acts.iter().find_map(|act| if let ReportKind::Error { text } = act { Some(text.clone()) } else { None });
-        let report = |act| Report { session: asker.session.clone(), agent: asker.agent.clone(), time: None, act };
-        let reports: Vec<Report> = acts.into_iter().map(|act| report(self.as_meant(act))).collect();
+            kinds.iter().find_map(|kind| if let ReportKind::Error { text } = kind { Some(text.clone()) } else { None });
+        let report = |kind| Report { session: asker.session.clone(), agent: asker.agent.clone(), time: None, kind };
+        let reports: Vec<Report> = kinds.into_iter().map(|kind| report(self.as_meant(kind))).collect();
         self.claim_edits(&reports);
 
         // A tool's event waits for nothing. The others leave half of the hook's time for the answer.
@@ -69,9 +69,9 @@ impl WorkTree {
     }
 
     /// Agents write a draft and move it over the real file. That edits the file, which keeps its own memory.
-    fn as_meant(&self, act: ReportKind) -> ReportKind {
+    fn as_meant(&self, kind: ReportKind) -> ReportKind {
         let key = |path: &RelPath| self.shared.memory.as_ref().ok()?.network().key(path.as_str());
-        match act {
+        match kind {
             ReportKind::Rename { from, to } if key(&to).is_some_and(|own| key(&from) != Some(own)) => {
                 ReportKind::Edit { path: to, lines: None }
             }

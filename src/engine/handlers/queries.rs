@@ -102,7 +102,7 @@ impl WorkTree {
     /// Tells the watcher that these reports account for their edits.
     pub fn claim_edits(&self, reports: &[Report]) {
         for report in reports {
-            if let ReportKind::Edit { path, .. } = &report.act {
+            if let ReportKind::Edit { path, .. } = &report.kind {
                 self.observer.lock().reported(path);
             }
         }

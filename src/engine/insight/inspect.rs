@@ -10,11 +10,11 @@ use super::{is_wormhole, kind_of, timestamp};
 use crate::base::rel_path::RelPath;
 use crate::memory::{self, ContextView, FileKey, Memory, WeighedLink};
 use crate::protocol::insight::{
-    ContextFacts, EdgeKind, FileFacts, Inspection, LinkFacts, Origin, Subject, SymbolFacts, SynapseFacts,
+    ContextFacts, EdgeKind, FileFacts, InspectSubject, Inspection, LinkFacts, OriginFacts, SymbolFacts, SynapseFacts,
 };
 use crate::rank::{self, Scope};
 
-pub fn inspect(scope: &Scope, memory: &Memory, subject: &Subject, limit: usize) -> Result<Inspection> {
+pub fn inspect(scope: &Scope, memory: &Memory, subject: &InspectSubject, limit: usize) -> Result<Inspection> {
     let Selection { mut files, mut contexts, mut more } = select(scope, subject, limit);
     more += files.len().saturating_sub(limit) + contexts.len().saturating_sub(limit);
     files.truncate(limit);
@@ -37,9 +37,9 @@ struct Selection {
     more: usize,
 }
 
-fn select(scope: &Scope, subject: &Subject, limit: usize) -> Selection {
+fn select(scope: &Scope, subject: &InspectSubject, limit: usize) -> Selection {
     let network = scope.network;
-    let Subject::PathOrQuery { path, query } = subject else {
+    let InspectSubject::PathOrQuery { path, query } = subject else {
         let contexts = network.portraits().take(limit).map(|context| (context, None)).collect();
         return Selection { files: files_in(scope, ""), contexts, more: network.context_count().saturating_sub(limit) };
     };
@@ -137,7 +137,7 @@ fn trace_origins(scope: &Scope, memory: &Memory, files: &mut [FileFacts]) -> Res
     #[derive(Default)]
     struct Usage {
         events: BTreeMap<String, u64>,
-        sessions: FxHashMap<Option<String>, Origin>,
+        sessions: FxHashMap<Option<String>, OriginFacts>,
     }
     let paths = files.iter().flat_map(|file| file.synapses.iter().map(|synapse| &synapse.path).chain([&file.path]));
     let wanted: FxHashSet<RelPath> = paths.cloned().collect();
@@ -150,7 +150,8 @@ fn trace_origins(scope: &Scope, memory: &Memory, files: &mut [FileFacts]) -> Res
         if let Some(name) = name.filter(|name| wanted.contains(name)) {
             let usage = usages.entry(name).or_default();
             *usage.events.entry(event.kind.name().into()).or_default() += 1;
-            let origin = Origin { agent: event.agent, session: event.session.clone(), time: timestamp(event.time) };
+            let origin =
+                OriginFacts { agent: event.agent, session: event.session.clone(), time: timestamp(event.time) };
             usage.sessions.insert(event.session, origin);
         }
         Ok(())
@@ -160,7 +161,7 @@ fn trace_origins(scope: &Scope, memory: &Memory, files: &mut [FileFacts]) -> Res
         file.events = own.events.clone();
         for synapse in file.synapses.iter_mut().filter(|synapse| synapse.kind != EdgeKind::CoChange) {
             let theirs = usages.get(&synapse.path).into_iter().flat_map(|usage| usage.sessions.values());
-            let both: Vec<&Origin> = theirs.filter(|origin| own.sessions.contains_key(&origin.session)).collect();
+            let both: Vec<&OriginFacts> = theirs.filter(|origin| own.sessions.contains_key(&origin.session)).collect();
             synapse.occasions = both.len();
             synapse.origin = both.into_iter().max_by_key(|origin| (origin.time, &origin.session)).cloned();
         }
@@ -200,8 +201,11 @@ fn context_facts(scope: &Scope, context: ContextView, overlap: Option<f32>) -> C
     }
 }
 
-fn origins(remembered: &[memory::Origin]) -> Vec<Origin> {
-    let shown =
-        |by: &memory::Origin| Origin { agent: by.agent.clone(), session: by.session.clone(), time: timestamp(by.time) };
+fn origins(remembered: &[memory::Origin]) -> Vec<OriginFacts> {
+    let shown = |by: &memory::Origin| OriginFacts {
+        agent: by.agent.clone(),
+        session: by.session.clone(),
+        time: timestamp(by.time),
+    };
     remembered.iter().map(shown).collect()
 }

@@ -7,8 +7,8 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use super::hook::journal;
-use super::setup::files::Settings;
-use super::setup::{self, Link, Scope, json, toml};
+use super::setup::files::SettingsFile;
+use super::setup::{self, Registration, SetupScope, json, toml};
 use super::{Agent, find_program, shown};
 use crate::ipc::client::Client;
 use crate::workspace::location::Location;
@@ -37,7 +37,7 @@ pub fn examine(location: &Location) -> Result<Vec<Finding>> {
     let mut findings = vec![daemon(location)];
     let mut is_any_connected = false;
     for agent in Agent::ALL {
-        let mut check = Check { agent, location, findings: Vec::new() };
+        let mut check = Examination { agent, location, findings: Vec::new() };
         is_any_connected |= check.run()?;
         findings.extend(check.findings);
     }
@@ -79,26 +79,26 @@ fn hook_problems(state_dir: &Path) -> Vec<Finding> {
 }
 
 /// The examination of one agent.
-struct Check<'a> {
+struct Examination<'a> {
     agent: Agent,
     location: &'a Location,
     findings: Vec<Finding>,
 }
 
-impl Check<'_> {
-    /// Returns whether the agent has any link at all.
+impl Examination<'_> {
+    /// Returns whether the agent has any registration at all.
     fn run(&mut self) -> Result<bool> {
-        let mut scopes = vec![Scope::Local(self.location), Scope::User];
+        let mut scopes = vec![SetupScope::Local(self.location), SetupScope::User];
         if self.agent == Agent::ClaudeCode {
-            scopes.insert(1, Scope::Shared(self.location));
+            scopes.insert(1, SetupScope::Shared(self.location));
         }
         let (mut has_hooks, mut has_server) = (false, false);
         for scope in scopes {
-            let [hooks, server] = setup::links(self.agent, scope)?;
-            has_hooks |= self.link(&hooks, scope);
-            has_server |= self.link(&server, scope);
+            let [hooks, server] = setup::registrations(self.agent, scope)?;
+            has_hooks |= self.registration(&hooks, scope);
+            has_server |= self.registration(&server, scope);
         }
-        let remedy = self.setup_command(Scope::Local(self.location));
+        let remedy = self.setup_command(SetupScope::Local(self.location));
         match (has_hooks, has_server) {
             (true, false) => self.add(Health::Broken(remedy), "the MCP server is not registered".into()),
             (false, true) => self.add(Health::Broken(remedy), "no hooks are registered".into()),
@@ -108,13 +108,13 @@ impl Check<'_> {
         Ok(has_hooks || has_server)
     }
 
-    /// Returns whether the link is there, sound or not.
-    fn link(&mut self, link: &Link, scope: Scope) -> bool {
-        let file = shown(&link.file, Some(&self.location.root));
+    /// Returns whether the registration is there, sound or not.
+    fn registration(&mut self, registration: &Registration, scope: SetupScope) -> bool {
+        let file = shown(&registration.file, Some(&self.location.root));
         let read = || -> Result<_> {
-            let text = Settings::read_for(scope.location(), &link.file)?.text;
-            let Some(program) = link.program_in(&text)? else { return Ok(None) };
-            Ok(Some((program, link.gap_in(&text)?, text)))
+            let text = SettingsFile::read_for(scope.location(), &registration.file)?.text;
+            let Some(program) = registration.program_in(&text)? else { return Ok(None) };
+            Ok(Some((program, registration.gap_in(&text)?, text)))
         };
         let (program, gap, text) = match read() {
             Ok(Some(found)) => found,
@@ -125,47 +125,47 @@ impl Check<'_> {
                 return false;
             }
         };
-        let place = format!("{} in {file}", link.role());
+        let place = format!("{} in {file}", registration.role());
         if find_program(&program).is_none() {
             let remedy = format!("put brainbox on the PATH, or {}", self.setup_command(scope));
             self.add(Health::Broken(remedy), format!("{place}: cannot find `{program}`"));
         } else if let Some(gap) = gap {
             self.add(Health::Broken(self.setup_command(scope)), format!("{place}: {gap}"));
-        } else if link.is_hooks() && json::is_switched_on(&text, "disableAllHooks") {
+        } else if registration.is_hooks() && json::is_switched_on(&text, "disableAllHooks") {
             self.add(Health::Broken("take that setting out".into()), format!("{place}: `disableAllHooks` is set"));
         } else {
             self.add(Health::Fine, place);
         }
         if self.agent == Agent::Codex {
-            self.codex_trust(link, scope);
+            self.codex_trust(registration, scope);
         }
         true
     }
 
     /// Codex passes over what the user has not approved, and says nothing.
-    fn codex_trust(&mut self, link: &Link, scope: Scope) {
+    fn codex_trust(&mut self, registration: &Registration, scope: SetupScope) {
         let own_file = Agent::Codex.user_dir().map(|dir| dir.join("config.toml"));
-        let settings = own_file.and_then(|file| Settings::read(&file)).unwrap_or_default().text;
+        let settings = own_file.and_then(|file| SettingsFile::read(&file)).unwrap_or_default().text;
         let roots = [setup::main_work_tree(self.location).ok(), self.location.root.to_str()];
         if scope.location().is_some() && !roots.iter().flatten().any(|root| toml::trusts_project(&settings, root)) {
             let advice = "start `codex` here and trust the project";
             self.add(Health::Doubtful(advice.into()), "the project is not trusted, so its settings are ignored".into());
         }
-        if link.is_hooks() && !toml::approves_hooks(&settings, &link.file.to_string_lossy()) {
+        if registration.is_hooks() && !toml::approves_hooks(&settings, &registration.file.to_string_lossy()) {
             self.add(Health::Doubtful("type /hooks in Codex".into()), "the hooks do not seem to be approved".into());
         }
     }
 
-    fn setup_command(&self, scope: Scope) -> String {
+    fn setup_command(&self, scope: SetupScope) -> String {
         let flag = match scope {
-            Scope::Local(_) => "",
-            Scope::Shared(_) => " --shared",
-            Scope::User => " --user",
+            SetupScope::Local(_) => "",
+            SetupScope::Shared(_) => " --shared",
+            SetupScope::User => " --user",
         };
         format!("run `brainbox setup {}{flag}`", self.agent)
     }
 
-    /// Two links may share a file, and so a fault.
+    /// Two registrations may share a file, and so a fault.
     fn add(&mut self, health: Health, detail: String) {
         if self.findings.iter().all(|finding| finding.detail != detail) {
             self.findings.push(Finding { subject: self.agent.to_string(), health, detail });

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::shell::{self, Folder};
+use super::shell::{self, WorkingDir};
 use super::tool_event::ToolEvent;
 use super::{failure, patch, prompt};
 use crate::fuzz;
@@ -32,13 +32,13 @@ pub(super) fn location() -> Location {
     Location { cwd: root.clone(), state_dir: root.join("none"), root, git: None }
 }
 
-/// Whatever becomes an act names a file that exists, and lines that make sense.
-pub(super) fn check(deeds: impl IntoIterator<Item = ToolEvent>) {
+/// Whatever becomes a report names a file that exists, and lines that make sense.
+pub(super) fn check(events: impl IntoIterator<Item = ToolEvent>) {
     let location = location();
-    for act in deeds.into_iter().filter_map(|deed| deed.under(&location.root).into_act(&location)) {
-        if let ReportKind::Read { path, lines } | ReportKind::Edit { path, lines } = &act {
-            assert!(path.to_path(&location.root).is_file(), "{act:?}");
-            assert!(lines.is_none_or(|lines| 1 <= lines.first && lines.first <= lines.last), "{act:?}");
+    for kind in events.into_iter().filter_map(|event| event.under(&location.root).into_report_kind(&location)) {
+        if let ReportKind::Read { path, lines } | ReportKind::Edit { path, lines } = &kind {
+            assert!(path.to_path(&location.root).is_file(), "{kind:?}");
+            assert!(lines.is_none_or(|lines| 1 <= lines.first && lines.first <= lines.last), "{kind:?}");
         }
     }
 }
@@ -49,8 +49,8 @@ fn damaged_commands() {
     fuzz::run(10, |mutator| {
         let script = *mutator.pick(&SCRIPTS);
         let script = mutator.text(script, &WORDS);
-        let folder = *mutator.pick(&[Folder::Before(&root), Folder::After(&root)]);
-        check(shell::deeds(&script, folder, mutator.random.bool()));
+        let folder = *mutator.pick(&[WorkingDir::Before(&root), WorkingDir::After(&root)]);
+        check(shell::events(&script, folder, mutator.random.bool()));
     });
 }
 
@@ -59,10 +59,10 @@ fn damaged_patches_prompts_and_failures() {
     let root = location().root;
     fuzz::run(20, |mutator| {
         let patch = *mutator.pick(&PATCHES);
-        check(patch::deeds(&mutator.text(patch, &WORDS)));
+        check(patch::events(&mutator.text(patch, &WORDS)));
         let message =
             mutator.text("<hook_context>a</hook_context> see @pool.rs#L3.\nE   KeyError: 'a'\na.c:3: error: b", &WORDS);
-        check(prompt::deeds(&message, &root));
+        check(prompt::events(&message, &root));
         assert!(failure::error_line(&message).is_none_or(|line| line.len() <= 300 && !line.contains('\n')));
     });
 }

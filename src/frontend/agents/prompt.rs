@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::tool_event::{Span, ToolEvent};
+use super::tool_event::{Portion, ToolEvent};
 
 /// Elements that clients put into a user's message. `hook_context` carries brainbox's own hints back to it.
 const CLIENT_ELEMENTS: [&str; 15] = [
@@ -27,7 +27,7 @@ const CLIENT_ELEMENTS: [&str; 15] = [
 const MAX_MENTIONS: usize = 20;
 
 /// The prompt, and a read of each file that it mentions as `@path`, which the client loads without a tool call.
-pub fn deeds(message: &str, dir: &Path) -> Vec<ToolEvent> {
+pub fn events(message: &str, dir: &Path) -> Vec<ToolEvent> {
     let text = own_words(message);
     let is_bare_command = text.strip_prefix('/').is_some_and(|name| !name.contains([' ', '\n', '/', '.']));
     if text.is_empty() || is_bare_command || text.starts_with("[Request interrupted") {
@@ -36,7 +36,7 @@ pub fn deeds(message: &str, dir: &Path) -> Vec<ToolEvent> {
     let mentions = text.split_whitespace().filter_map(|word| word.strip_prefix('@')).take(MAX_MENTIONS);
     let path =
         |mention: &str| dir.join(mention.split('#').next().unwrap_or_default().trim_end_matches(['.', ',', ':', '?']));
-    let reads: Vec<ToolEvent> = mentions.map(|mention| ToolEvent::Read(path(mention), Span::Whole)).collect();
+    let reads: Vec<ToolEvent> = mentions.map(|mention| ToolEvent::Read(path(mention), Portion::Whole)).collect();
     [vec![ToolEvent::Prompt(text)], reads].concat()
 }
 
@@ -62,7 +62,7 @@ mod tests {
 
     #[test]
     fn only_the_users_words_are_a_prompt() {
-        let of = |message| deeds(message, Path::new("/p"));
+        let of = |message| events(message, Path::new("/p"));
         assert_eq!(of("<hook_context>src/a.rs</hook_context>\n\nFix <b>"), [ToolEvent::Prompt("Fix <b>".into())]);
         assert_eq!(
             of("<command-name>/fix</command-name><command-args>login</command-args>"),
@@ -71,6 +71,6 @@ mod tests {
         for noise in ["/compact", "<task-notification>done</task-notification>", " "] {
             assert_eq!(of(noise), []);
         }
-        assert_eq!(of("See @docs/a.md.")[1], ToolEvent::Read("/p/docs/a.md".into(), Span::Whole));
+        assert_eq!(of("See @docs/a.md.")[1], ToolEvent::Read("/p/docs/a.md".into(), Portion::Whole));
     }
 }

@@ -27,8 +27,8 @@ pub enum ToolEvent {
     /// A pattern for any other search tool.
     Grep(String),
     Error(String),
-    Read(PathBuf, Span),
-    Edit(PathBuf, Span),
+    Read(PathBuf, Portion),
+    Edit(PathBuf, Portion),
     /// An edit only if the file has just changed.
     PossibleEdit(PathBuf),
     /// As with `mv`, the target may be the folder that it went into.
@@ -38,7 +38,7 @@ pub enum ToolEvent {
 
 /// A part of a file, as far as the agent's own words tell.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Span {
+pub enum Portion {
     Whole,
     /// Some lines, with no saying which.
     Unknown,
@@ -61,8 +61,8 @@ impl ToolEvent {
     /// Makes relative paths start at `dir`.
     pub fn under(self, dir: &Path) -> Self {
         match self {
-            Self::Read(path, span) => Self::Read(joined(dir, &path), span),
-            Self::Edit(path, span) => Self::Edit(joined(dir, &path), span),
+            Self::Read(path, portion) => Self::Read(joined(dir, &path), portion),
+            Self::Edit(path, portion) => Self::Edit(joined(dir, &path), portion),
             Self::PossibleEdit(path) => Self::PossibleEdit(joined(dir, &path)),
             Self::Move(from, to) => Self::Move(joined(dir, &from), joined(dir, &to)),
             other => other,
@@ -70,13 +70,14 @@ impl ToolEvent {
     }
 
     /// None for what the disk does not bear out: a path that is no file of this workspace, a move that did not happen.
-    pub fn into_act(self, location: &Location) -> Option<ReportKind> {
+    pub fn into_report_kind(self, location: &Location) -> Option<ReportKind> {
         let said = |mut text: String| {
             text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
             (!text.trim().is_empty()).then_some(text)
         };
         let file = |path: &Path| path.is_file().then(|| location.relative(path)).flatten();
-        let place = |path: &Path, span: Span| file(path).map(|path| (span.lines_in(&location.root, &path), path));
+        let place =
+            |path: &Path, portion: Portion| file(path).map(|path| (portion.lines_in(&location.root, &path), path));
         Some(match self {
             Self::Prompt(text) => ReportKind::Prompt { text: said(text)? },
             Self::Search(text) => ReportKind::Search { text: said(text)? },
@@ -84,8 +85,8 @@ impl ToolEvent {
             Self::Error(text) => {
                 ReportKind::Error { text: said(text.replace(&format!("{}/", location.root.display()), ""))? }
             }
-            Self::Read(path, span) => place(&path, span).map(|(lines, path)| ReportKind::Read { path, lines })?,
-            Self::Edit(path, span) => place(&path, span).map(|(lines, path)| ReportKind::Edit { path, lines })?,
+            Self::Read(path, portion) => place(&path, portion).map(|(lines, path)| ReportKind::Read { path, lines })?,
+            Self::Edit(path, portion) => place(&path, portion).map(|(lines, path)| ReportKind::Edit { path, lines })?,
             Self::PossibleEdit(path) => {
                 let age = fs::metadata(&path).ok()?.modified().ok()?.elapsed().unwrap_or_default();
                 ReportKind::Edit { path: file(&path).filter(|_| age < JUST_CHANGED)?, lines: None }
@@ -107,7 +108,7 @@ impl ToolEvent {
     }
 }
 
-impl Span {
+impl Portion {
     /// `count` lines from line `first`, where either may be left out.
     pub fn window(first: Option<u32>, count: Option<u32>) -> Self {
         match (first.unwrap_or(1).max(1), count) {
@@ -179,15 +180,15 @@ mod tests {
         fs::write(&file, "\u{feff}one\r\ntwo\r\nsame\r\nsame\r\nfive").unwrap();
         let root = file.path().parent().unwrap();
         let path = RelPath::below(root, file.path()).unwrap();
-        let lines = |span: Span| span.lines_in(root, &path).map(|lines| (lines.first, lines.last));
-        assert_eq!(lines(Span::Text("one\ntwo\n".into())), Some((1, 2)));
-        assert_eq!(lines(Span::Text("five".into())), Some((5, 5)));
-        assert_eq!(lines(Span::Text("same".into())), None);
-        assert_eq!(lines(Span::Text(String::new())), None);
-        assert_eq!(lines(Span::Last(2)), Some((4, 5)));
-        assert_eq!(lines(Span::Last(50)), Some((1, 5)));
-        assert_eq!(lines(Span::From(3)), Some((3, 5)));
-        assert_eq!(lines(Span::From(9)), None);
+        let lines = |portion: Portion| portion.lines_in(root, &path).map(|lines| (lines.first, lines.last));
+        assert_eq!(lines(Portion::Text("one\ntwo\n".into())), Some((1, 2)));
+        assert_eq!(lines(Portion::Text("five".into())), Some((5, 5)));
+        assert_eq!(lines(Portion::Text("same".into())), None);
+        assert_eq!(lines(Portion::Text(String::new())), None);
+        assert_eq!(lines(Portion::Last(2)), Some((4, 5)));
+        assert_eq!(lines(Portion::Last(50)), Some((1, 5)));
+        assert_eq!(lines(Portion::From(3)), Some((3, 5)));
+        assert_eq!(lines(Portion::From(9)), None);
     }
 
     #[test]

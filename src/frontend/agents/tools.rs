@@ -1,4 +1,4 @@
-//! Turns a finished tool call into deeds. No two clients use one name for different tools, so one table serves all,
+//! Turns a finished tool call into events. No two clients use one name for different tools, so one table serves all,
 //! and it serves hooks and transcripts alike.
 
 use std::path::{Path, PathBuf};
@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::fields::{items, text};
-use super::shell::{self, Folder};
-use super::tool_event::{Span, ToolEvent, joined};
+use super::shell::{self, WorkingDir};
+use super::tool_event::{Portion, ToolEvent, joined};
 use super::{failure, patch};
 use crate::protocol::CallId;
 
@@ -20,7 +20,7 @@ pub struct ToolCall<'a> {
     /// The client's structured result, which may hold an edit's diff.
     pub result: &'a Value,
     pub ending: Ending<'a>,
-    pub folder: Folder<'a>,
+    pub folder: WorkingDir<'a>,
 }
 
 /// How a call ended, with the text that it gave the model.
@@ -32,15 +32,15 @@ pub enum Ending<'a> {
 }
 
 impl ToolCall<'_> {
-    pub fn deeds(&self) -> Vec<ToolEvent> {
+    pub fn events(&self) -> Vec<ToolEvent> {
         if matches!(self.name, "Bash" | "bash" | "run_shell_command" | "Shell") {
             return self.shell();
         }
-        let deeds = self.as_asked();
+        let events = self.as_asked();
         match self.ending {
-            Ending::Finished(_) => deeds.into_iter().map(|deed| deed.under(self.dir())).collect(),
+            Ending::Finished(_) => events.into_iter().map(|event| event.under(self.dir())).collect(),
             // The failures of other tools, such as a fetch from the web, have nothing to do with the code.
-            Ending::Failed(_) if deeds.is_empty() => Vec::new(),
+            Ending::Failed(_) if events.is_empty() => Vec::new(),
             Ending::Failed(message) => failure::refusal(message).map(ToolEvent::Error).into_iter().collect(),
         }
     }
@@ -48,17 +48,17 @@ impl ToolCall<'_> {
     fn as_asked(&self) -> Vec<ToolEvent> {
         let input = self.input;
         let file = text(input, &["file_path", "filePath", "notebook_path", "absolute_path", "path"]).map(PathBuf::from);
-        let deed = match self.name {
+        let event = match self.name {
             "Read" | "read" | "read_file" => file.map(|file| ToolEvent::Read(file, read_span(input))),
             "read_many_files" => {
                 let names = items(&input["include"]).iter().filter_map(Value::as_str);
-                return names.map(|name| ToolEvent::Read(name.into(), Span::Whole)).collect();
+                return names.map(|name| ToolEvent::Read(name.into(), Portion::Whole)).collect();
             }
             "Edit" | "MultiEdit" | "NotebookEdit" | "replace" | "edit" => {
                 return file.map_or(Vec::new(), |file| patch::edits(file, self.edit_spans()));
             }
-            "Write" | "write" | "write_file" => file.map(|file| ToolEvent::Edit(file, Span::Whole)),
-            "apply_patch" => return text(input, &["command", "patchText"]).map_or(Vec::new(), patch::deeds),
+            "Write" | "write" | "write_file" => file.map(|file| ToolEvent::Edit(file, Portion::Whole)),
+            "apply_patch" => return text(input, &["command", "patchText"]).map_or(Vec::new(), patch::events),
             "Grep" | "grep" | "grep_search" | "search_file_content" | "Glob" | "glob" => {
                 text(input, &["pattern"]).and_then(ToolEvent::grep)
             }
@@ -68,48 +68,48 @@ impl ToolCall<'_> {
                 _ => None,
             },
         };
-        deed.into_iter().collect()
+        event.into_iter().collect()
     }
 
     fn shell(&self) -> Vec<ToolEvent> {
         let script = text(self.input, &["command"]).unwrap_or_default();
         let dir = text(self.input, &["dir_path", "workdir", "working_directory", "cwd"]);
         let dir = dir.map(|dir| joined(self.dir(), Path::new(dir)));
-        let folder = dir.as_deref().map_or(self.folder, Folder::Before);
+        let folder = dir.as_deref().map_or(self.folder, WorkingDir::Before);
         let (Ending::Finished(output) | Ending::Failed(output)) = self.ending;
         let failed = matches!(self.ending, Ending::Failed(_));
-        let mut deeds = shell::deeds(script, folder, failed);
+        let mut events = shell::events(script, folder, failed);
         // A line of a file that only looks like an error is that file's content, which is never stored.
-        let shows_files = deeds.iter().any(|deed| match deed {
+        let shows_files = events.iter().any(|event| match event {
             ToolEvent::Read(path, _) => path.exists(),
             other => matches!(other, ToolEvent::Grep(_) | ToolEvent::Search(_)),
         });
         if !shows_files {
-            deeds.extend(failure::error_line(output).map(ToolEvent::Error));
+            events.extend(failure::error_line(output).map(ToolEvent::Error));
         }
-        deeds
+        events
     }
 
     /// The lines that the client's own diff names, or else wherever the new text is found.
-    fn edit_spans(&self) -> Vec<Span> {
+    fn edit_spans(&self) -> Vec<Portion> {
         let hunk_text = |hunk: &Value| {
             let lines: Vec<&str> = items(&hunk["lines"]).iter().filter_map(Value::as_str).collect();
             format!("@@ +{} @@\n{}\n", hunk["newStart"], lines.join("\n"))
         };
         let hunks: String = items(&self.result["structuredPatch"]).iter().map(hunk_text).collect();
-        let spans = patch::changed_lines(text(self.result, &["fileDiff", "diff"]).unwrap_or(&hunks));
-        if !spans.is_empty() {
-            return spans;
+        let portions = patch::changed_lines(text(self.result, &["fileDiff", "diff"]).unwrap_or(&hunks));
+        if !portions.is_empty() {
+            return portions;
         }
         let changes = std::iter::once(self.input).chain(items(&self.input["edits"]));
         changes
             .filter_map(|change| text(change, &["new_string", "newString"]))
-            .map(|new| Span::Text(new.into()))
+            .map(|new| Portion::Text(new.into()))
             .collect()
     }
 
     fn dir(&self) -> &Path {
-        let (Folder::Before(dir) | Folder::After(dir)) = self.folder;
+        let (WorkingDir::Before(dir) | WorkingDir::After(dir)) = self.folder;
         dir
     }
 }
@@ -142,11 +142,11 @@ fn own_tool(name: &str) -> Option<&str> {
     matches!(tool, "find" | "grep" | "next" | "feedback").then_some(tool)
 }
 
-fn read_span(input: &Value) -> Span {
+fn read_span(input: &Value) -> Portion {
     let number = |field: &str| input[field].as_u64().and_then(|number| u32::try_from(number).ok());
     let first = number("offset").or(number("start_line"));
     match number("end_line") {
-        Some(last) => Span::Lines(first.unwrap_or(1), last),
-        None => Span::window(first, number("limit")),
+        Some(last) => Portion::Lines(first.unwrap_or(1), last),
+        None => Portion::window(first, number("limit")),
     }
 }

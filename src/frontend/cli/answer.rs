@@ -57,18 +57,18 @@ impl AnswerArgs {
         let form = self.form(is_terminal);
         let page = Page { location, has_color: is_terminal && super::terminal_wants_color() };
         let text = |answer: &Answer| match form {
-            Form::Json => printable_json(format!("{}\n", render::json(answer))),
-            Form::Paths => answer.hits.iter().map(|hit| render::path(&hit.path, location) + "\n").collect(),
-            Form::Long => page.long_form(answer),
-            Form::Plain => render::plain(answer, location),
+            OutputForm::Json => printable_json(format!("{}\n", render::json(answer))),
+            OutputForm::Paths => answer.hits.iter().map(|hit| render::path(&hit.path, location) + "\n").collect(),
+            OutputForm::Long => page.long_form(answer),
+            OutputForm::Plain => render::plain(answer, location),
         };
         if let Some(budget) = self.budget {
             render::fit(&mut answer, budget, text);
         }
         io::stdout().write_all(text(&answer).as_bytes())?;
-        if form != Form::Json {
+        if form != OutputForm::Json {
             answer.note.iter().for_each(|note| warn(&format!("incomplete: {note}")));
-            more(&answer).filter(|_| form == Form::Plain).iter().for_each(|more| warn(more));
+            more(&answer).filter(|_| form == OutputForm::Plain).iter().for_each(|more| warn(more));
             if answer.hits.is_empty() && is_terminal {
                 warn(if answer.tier.is_some() { "nothing found" } else { NOTHING_TO_PREDICT });
             }
@@ -76,18 +76,18 @@ impl AnswerArgs {
         Ok(if answer.hits.is_empty() { Outcome::NothingFound } else { Outcome::Done })
     }
 
-    fn form(&self, is_terminal: bool) -> Form {
+    fn form(&self, is_terminal: bool) -> OutputForm {
         match self {
-            Self { json: true, .. } => Form::Json,
-            Self { paths_only: true, .. } => Form::Paths,
-            _ if is_terminal || self.explain => Form::Long,
-            _ => Form::Plain,
+            Self { json: true, .. } => OutputForm::Json,
+            Self { paths_only: true, .. } => OutputForm::Paths,
+            _ if is_terminal || self.explain => OutputForm::Long,
+            _ => OutputForm::Plain,
         }
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
+enum OutputForm {
     Json,
     Paths,
     /// A few lines for each result, for a person.

@@ -76,7 +76,7 @@ impl CaseArgs {
         ensure!(!files.is_empty(), "\"files\" is empty");
         let resolve = |path: &Path| RelPath::new(path.to_str()?);
         let prompt = (!steps.is_empty()).then(|| Ok(ReportKind::Prompt { text: query.clone() }));
-        let steps = prompt.into_iter().chain(steps.into_iter().map(|step| Ok(step.into_report(resolve)?.act)));
+        let steps = prompt.into_iter().chain(steps.into_iter().map(|step| Ok(step.into_report(resolve)?.kind)));
         let case =
             Case { commit, files, globs: glob.into_iter().collect(), steps: steps.collect::<Result<_>>()?, query };
         Ok((self.repo.is_none() || repo == self.repo).then_some(case))

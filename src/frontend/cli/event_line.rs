@@ -37,7 +37,7 @@ impl EventLine {
             ensure!(path.len() <= MAX_PATH_BYTES, "its \"{field}\" is longer than {MAX_PATH_BYTES} bytes");
             resolve(Path::new(path)).with_context(|| format!("{path:?} is not inside the workspace"))
         };
-        let act = match kind {
+        let kind = match kind {
             "prompt" => ReportKind::Prompt { text: text()? },
             "search" => ReportKind::Search { text: text()? },
             "grep" => ReportKind::Grep { text: text()? },
@@ -58,7 +58,7 @@ impl EventLine {
             Some(Value::Number(number)) => Some(number.to_string()),
             Some(other) => bail!("the session {other} is not a string"),
         };
-        Ok(Report { session, agent: self.agent, time: self.time.as_ref().map(millis).transpose()?, act })
+        Ok(Report { session, agent: self.agent, time: self.time.as_ref().map(millis).transpose()?, kind })
     }
 
     fn lines(&self) -> Result<Option<Lines>> {

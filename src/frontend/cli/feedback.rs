@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Outcome;
 use crate::base::text::printable;
 use crate::ipc::client::Client;
-use crate::protocol::{Report, ReportKind, Verdict};
+use crate::protocol::{Report, ReportKind, ReportedVerdict};
 use crate::workspace::location::Location;
 
 const EXAMPLES: &str = r#"Examples:
@@ -19,7 +19,7 @@ const EXAMPLES: &str = r#"Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Whether the file was the answer
-    verdict: Verdict,
+    verdict: ReportedVerdict,
     /// The file
     path: PathBuf,
     /// The query that it is about [default: the last one that led to the file, or for `good` the last one asked]
@@ -32,12 +32,12 @@ pub struct Args {
 
 pub fn run(Args { verdict, path, query, session }: Args, location: &Location) -> Result<Outcome> {
     let path = location.name_of_file(&path)?;
-    let act = ReportKind::Feedback { verdict, path: path.clone(), query };
-    let about = match Client::new(location).feedback(Report { session, agent: None, time: None, act })? {
+    let kind = ReportKind::Feedback { verdict, path: path.clone(), query };
+    let about = match Client::new(location).feedback(Report { session, agent: None, time: None, kind })? {
         Some(query) => format!(" for \"{}\"", printable(query.lines().next().unwrap_or("").as_bytes())),
         None => "; no query is known for it, and `--query` names one".into(),
     };
-    let mark = if verdict == Verdict::Good { "good" } else { "bad" };
+    let mark = if verdict == ReportedVerdict::Good { "good" } else { "bad" };
     writeln!(io::stdout(), "{path} is marked {mark}{about}")?;
     Ok(Outcome::Done)
 }

@@ -21,7 +21,7 @@ const EXAMPLES: &str = "Examples:
 pub struct Args {
     /// What to write [default: by the extension of --output, or else html]
     #[arg(long, value_enum)]
-    format: Option<Format>,
+    format: Option<GraphFormat>,
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
+enum GraphFormat {
     /// One page with search and clusters, which needs no network
     #[value(alias = "htm")]
     Html,
@@ -45,7 +45,7 @@ enum Format {
     Json,
 }
 
-impl Format {
+impl GraphFormat {
     fn of_file(file: &Path) -> Result<Self> {
         let Some(extension) = file.extension() else { return Ok(Self::Html) };
         let format = Self::from_str(&extension.to_string_lossy(), true).ok();
@@ -56,19 +56,19 @@ impl Format {
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let format = match (args.format, &args.output) {
         (Some(format), _) => format,
-        _ if args.json => Format::Json,
-        (None, Some(file)) => Format::of_file(file)?,
-        (None, None) => Format::Html,
+        _ if args.json => GraphFormat::Json,
+        (None, Some(file)) => GraphFormat::of_file(file)?,
+        (None, None) => GraphFormat::Html,
     };
     ensure!(
-        format != Format::Html || args.output.is_some() || !io::stdout().is_terminal(),
+        format != GraphFormat::Html || args.output.is_some() || !io::stdout().is_terminal(),
         "a page is for a browser: run `brainbox graph -o brain.html`, and open that file"
     );
     let graph = Client::new(location).graph(args.limit)?;
     let text = match format {
-        Format::Html => formats::html(&graph)?,
-        Format::Dot => formats::dot(&graph)?,
-        Format::Json => super::json_line(&graph)?,
+        GraphFormat::Html => formats::html(&graph)?,
+        GraphFormat::Dot => formats::dot(&graph)?,
+        GraphFormat::Json => super::json_line(&graph)?,
     };
     match args.output {
         Some(file) => {

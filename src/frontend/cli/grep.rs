@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use clap::error::{ContextKind, ErrorKind};
 
 use super::Outcome;
-use crate::frontend::grep::{self, BadPattern, Case, Format, Layout, Matching, Options, Remedy};
+use crate::frontend::grep::{self, BadPattern, CaseMode, Format, LineLayout, Matching, Options, Remedy};
 use crate::protocol::Asker;
 use crate::workspace::location::Location;
 
@@ -203,11 +203,11 @@ enum When {
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let no_messages = args.files.no_messages;
     let options = args.into_options(io::stdout().is_terminal())?;
-    let tally = grep::search(location, &options, &mut io::stdout().lock()).map_err(with_advice)?;
+    let totals = grep::search(location, &options, &mut io::stdout().lock()).map_err(with_advice)?;
     if !no_messages {
-        tally.failures.iter().for_each(|failure| super::warn(failure));
+        totals.failures.iter().for_each(|failure| super::warn(failure));
     }
-    Ok(match (tally.matched, tally.failures.is_empty()) {
+    Ok(match (totals.matched, totals.failures.is_empty()) {
         (true, _) if options.format == Format::Quiet => Outcome::Done,
         (_, false) => Outcome::PartlyFailed,
         (true, true) => Outcome::Done,
@@ -264,9 +264,9 @@ impl From<MatchingArgs> for Matching {
         Self {
             fixed_strings: args.fixed_strings,
             case: match (args.ignore_case, args.smart_case) {
-                (true, _) => Case::Insensitive,
-                (_, true) => Case::Smart,
-                _ => Case::Sensitive,
+                (true, _) => CaseMode::Insensitive,
+                (_, true) => CaseMode::Smart,
+                _ => CaseMode::Sensitive,
             },
             word: args.word_regexp,
             whole_line: args.line_regexp,
@@ -298,9 +298,9 @@ impl FormatArgs {
 }
 
 impl LayoutArgs {
-    fn choose(&self, on_terminal: bool) -> Layout {
+    fn choose(&self, on_terminal: bool) -> LineLayout {
         let context = |own: Option<u32>| own.or(self.context).unwrap_or(0) as usize;
-        Layout {
+        LineLayout {
             before: context(self.before_context),
             after: context(self.after_context),
             only_matching: self.only_matching,

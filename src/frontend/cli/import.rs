@@ -11,7 +11,7 @@ use super::exclusion::Exclusion;
 use super::{Outcome, warn};
 use crate::base::text::counted;
 use crate::frontend::agents::{self, Agent, transcripts};
-use crate::frontend::share::exchange::{self, Log};
+use crate::frontend::share::exchange::{self, EventSet};
 use crate::ipc::client::Client;
 use crate::ipc::lock;
 use crate::protocol::{Report, ReportKind};
@@ -61,7 +61,7 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-fn read(file: &Path, location: &Location) -> Result<Log> {
+fn read(file: &Path, location: &Location) -> Result<EventSet> {
     if file == Path::new("-") {
         return exchange::file::read(io::stdin()).context("imported nothing from stdin");
     }
@@ -105,6 +105,6 @@ fn unheard(mut sessions: Vec<Vec<Report>>, client: &Client) -> Result<Vec<Vec<Re
     for (reports, times) in sessions.iter_mut().zip(times.chunks(2)) {
         reports.retain(|report| times.iter().all(|time| report.time > *time));
     }
-    sessions.retain(|reports| reports.iter().any(|report| report.act != ReportKind::End));
+    sessions.retain(|reports| reports.iter().any(|report| report.kind != ReportKind::End));
     Ok(sessions)
 }

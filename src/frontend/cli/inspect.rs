@@ -9,7 +9,9 @@ use super::stats::{date, tally};
 use super::{Outcome, warn};
 use crate::base::text::{counted, printable};
 use crate::ipc::client::Client;
-use crate::protocol::insight::{ContextFacts, EdgeKind, FileFacts, Inspection, NodeKind, Origin, Subject, Warmth};
+use crate::protocol::insight::{
+    ContextFacts, EdgeKind, FileFacts, InspectSubject, Inspection, NodeKind, OriginFacts, Warmth,
+};
 use crate::workspace::location::Location;
 
 const EXAMPLES: &str = "Examples:
@@ -34,22 +36,22 @@ pub struct Args {
 }
 
 impl Args {
-    fn subject(&self, location: &Location) -> Subject {
+    fn subject(&self, location: &Location) -> InspectSubject {
         if let Some(query) = self.query.clone() {
-            return Subject::PathOrQuery { path: None, query };
+            return InspectSubject::PathOrQuery { path: None, query };
         }
         let query = self.subject.join(" ");
         let place = location.cwd.join(&query);
         if query.is_empty() || place.canonicalize().is_ok_and(|place| place == location.root) {
-            return Subject::Everything;
+            return InspectSubject::Everything;
         }
-        Subject::PathOrQuery { path: location.relative(&place), query }
+        InspectSubject::PathOrQuery { path: location.relative(&place), query }
     }
 }
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let subject = args.subject(location);
-    let is_everything = matches!(subject, Subject::Everything);
+    let is_everything = matches!(subject, InspectSubject::Everything);
     let found = Client::new(location).inspect(subject, args.limit)?;
     let is_known = |file: &FileFacts| file.warmth.is_some() || file.commits > 0;
     let is_empty = !found.files.iter().any(is_known) && found.contexts.is_empty() && found.more == 0;
@@ -144,7 +146,7 @@ fn remarks(file: &FileFacts) -> String {
     remarks.into_iter().filter_map(|(holds, remark)| holds.then_some(remark)).collect()
 }
 
-fn origin(by: &Origin) -> String {
+fn origin(by: &OriginFacts) -> String {
     let session = by.session.as_ref().map_or(String::new(), |session| format!(" in session {}", plain(session)));
     format!("{}{session}, {}", plain(by.agent.as_deref().unwrap_or("someone")), date(by.time))
 }

@@ -135,7 +135,7 @@ enum Command {
 
     /// Fit the ranking's weights. It is for brainbox's developers, and may change in any release
     #[command(subcommand, hide = true)]
-    Train(train::Command),
+    Train(train::TrainCommand),
 }
 
 impl Command {

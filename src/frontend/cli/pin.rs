@@ -24,7 +24,7 @@ pub fn unpin(args: Args, location: &Location) -> Result<Outcome> {
     record(ReportKind::Pin { path: location.name_of(&args.path)?, pinned: false }, location)
 }
 
-fn record(act: ReportKind, location: &Location) -> Result<Outcome> {
-    Client::new(location).record(vec![Report { session: None, agent: None, time: None, act }], true)?;
+fn record(kind: ReportKind, location: &Location) -> Result<Outcome> {
+    Client::new(location).record(vec![Report { session: None, agent: None, time: None, kind }], true)?;
     Ok(Outcome::Done)
 }

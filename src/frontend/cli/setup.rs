@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::{Outcome, import, warn};
 use crate::base::text::printable;
 use crate::engine::config::Hints;
-use crate::frontend::agents::setup::{self, Change, Launch, Link, Scope};
+use crate::frontend::agents::setup::{self, Change, Launch, Registration, SetupScope};
 use crate::frontend::agents::{Agent, shown, transcripts};
 use crate::ipc::client::Client;
 use crate::workspace::location::Location;
@@ -49,9 +49,9 @@ pub struct Args {
 pub fn run(args: Args, root: Option<&Path>) -> Result<Outcome> {
     let location = if args.user { None } else { Some(Location::discover(root)?) };
     let scope = match &location {
-        Some(location) if args.shared => Scope::Shared(location),
-        Some(location) => Scope::Local(location),
-        None => Scope::User,
+        Some(location) if args.shared => SetupScope::Shared(location),
+        Some(location) => SetupScope::Local(location),
+        None => SetupScope::User,
     };
     let is_chosen = |agent: &Agent| match args.agents.is_empty() {
         true => args.remove || agent.is_installed(),
@@ -67,10 +67,10 @@ pub fn run(args: Args, root: Option<&Path>) -> Result<Outcome> {
     let (mut outcome, mut is_changed) = (Outcome::Done, false);
     for &agent in &agents {
         let mut failures = Vec::new();
-        for link in setup::links(agent, scope)? {
-            match apply(&args, &link, scope, &launch) {
+        for registration in setup::registrations(agent, scope)? {
+            match apply(&args, &registration, scope, &launch) {
                 Ok(change) => is_changed |= change != Change::None,
-                Err(error) => failures.push(format!("{} was left alone: {error:#}", file_name(&link, scope))),
+                Err(error) => failures.push(format!("{} was left alone: {error:#}", file_name(&registration, scope))),
             }
         }
         failures.dedup();
@@ -92,10 +92,10 @@ pub fn run(args: Args, root: Option<&Path>) -> Result<Outcome> {
     Ok(outcome)
 }
 
-fn apply(args: &Args, link: &Link, scope: Scope, launch: &Launch) -> Result<Change> {
+fn apply(args: &Args, registration: &Registration, scope: SetupScope, launch: &Launch) -> Result<Change> {
     let change = match args.remove {
-        true => setup::remove(link, scope, args.dry_run)?,
-        false => setup::add(link, scope, launch, args.dry_run)?,
+        true => setup::remove(registration, scope, args.dry_run)?,
+        false => setup::add(registration, scope, launch, args.dry_run)?,
     };
     let (done, planned) = match change {
         Change::None if args.remove => return Ok(change),
@@ -105,13 +105,14 @@ fn apply(args: &Args, link: &Link, scope: Scope, launch: &Launch) -> Result<Chan
         Change::Removed => ("removed", "would be removed"),
     };
     let verb = if args.dry_run { planned } else { done };
-    let mut lines = vec![format!("{}: {} in {}: {verb}", link.agent, link.role(), file_name(link, scope))];
+    let mut lines =
+        vec![format!("{}: {} in {}: {verb}", registration.agent, registration.role(), file_name(registration, scope))];
     if matches!(change, Change::Added | Change::Updated) {
-        lines.extend(link.effect(launch).lines().map(|line| format!("    {line}")));
-        if matches!(scope, Scope::Local(_)) && setup::is_tracked(link, scope) {
+        lines.extend(registration.effect(launch).lines().map(|line| format!("    {line}")));
+        if matches!(scope, SetupScope::Local(_)) && setup::is_tracked(registration, scope) {
             lines.push("    git tracks this file, and the agent has no local one".into());
         }
-        if link.agent == Agent::Codex && link.is_hooks() {
+        if registration.agent == Agent::Codex && registration.is_hooks() {
             lines.push("    Codex skips hooks until you trust the project and approve them with /hooks".into());
         }
     }
@@ -120,8 +121,8 @@ fn apply(args: &Args, link: &Link, scope: Scope, launch: &Launch) -> Result<Chan
     Ok(change)
 }
 
-fn file_name(link: &Link, scope: Scope) -> String {
-    shown(&link.file, scope.location().map(|location| location.root.as_path()))
+fn file_name(registration: &Registration, scope: SetupScope) -> String {
+    shown(&registration.file, scope.location().map(|location| location.root.as_path()))
 }
 
 fn offer_import(agents: &[Agent], location: &Location, may_ask: bool) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::rank::model::Models;
 use crate::workspace::location::Location;
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub enum TrainCommand {
     /// Replay cases in this repository, and write their candidates' features to a file
     Collect(CollectArgs),
     /// Fit a model to collected examples
@@ -59,10 +59,10 @@ pub struct FitArgs {
     penalty: f32,
 }
 
-pub fn run(command: Command, location: impl Fn() -> Result<Location>) -> Result<Outcome> {
+pub fn run(command: TrainCommand, location: impl Fn() -> Result<Location>) -> Result<Outcome> {
     match command {
-        Command::Collect(args) => collect(args, &location()?)?,
-        Command::Fit(args) => fit(args)?,
+        TrainCommand::Collect(args) => collect(args, &location()?)?,
+        TrainCommand::Fit(args) => fit(args)?,
     }
     Ok(Outcome::Done)
 }

@@ -20,13 +20,13 @@ use anyhow::{Context, Result, ensure};
 use grep_printer::Stats;
 use serde_json::json;
 
-pub use options::{Case, Format, Layout, Matching, Options};
+pub use options::{CaseMode, Format, LineLayout, Matching, Options};
 pub use pattern::{BadPattern, Remedy};
 
 use crate::protocol::MAX_QUERY_BYTES;
 use crate::workspace::location::Location;
 use matchers::Matchers;
-use outbox::Piece;
+use outbox::WorkerMessage;
 use worker::Worker;
 
 /// Files are handed out in batches of up to this many, so that the threads rarely have to meet.
@@ -36,7 +36,7 @@ const BATCHES_PER_THREAD: usize = 8;
 
 /// How a search went.
 #[derive(Debug, Default)]
-pub struct Tally {
+pub struct Totals {
     pub matched: bool,
     /// There was more to print than `byte_limit` let through.
     pub is_cut_short: bool,
@@ -46,13 +46,13 @@ pub struct Tally {
 }
 
 /// Searches, and prints to `out`. Fails before it prints or teaches anything if a pattern, glob or type is bad.
-pub fn search(location: &Location, options: &Options, out: &mut dyn Write) -> Result<Tally> {
+pub fn search(location: &Location, options: &Options, out: &mut dyn Write) -> Result<Totals> {
     let began = Instant::now();
     let bytes: usize = options.patterns.iter().map(String::len).sum();
     ensure!(bytes <= MAX_QUERY_BYTES, "the patterns are longer than {} KiB", MAX_QUERY_BYTES >> 10);
     let matchers = Matchers::new(options)?;
-    let mut tally = Tally::default();
-    let targets = targets::list(location, options, &mut tally.failures)?;
+    let mut totals = Totals::default();
+    let targets = targets::list(location, options, &mut totals.failures)?;
     let cwd = File::open(&location.cwd).with_context(|| format!("cannot open {}", location.cwd.display()))?;
 
     if !targets.is_empty() {
@@ -64,27 +64,27 @@ pub fn search(location: &Location, options: &Options, out: &mut dyn Write) -> Re
                 worker.search_batch(batch, pieces);
             }
         };
-        ordered::run(targets.chunks(batch_len), threads, work, |pieces| print(pieces, options, out, &mut tally))?;
+        ordered::run(targets.chunks(batch_len), threads, work, |pieces| print(pieces, options, out, &mut totals))?;
     }
-    if options.format == Format::Json && !tally.is_cut_short {
-        writeln!(out, "{}", json_summary(&tally.stats, began.elapsed()))?;
+    if options.format == Format::Json && !totals.is_cut_short {
+        writeln!(out, "{}", json_summary(&totals.stats, began.elapsed()))?;
     }
     out.flush()?;
-    Ok(tally)
+    Ok(totals)
 }
 
 fn print(
-    pieces: &mut dyn Iterator<Item = Piece>,
+    pieces: &mut dyn Iterator<Item = WorkerMessage>,
     options: &Options,
     out: &mut dyn Write,
-    tally: &mut Tally,
+    totals: &mut Totals,
 ) -> io::Result<()> {
     let mut leading_separator = options.file_separator().len();
     // A piece can end within a line, so limited output is held back until its last whole line is known.
     let mut held = Vec::new();
     for piece in pieces {
         match piece {
-            Piece::Output(bytes) => {
+            WorkerMessage::Output(bytes) => {
                 let bytes = &bytes[std::mem::take(&mut leading_separator)..];
                 let Some(limit) = options.byte_limit else {
                     out.write_all(bytes)?;
@@ -93,15 +93,15 @@ fn print(
                 held.extend_from_slice(bytes);
                 if held.len() > limit {
                     held.truncate(memchr::memrchr(b'\n', &held[..limit]).map_or(0, |end| end + 1));
-                    (tally.matched, tally.is_cut_short) = (true, true);
+                    (totals.matched, totals.is_cut_short) = (true, true);
                     break;
                 }
             }
-            Piece::Tally(batch) => {
-                tally.matched |= batch.matched;
-                tally.failures.extend(batch.failures);
-                tally.stats += batch.stats;
-                if tally.matched && options.format == Format::Quiet {
+            WorkerMessage::Tally(batch) => {
+                totals.matched |= batch.matched;
+                totals.failures.extend(batch.failures);
+                totals.stats += batch.stats;
+                if totals.matched && options.format == Format::Quiet {
                     break;
                 }
             }
@@ -131,8 +131,8 @@ mod tests {
             let (patterns, paths) = (vec!["o".into()], vec!["a".into()]);
             let options = Options { patterns, paths, byte_limit: Some(limit), ..Options::default() };
             let mut out = Vec::new();
-            let tally = search(&location, &options, &mut out).unwrap();
-            assert_eq!((&out[..], tally.matched, tally.is_cut_short), (expected.as_bytes(), true, limit < 16));
+            let totals = search(&location, &options, &mut out).unwrap();
+            assert_eq!((&out[..], totals.matched, totals.is_cut_short), (expected.as_bytes(), true, limit < 16));
         }
     }
 }

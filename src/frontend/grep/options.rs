@@ -15,7 +15,7 @@ pub struct Options {
     pub types_not: Vec<String>,
     pub matching: Matching,
     pub format: Format,
-    pub layout: Layout,
+    pub layout: LineLayout,
     /// Order the files by path, instead of the best-known first.
     pub sort_by_path: bool,
     /// Print only as many whole lines as fit in this many bytes, and stop searching there.
@@ -27,7 +27,7 @@ pub struct Options {
 #[derive(Clone, Debug, Default)]
 pub struct Matching {
     pub fixed_strings: bool,
-    pub case: Case,
+    pub case: CaseMode,
     pub word: bool,
     pub whole_line: bool,
     pub invert: bool,
@@ -41,7 +41,7 @@ pub struct Matching {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Case {
+pub enum CaseMode {
     #[default]
     Sensitive,
     Insensitive,
@@ -64,7 +64,7 @@ pub enum Format {
 
 /// What is printed of and around a match.
 #[derive(Clone, Debug, Default)]
-pub struct Layout {
+pub struct LineLayout {
     pub before: usize,
     pub after: usize,
     pub only_matching: bool,

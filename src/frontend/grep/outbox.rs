@@ -6,22 +6,22 @@ use std::sync::mpsc::SyncSender;
 
 use termcolor::{Ansi, ColorSpec, WriteColor};
 
-use super::{Options, Tally};
+use super::{Options, Totals};
 use crate::base::text::printable;
 
 const PIECE_BYTES: usize = 64 << 10;
 
 /// What a worker sends to the thread that prints.
-pub enum Piece {
+pub enum WorkerMessage {
     /// Every file's output opens with the separator, the first one's too: a worker cannot know that it is first.
     Output(Vec<u8>),
     /// Ends a batch of files.
-    Tally(Tally),
+    Tally(Totals),
 }
 
 pub struct Outbox {
     pending: Vec<u8>,
-    pieces: Option<SyncSender<Piece>>,
+    pieces: Option<SyncSender<WorkerMessage>>,
     separator: &'static [u8],
     is_separator_due: bool,
     color: bool,
@@ -40,7 +40,7 @@ impl Outbox {
         }
     }
 
-    pub fn begin_batch(&mut self, pieces: SyncSender<Piece>) {
+    pub fn begin_batch(&mut self, pieces: SyncSender<WorkerMessage>) {
         self.pieces = Some(pieces);
     }
 
@@ -48,10 +48,10 @@ impl Outbox {
         self.is_separator_due = !self.separator.is_empty();
     }
 
-    pub fn end_batch(&mut self, tally: Tally) {
+    pub fn end_batch(&mut self, totals: Totals) {
         // Either fails only if the reader has stopped, and then there is no next batch.
         let _ = self.send_pending();
-        let _ = self.pieces.take().map(|pieces| pieces.send(Piece::Tally(tally)));
+        let _ = self.pieces.take().map(|pieces| pieces.send(WorkerMessage::Tally(totals)));
     }
 
     #[inline]
@@ -65,7 +65,7 @@ impl Outbox {
 
     fn send_pending(&mut self) -> io::Result<()> {
         let Some(pieces) = self.pieces.as_ref().filter(|_| !self.pending.is_empty()) else { return Ok(()) };
-        let piece = Piece::Output(self.pending.clone());
+        let piece = WorkerMessage::Output(self.pending.clone());
         self.pending.clear();
         pieces.send(piece).map_err(|_| io::ErrorKind::BrokenPipe.into())
     }

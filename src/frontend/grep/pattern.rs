@@ -4,7 +4,7 @@ use std::fmt;
 
 use grep_regex::{ErrorKind, RegexMatcher, RegexMatcherBuilder};
 
-use super::{Case, Format, Options};
+use super::{CaseMode, Format, Options};
 
 /// Each client has its own names for the options, so it words the remedy itself.
 #[derive(Debug)]
@@ -42,8 +42,8 @@ pub fn matcher(Options { patterns, matching, .. }: &Options, alphabet: Alphabet)
         .unicode(alphabet == Alphabet::Unicode)
         .multi_line(true)
         .fixed_strings(matching.fixed_strings)
-        .case_insensitive(matching.case == Case::Insensitive)
-        .case_smart(matching.case == Case::Smart)
+        .case_insensitive(matching.case == CaseMode::Insensitive)
+        .case_smart(matching.case == CaseMode::Smart)
         .word(matching.word)
         .whole_line(matching.whole_line)
         .ban_byte((!matching.text).then_some(0))
@@ -77,9 +77,9 @@ pub fn filter(Options { patterns, matching, format, .. }: &Options) -> Option<St
     let any = patterns.iter().map(branch).collect::<Vec<_>>().join("|");
     let flags = if matching.multiline_dotall { "(?s)" } else { "" };
     Some(match matching.case {
-        Case::Sensitive => format!("{flags}{any}"),
-        Case::Insensitive => format!("{flags}(?i){any}"),
+        CaseMode::Sensitive => format!("{flags}{any}"),
+        CaseMode::Insensitive => format!("{flags}(?i){any}"),
         // Neither reading covers the other: ignoring case makes a negated class smaller.
-        Case::Smart => format!("{flags}(?:{any})|(?i:{any})"),
+        CaseMode::Smart => format!("{flags}(?:{any})|(?i:{any})"),
     })
 }

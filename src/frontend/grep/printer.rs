@@ -10,7 +10,7 @@ use grep_regex::RegexMatcher;
 use grep_searcher::Sink;
 
 use super::outbox::Outbox;
-use super::{Format, Options, Tally};
+use super::{Format, Options, Totals};
 use crate::base::text::printable;
 
 pub enum Printer {
@@ -20,7 +20,7 @@ pub enum Printer {
 }
 
 /// One file's search, waiting to be told where its matches go.
-pub trait Search {
+pub trait PendingSearch {
     fn run(self, sink: impl Sink<Error = io::Error>) -> io::Result<()>;
 }
 
@@ -72,26 +72,26 @@ impl Printer {
         &mut self,
         matcher: &RegexMatcher,
         path: &Path,
-        search: impl Search,
-        tally: &mut Tally,
+        search: impl PendingSearch,
+        totals: &mut Totals,
     ) -> io::Result<()> {
         self.outbox().begin_file();
         match self {
             Self::Lines(printer) => {
                 let mut sink = printer.sink_with_path(matcher, path);
                 search.run(&mut sink)?;
-                tally.matched |= sink.has_match();
+                totals.matched |= sink.has_match();
             }
             Self::Summary(printer) => {
                 let mut sink = printer.sink_with_path(matcher, path);
                 search.run(&mut sink)?;
-                tally.matched |= sink.has_match();
+                totals.matched |= sink.has_match();
             }
             Self::Json(printer) => {
                 let mut sink = printer.sink_with_path(matcher, path);
                 search.run(&mut sink)?;
-                tally.matched |= sink.has_match();
-                tally.stats += sink.stats();
+                totals.matched |= sink.has_match();
+                totals.stats += sink.stats();
             }
         }
         Ok(())

@@ -34,13 +34,13 @@ pub fn list(location: &Location, options: &Options, failures: &mut Vec<String>) 
     let working_directory = [PathBuf::new()];
     for path in if options.paths.is_empty() { &working_directory } else { &options.paths[..] } {
         match location.cwd.join(path).canonicalize() {
-            Ok(real) if real.is_dir() => folders.push(Folder::new(location, path, real)),
+            Ok(real) if real.is_dir() => folders.push(SearchedFolder::new(location, path, real)),
             Ok(_) => targets.push(Target { path: path.clone(), is_named: true }),
             Err(error) => failures.push(format!("{}: {error}", path.display())),
         }
     }
 
-    let mut take = |folder: &Folder, below: &Path| {
+    let mut take = |folder: &SearchedFolder, below: &Path| {
         let path = folder.spelling.join(below);
         if filter.allows(folder.spelling, &path) {
             targets.push(Target { path, is_named: false });
@@ -78,7 +78,7 @@ pub fn list(location: &Location, options: &Options, failures: &mut Vec<String>) 
 fn workspace_files(
     location: &Location,
     options: &Options,
-    folders: &[Folder],
+    folders: &[SearchedFolder],
     failures: &mut Vec<String>,
 ) -> Result<Vec<RelPath>> {
     let known = folders.iter().filter(|folder| folder.standing != Standing::Foreign);
@@ -99,7 +99,7 @@ fn workspace_files(
 }
 
 /// A folder to be searched.
-struct Folder<'a> {
+struct SearchedFolder<'a> {
     /// How the user wrote it, which is how its files are printed. Empty for the working directory.
     spelling: &'a Path,
     real: PathBuf,
@@ -117,7 +117,7 @@ enum Standing {
     Foreign,
 }
 
-impl<'a> Folder<'a> {
+impl<'a> SearchedFolder<'a> {
     fn new(location: &Location, spelling: &'a Path, real: PathBuf) -> Self {
         let inside = real.strip_prefix(&location.root).ok();
         let standing = inside.map_or(Standing::Foreign, |inside| Standing::of(location, inside));

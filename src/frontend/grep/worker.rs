@@ -11,10 +11,10 @@ use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink};
 use rustix::fs::{Mode, OFlags};
 
 use super::matchers::Matchers;
-use super::outbox::Piece;
-use super::printer::{Printer, Search, shown_name};
+use super::outbox::WorkerMessage;
+use super::printer::{PendingSearch, Printer, shown_name};
 use super::targets::Target;
-use super::{Format, Options, Tally};
+use super::{Format, Options, Totals};
 
 /// The most memory for one line with its context, or for one file when a match can span lines.
 const HEAP_LIMIT: usize = 512 << 20;
@@ -57,23 +57,23 @@ impl<'a> Worker<'a> {
     }
 
     /// A file that cannot be searched costs that file alone.
-    pub fn search_batch(&mut self, batch: &[Target], pieces: SyncSender<Piece>) {
-        let mut tally = Tally::default();
+    pub fn search_batch(&mut self, batch: &[Target], pieces: SyncSender<WorkerMessage>) {
+        let mut totals = Totals::default();
         self.printer.outbox().begin_batch(pieces);
         for target in batch {
-            match self.search_file(target, &mut tally) {
+            match self.search_file(target, &mut totals) {
                 Ok(()) => {}
                 Err(error) if error.kind() == ErrorKind::BrokenPipe => break,
                 // It has changed since it was listed, as it might have a moment earlier.
                 Err(error)
                     if !target.is_named && matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidInput) => {}
-                Err(error) => tally.failures.push(format!("{}: {error}", target.path.display())),
+                Err(error) => totals.failures.push(format!("{}: {error}", target.path.display())),
             }
         }
-        self.printer.outbox().end_batch(tally);
+        self.printer.outbox().end_batch(totals);
     }
 
-    fn search_file(&mut self, target: &Target, tally: &mut Tally) -> io::Result<()> {
+    fn search_file(&mut self, target: &Target, totals: &mut Totals) -> io::Result<()> {
         // Without `NONBLOCK`, opening a pipe would wait for a writer.
         let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK | OFlags::NOCTTY;
         let file = File::from(rustix::fs::openat(self.cwd, &target.path, flags, Mode::empty())?);
@@ -106,7 +106,7 @@ impl<'a> Worker<'a> {
             (None, own) => own.insert(self.matchers.for_any_text()?.clone()),
         };
         let search = FileSearch { searcher: &mut self.searcher, matcher, start, rest: (!is_whole).then_some(rest) };
-        self.printer.print(matcher, &shown_name(&target.path, self.options), search, tally)
+        self.printer.print(matcher, &shown_name(&target.path, self.options), search, totals)
     }
 }
 
@@ -118,7 +118,7 @@ struct FileSearch<'a> {
     rest: Option<Abandonable<'a>>,
 }
 
-impl Search for FileSearch<'_> {
+impl PendingSearch for FileSearch<'_> {
     fn run(self, sink: impl Sink<Error = io::Error>) -> io::Result<()> {
         match self.rest {
             Some(rest) => self.searcher.search_reader(self.matcher, self.start.chain(rest), sink),

@@ -1,6 +1,6 @@
-//! Decides which of an editor's signs show that a person used a file.
+//! Decides which of an editor's events show that a person used a file.
 //!
-//! Signs gather until the editor has been quiet for a moment, and are then judged together: only so can one open be
+//! Events gather until the editor has been quiet for a moment, and are then judged together: only so can one open be
 //! told from a restored session, or one edit from a formatter's sweep. The time is an argument throughout.
 
 use std::collections::{HashMap, HashSet};
@@ -13,7 +13,7 @@ use super::document::Document;
 use crate::base::rel_path::RelPath;
 use crate::protocol::{Hit, Lines, ReportKind};
 
-/// The quiet after which signs are judged, and so also how long a file must hold the focus to count as read.
+/// The quiet after which events are judged, and so also how long a file must hold the focus to count as read.
 const QUIET: Duration = Duration::from_secs(1);
 /// More files than this, edited with no quiet between them, are a tool's work.
 const MAX_EDITED_AT_ONCE: usize = 4;
@@ -44,24 +44,24 @@ pub struct Activity {
     /// The quiet that ends an episode.
     pause: Duration,
     documents: HashMap<RelPath, Document>,
-    steps: Vec<Step>,
-    last_sign: Instant,
+    pending: Vec<PendingEvent>,
+    last_event: Instant,
     in_episode: bool,
     /// Only some editors report it.
     focus: Option<RelPath>,
     last_used: Option<RelPath>,
     last_edit: Option<(RelPath, Lines, Instant)>,
-    listing: Option<Listing>,
+    listing: Option<ShownResults>,
 }
 
-/// A sign that waits to be judged.
-enum Step {
-    ReportKind(ReportKind),
+/// An event that waits to be judged.
+enum PendingEvent {
+    Report(ReportKind),
     Typing(RelPath),
-    Listed(Listing),
+    Listed(ShownResults),
 }
 
-struct Listing {
+struct ShownResults {
     query: String,
     hits: Vec<Hit>,
     time: Instant,
@@ -73,8 +73,8 @@ impl Activity {
             root,
             pause,
             documents: HashMap::new(),
-            steps: Vec::new(),
-            last_sign: now,
+            pending: Vec::new(),
+            last_event: now,
             in_episode: false,
             focus: None,
             last_used: None,
@@ -83,39 +83,41 @@ impl Activity {
         }
     }
 
-    pub fn notice(&mut self, sign: EditorEvent, now: Instant) {
-        self.last_sign = now;
-        match sign {
+    pub fn notice(&mut self, event: EditorEvent, now: Instant) {
+        self.last_event = now;
+        match event {
             EditorEvent::Opened(path, text) => {
                 self.documents.insert(path.clone(), Document::new(text));
-                self.steps.push(Step::ReportKind(ReportKind::Open { path }));
+                self.pending.push(PendingEvent::Report(ReportKind::Open { path }));
             }
             EditorEvent::Changed(path, changes) => {
                 let Some(document) = self.documents.get_mut(&path) else { return };
                 document.change(changes, &path.to_path(&self.root));
-                if !matches!(self.steps.last(), Some(Step::Typing(last)) if *last == path) {
-                    self.steps.push(Step::Typing(path));
+                if !matches!(self.pending.last(), Some(PendingEvent::Typing(last)) if *last == path) {
+                    self.pending.push(PendingEvent::Typing(path));
                 }
             }
             EditorEvent::Saved(path) => {
                 let edit = self.take_edit(path, true);
-                self.steps.extend(edit.map(Step::ReportKind));
+                self.pending.extend(edit.map(PendingEvent::Report));
             }
             EditorEvent::Closed(path) => drop(self.documents.remove(&path)),
             EditorEvent::Focused(path) if self.focus.as_ref() == Some(&path) => {}
             EditorEvent::Focused(path) => {
-                self.steps.retain(|step| !matches!(step, Step::ReportKind(ReportKind::Read { .. })));
+                self.pending.retain(|event| !matches!(event, PendingEvent::Report(ReportKind::Read { .. })));
                 self.focus = Some(path.clone());
-                self.steps.push(Step::ReportKind(ReportKind::Read { path, lines: None }));
+                self.pending.push(PendingEvent::Report(ReportKind::Read { path, lines: None }));
             }
-            EditorEvent::Listed { query, hits } => self.steps.push(Step::Listed(Listing { query, hits, time: now })),
-            EditorEvent::Did(act) => {
-                if matches!(act, ReportKind::Choice { .. }) {
+            EditorEvent::Listed { query, hits } => {
+                self.pending.push(PendingEvent::Listed(ShownResults { query, hits, time: now }))
+            }
+            EditorEvent::Did(kind) => {
+                if matches!(kind, ReportKind::Choice { .. }) {
                     // The client has said what was chosen, so there is nothing left to infer.
-                    self.steps.retain(|step| !matches!(step, Step::Listed(_)));
+                    self.pending.retain(|event| !matches!(event, PendingEvent::Listed(_)));
                     self.listing = None;
                 }
-                self.steps.push(Step::ReportKind(act));
+                self.pending.push(PendingEvent::Report(kind));
             }
         }
     }
@@ -125,20 +127,20 @@ impl Activity {
         self.focus.as_ref().or(self.last_used.as_ref())
     }
 
-    /// When `due` next has something to do, if no sign comes first.
+    /// When `due` next has something to do, if no event comes first.
     pub fn deadline(&self) -> Option<Instant> {
-        match self.steps.last() {
-            None => self.last_sign.checked_add(self.pause).filter(|_| self.in_episode),
+        match self.pending.last() {
+            None => self.last_event.checked_add(self.pause).filter(|_| self.in_episode),
             // The very next search, or feedback, should find the choice in memory.
-            Some(Step::ReportKind(ReportKind::Choice { .. })) => Some(self.last_sign),
-            Some(_) => Some(self.last_sign + QUIET),
+            Some(PendingEvent::Report(ReportKind::Choice { .. })) => Some(self.last_event),
+            Some(_) => Some(self.last_event + QUIET),
         }
     }
 
     /// What is ready to be reported.
     pub fn due(&mut self, now: Instant) -> Vec<ReportKind> {
         match self.deadline() {
-            Some(deadline) if deadline <= now && self.steps.is_empty() => self.finish(now),
+            Some(deadline) if deadline <= now && self.pending.is_empty() => self.finish(now),
             Some(deadline) if deadline <= now => self.judge(now),
             _ => Vec::new(),
         }
@@ -146,39 +148,39 @@ impl Activity {
 
     /// All that is left to report, and the end of the episode.
     pub fn finish(&mut self, now: Instant) -> Vec<ReportKind> {
-        let mut acts = self.judge(now);
+        let mut kinds = self.judge(now);
         self.last_edit = None;
-        acts.extend(std::mem::take(&mut self.in_episode).then_some(ReportKind::End));
-        acts
+        kinds.extend(std::mem::take(&mut self.in_episode).then_some(ReportKind::End));
+        kinds
     }
 
     fn judge(&mut self, now: Instant) -> Vec<ReportKind> {
-        let steps = std::mem::take(&mut self.steps).into_iter().filter_map(|step| match step {
-            Step::Typing(path) => self.take_edit(path, false).map(Step::ReportKind),
+        let pending = std::mem::take(&mut self.pending).into_iter().filter_map(|event| match event {
+            PendingEvent::Typing(path) => self.take_edit(path, false).map(PendingEvent::Report),
             other => Some(other),
         });
-        let steps: Vec<Step> = steps.collect();
+        let pending: Vec<PendingEvent> = pending.collect();
         let opens_count =
-            self.focus.is_none() && count_files(&steps, |act| matches!(act, ReportKind::Open { .. })) == 1;
-        let edits_count = count_files(&steps, |act| matches!(act, ReportKind::Edit { .. })) <= MAX_EDITED_AT_ONCE;
+            self.focus.is_none() && count_files(&pending, |kind| matches!(kind, ReportKind::Open { .. })) == 1;
+        let edits_count = count_files(&pending, |kind| matches!(kind, ReportKind::Edit { .. })) <= MAX_EDITED_AT_ONCE;
 
-        let mut acts = Vec::new();
-        for step in steps {
-            match step {
-                Step::Listed(listing) => self.listing = Some(listing),
-                Step::ReportKind(ReportKind::Open { .. }) if !opens_count => {}
-                Step::ReportKind(ReportKind::Edit { .. }) if !edits_count => {}
-                Step::ReportKind(act) => {
-                    acts.extend(self.infer_choice(&act, now));
-                    if !self.repeats_last_edit(&act, now) && acts.last() != Some(&act) {
-                        acts.push(act);
+        let mut kinds = Vec::new();
+        for event in pending {
+            match event {
+                PendingEvent::Listed(listing) => self.listing = Some(listing),
+                PendingEvent::Report(ReportKind::Open { .. }) if !opens_count => {}
+                PendingEvent::Report(ReportKind::Edit { .. }) if !edits_count => {}
+                PendingEvent::Report(kind) => {
+                    kinds.extend(self.infer_choice(&kind, now));
+                    if !self.repeats_last_edit(&kind, now) && kinds.last() != Some(&kind) {
+                        kinds.push(kind);
                     }
                 }
-                Step::Typing(_) => {}
+                PendingEvent::Typing(_) => {}
             }
         }
-        self.in_episode |= !acts.is_empty();
-        acts
+        self.in_episode |= !kinds.is_empty();
+        kinds
     }
 
     fn take_edit(&mut self, path: RelPath, saved: bool) -> Option<ReportKind> {
@@ -187,16 +189,16 @@ impl Activity {
     }
 
     /// A listed file is the choice if it is the first that the person uses afterwards, and not the one they were in.
-    fn infer_choice(&mut self, act: &ReportKind, now: Instant) -> Option<ReportKind> {
-        let path = used_file(act)?;
+    fn infer_choice(&mut self, kind: &ReportKind, now: Instant) -> Option<ReportKind> {
+        let path = used_file(kind)?;
         let moved = self.last_used.replace(path.clone()).as_ref() != Some(path);
-        let Listing { query, hits, time } = self.listing.take()?;
+        let ShownResults { query, hits, time } = self.listing.take()?;
         let hit = hits.into_iter().find(|hit| hit.path == *path)?;
         (moved && now - time <= CHOICE_WINDOW).then_some(ReportKind::Choice { query, path: hit.path, lines: hit.lines })
     }
 
-    fn repeats_last_edit(&mut self, act: &ReportKind, now: Instant) -> bool {
-        let ReportKind::Edit { path, lines: Some(lines) } = act else { return false };
+    fn repeats_last_edit(&mut self, kind: &ReportKind, now: Instant) -> bool {
+        let ReportKind::Edit { path, lines: Some(lines) } = kind else { return false };
         let repeats = self.last_edit.as_ref().is_some_and(|(last_path, last, time)| {
             let nearby = lines.first + NEARBY_LINES >= last.first && lines.last <= last.last + NEARBY_LINES;
             last_path == path && nearby && now - *time < REPEAT_AFTER
@@ -208,16 +210,16 @@ impl Activity {
     }
 }
 
-fn used_file(act: &ReportKind) -> Option<&RelPath> {
-    match act {
+fn used_file(kind: &ReportKind) -> Option<&RelPath> {
+    match kind {
         ReportKind::Open { path } | ReportKind::Read { path, .. } | ReportKind::Edit { path, .. } => Some(path),
         _ => None,
     }
 }
 
-fn count_files(steps: &[Step], is_counted: impl Fn(&ReportKind) -> bool) -> usize {
-    let files = steps.iter().filter_map(|step| match step {
-        Step::ReportKind(act) if is_counted(act) => used_file(act),
+fn count_files(pending: &[PendingEvent], is_counted: impl Fn(&ReportKind) -> bool) -> usize {
+    let files = pending.iter().filter_map(|event| match event {
+        PendingEvent::Report(kind) if is_counted(kind) => used_file(kind),
         _ => None,
     });
     files.collect::<HashSet<_>>().len()
@@ -233,22 +235,22 @@ mod tests {
     fn check(script: &str, expected: &str) {
         let mut now = Instant::now();
         let mut activity = Activity::new("/nowhere".into(), Duration::from_secs(600), now);
-        let mut acts = Vec::new();
-        for step in script.split(", ").chain(["wait 1"]) {
-            let words: Vec<&str> = step.split(' ').collect();
+        let mut kinds = Vec::new();
+        for event in script.split(", ").chain(["wait 1"]) {
+            let words: Vec<&str> = event.split(' ').collect();
             if let ["wait", seconds] = words[..] {
                 for _ in 0..seconds.parse().unwrap() {
                     now += Duration::from_secs(1);
-                    acts.extend(activity.due(now));
+                    kinds.extend(activity.due(now));
                 }
             } else {
-                activity.notice(sign(&words), now);
+                activity.notice(editor_event(&words), now);
             }
         }
-        assert_eq!(acts.iter().map(describe).collect::<Vec<_>>().join(", "), expected);
+        assert_eq!(kinds.iter().map(describe).collect::<Vec<_>>().join(", "), expected);
     }
 
-    fn sign(words: &[&str]) -> EditorEvent {
+    fn editor_event(words: &[&str]) -> EditorEvent {
         let path = RelPath::new(words[1]).unwrap();
         let hit = |name: &&str| Hit {
             path: RelPath::new(name).unwrap(),
@@ -274,8 +276,8 @@ mod tests {
         }
     }
 
-    fn describe(act: &ReportKind) -> String {
-        match act {
+    fn describe(kind: &ReportKind) -> String {
+        match kind {
             ReportKind::Open { path } => format!("open {path}"),
             ReportKind::Read { path, .. } => format!("read {path}"),
             ReportKind::Edit { path, lines: Some(lines) } => format!("edit {path} {}-{}", lines.first, lines.last),

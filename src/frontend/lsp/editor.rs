@@ -3,13 +3,13 @@
 use tokio::runtime::Handle;
 use tower_lsp_server::ls_types::{InitializeParams, MessageType};
 
-use super::extension::{Hints, Options, Results};
+use super::extension::{HintsNotification, InitOptions, Results};
 use crate::base::text::printable;
 use crate::protocol::{Asker, Report, ReportKind};
 
 pub struct Editor {
     pub client: tower_lsp_server::Client,
-    pub options: Options,
+    pub options: InitOptions,
     pub shows_progress: bool,
     refreshes_lenses: bool,
     agent: String,
@@ -18,7 +18,7 @@ pub struct Editor {
 }
 
 impl Editor {
-    pub fn new(client: tower_lsp_server::Client, params: &InitializeParams, options: Options) -> Self {
+    pub fn new(client: tower_lsp_server::Client, params: &InitializeParams, options: InitOptions) -> Self {
         let name = params.client_info.as_ref().map_or("editor", |info| &info.name);
         let agent = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "-");
         let (window, workspace) = (params.capabilities.window.as_ref(), params.capabilities.workspace.as_ref());
@@ -39,13 +39,13 @@ impl Editor {
         Asker { session: Some(self.session.clone()), agent: Some(self.agent.clone()), learn: false }
     }
 
-    pub fn report(&self, act: ReportKind) -> Report {
-        Report { session: Some(self.session.clone()), agent: Some(self.agent.clone()), time: None, act }
+    pub fn report(&self, kind: ReportKind) -> Report {
+        Report { session: Some(self.session.clone()), agent: Some(self.agent.clone()), time: None, kind }
     }
 
     pub fn push_hints(&self, results: Results) {
         let client = self.client.clone();
-        self.runtime.spawn(async move { client.send_notification::<Hints>(results).await });
+        self.runtime.spawn(async move { client.send_notification::<HintsNotification>(results).await });
     }
 
     pub fn refresh_lenses(&self) {

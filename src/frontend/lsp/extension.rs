@@ -4,19 +4,19 @@ use serde::{Deserialize, Serialize};
 use tower_lsp_server::ls_types::Uri;
 use tower_lsp_server::ls_types::notification::Notification;
 
-use crate::protocol::{Lines, Tier, Verdict};
+use crate::protocol::{Lines, ReportedVerdict, Tier};
 
 /// The `initializationOptions`. The defaults suit an editor that has no client code for brainbox.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
-pub struct Options {
+pub struct InitOptions {
     pub workspace_symbols: bool,
     pub code_lens: bool,
     pub hints: bool,
     pub pause_seconds: u64,
 }
 
-impl Default for Options {
+impl Default for InitOptions {
     fn default() -> Self {
         Self { workspace_symbols: true, code_lens: false, hints: false, pause_seconds: 600 }
     }
@@ -53,7 +53,7 @@ pub struct ChoiceParams {
 #[derive(Deserialize)]
 pub struct FeedbackParams {
     pub uri: Uri,
-    pub verdict: Verdict,
+    pub verdict: ReportedVerdict,
     pub query: Option<String>,
 }
 
@@ -67,7 +67,7 @@ impl ChoiceParams {
 /// What is absent is left out, as the protocol does it: Neovim decodes `null` to a value that counts as true.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Results {
-    pub results: Vec<Found>,
+    pub results: Vec<ResultItem>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tier: Option<Tier>,
     pub confidence: f32,
@@ -79,7 +79,7 @@ pub struct Results {
 /// One result. Its text is safe to show, and its lines count from 1.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Found {
+pub struct ResultItem {
     pub uri: Uri,
     pub path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -107,9 +107,9 @@ impl Results {
     }
 }
 
-pub enum Hints {}
+pub enum HintsNotification {}
 
-impl Notification for Hints {
+impl Notification for HintsNotification {
     type Params = Results;
     const METHOD: &'static str = "brainbox/hints";
 }

@@ -1,4 +1,4 @@
-//! One project's thread: feeds the editor's signs to `activity`, reports what comes out, and renews the hints.
+//! One project's thread: feeds the editor's events to `activity`, reports what comes out, and renews the hints.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -18,25 +18,25 @@ const HINTS: usize = 8;
 const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Dropping it ends the episode, and waits until that is recorded.
-pub struct Learner(Option<(Sender<TimedSign>, JoinHandle<()>)>);
+pub struct Learner(Option<(Sender<TimedEvent>, JoinHandle<()>)>);
 
-/// A sign carries its time, since the thread may be waiting for the daemon when it comes.
-type TimedSign = (EditorEvent, Instant);
+/// An event carries its time, since the thread may be waiting for the daemon when it comes.
+type TimedEvent = (EditorEvent, Instant);
 
 impl Learner {
     pub fn start(project: Project, editor: Arc<Editor>) -> Result<Self> {
         let (sender, receiver) = mpsc::channel();
         let thread = thread::Builder::new()
             .name("learner".into())
-            .spawn(move || Worker::new(project, editor).run(&receiver))
+            .spawn(move || LearnerThread::new(project, editor).run(&receiver))
             .context("cannot start a thread")?;
         Ok(Self(Some((sender, thread))))
     }
 
     /// Never blocks.
-    pub fn notice(&self, sign: EditorEvent) {
+    pub fn notice(&self, event: EditorEvent) {
         if let Some((sender, _)) = &self.0 {
-            let _ = sender.send((sign, Instant::now()));
+            let _ = sender.send((event, Instant::now()));
         }
     }
 }
@@ -50,7 +50,7 @@ impl Drop for Learner {
     }
 }
 
-struct Worker {
+struct LearnerThread {
     activity: Activity,
     daemon: Client,
     project: Project,
@@ -58,7 +58,7 @@ struct Worker {
     hints_are_stale: bool,
 }
 
-impl Worker {
+impl LearnerThread {
     fn new(project: Project, editor: Arc<Editor>) -> Self {
         let pause = Duration::from_secs(editor.options.pause_seconds);
         let activity = Activity::new(project.location.root.clone(), pause, Instant::now());
@@ -66,16 +66,16 @@ impl Worker {
         Self { activity, daemon, project, editor, hints_are_stale: false }
     }
 
-    fn run(mut self, signs: &Receiver<TimedSign>) {
+    fn run(mut self, events: &Receiver<TimedEvent>) {
         loop {
-            // Hints wait only for the signs that are queued already.
+            // Hints wait only for the events that are queued already.
             let deadline = if self.hints_are_stale { Some(Instant::now()) } else { self.activity.deadline() };
             let wait = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
-            match signs.recv_timeout(wait) {
-                Ok((sign, time)) => {
+            match events.recv_timeout(wait) {
+                Ok((event, time)) => {
                     self.record_due(time);
-                    self.hints_are_stale |= matches!(sign, EditorEvent::Focused(_));
-                    self.activity.notice(sign, time);
+                    self.hints_are_stale |= matches!(event, EditorEvent::Focused(_));
+                    self.activity.notice(event, time);
                 }
                 Err(RecvTimeoutError::Timeout) => {
                     self.record_due(Instant::now());
@@ -84,21 +84,21 @@ impl Worker {
                 Err(RecvTimeoutError::Disconnected) => break,
             }
         }
-        let acts = self.activity.finish(Instant::now());
-        self.record(acts);
+        let kinds = self.activity.finish(Instant::now());
+        self.record(kinds);
     }
 
     fn record_due(&mut self, now: Instant) {
-        let acts = self.activity.due(now);
-        self.record(acts);
+        let kinds = self.activity.due(now);
+        self.record(kinds);
     }
 
-    fn record(&mut self, acts: Vec<ReportKind>) {
-        if acts.is_empty() {
+    fn record(&mut self, kinds: Vec<ReportKind>) {
+        if kinds.is_empty() {
             return;
         }
-        self.hints_are_stale |= acts != [ReportKind::End];
-        let reports = acts.into_iter().map(|act| self.editor.report(act)).collect();
+        self.hints_are_stale |= kinds != [ReportKind::End];
+        let reports = kinds.into_iter().map(|kind| self.editor.report(kind)).collect();
         if let Err(error) = self.daemon.record(reports, true) {
             self.editor.log(&error.context("cannot record what was done"));
         }

@@ -21,7 +21,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use tower_lsp_server::LspService;
 
-use server::Server;
+use server::LspServer;
 
 /// A notification queues behind requests once this many are in progress.
 const CONCURRENT_MESSAGES: usize = 32;
@@ -31,13 +31,13 @@ pub fn serve(root: Option<PathBuf>) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.context("cannot start the language server")?;
     runtime.block_on(async {
-        let (service, socket) = LspService::build(|client| Server::new(client, root))
-            .custom_method("brainbox/find", Server::find)
-            .custom_method("brainbox/next", Server::next)
-            .custom_method("brainbox/feedback", Server::feedback)
-            .custom_method("brainbox/didFocus", Server::did_focus)
-            .custom_method("brainbox/didChoose", Server::did_choose)
-            .custom_method(crate::frontend::json_rpc::REFUSAL, Server::refuse)
+        let (service, socket) = LspService::build(|client| LspServer::new(client, root))
+            .custom_method("brainbox/find", LspServer::find)
+            .custom_method("brainbox/next", LspServer::next)
+            .custom_method("brainbox/feedback", LspServer::feedback)
+            .custom_method("brainbox/didFocus", LspServer::did_focus)
+            .custom_method("brainbox/didChoose", LspServer::did_choose)
+            .custom_method(crate::frontend::json_rpc::REFUSAL, LspServer::refuse)
             .finish();
         tower_lsp_server::Server::new(intake::well_formed(tokio::io::stdin()), tokio::io::stdout(), socket)
             .concurrency_level(CONCURRENT_MESSAGES)

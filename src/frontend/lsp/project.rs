@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use tower_lsp_server::ls_types::Uri;
 
-use super::extension::{Found, Results};
+use super::extension::{ResultItem, Results};
 use super::uri;
 use crate::base::rel_path::RelPath;
 use crate::base::text::printable;
@@ -26,7 +26,7 @@ impl Project {
 
     pub fn present(&self, answer: &Answer) -> Results {
         let plain = |text: &String| printable(text.trim().replace('\t', " ").as_bytes());
-        let found = |hit: &Hit| Found {
+        let found = |hit: &Hit| ResultItem {
             uri: self.uri(&hit.path),
             path: hit.path.to_string(),
             line: hit.lines.map(|lines| lines.first),

@@ -66,9 +66,9 @@ impl Projects {
         path.as_str().split('/').all(|part| part != ".git").then_some((project, path))
     }
 
-    pub fn notice(&self, project: &Project, sign: EditorEvent) {
+    pub fn notice(&self, project: &Project, event: EditorEvent) {
         if let Some((_, learner)) = self.open.iter().find(|(open, _)| open.location.root == project.location.root) {
-            learner.notice(sign);
+            learner.notice(event);
         }
     }
 }

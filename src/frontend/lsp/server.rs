@@ -1,4 +1,4 @@
-//! Handles each of the editor's messages: a notification becomes a sign, and a request a question to the daemon.
+//! Handles each of the editor's messages: a notification becomes an event, and a request a question to the daemon.
 //!
 //! Handlers start in the order of their messages and interleave at each `await`. So no notification's handler awaits.
 
@@ -19,7 +19,9 @@ use tower_lsp_server::ls_types::{
 
 use super::activity::EditorEvent;
 use super::editor::{Editor, explain};
-use super::extension::{ChoiceParams, FeedbackParams, FindParams, FocusParams, Found, NextParams, Options, Results};
+use super::extension::{
+    ChoiceParams, FeedbackParams, FindParams, FocusParams, InitOptions, NextParams, ResultItem, Results,
+};
 use super::project::Project;
 use super::projects::Projects;
 use super::{standard, uri};
@@ -34,7 +36,7 @@ const SUGGESTIONS: usize = 3;
 /// The protocol's code for a valid request that failed.
 const REQUEST_FAILED: i64 = -32803;
 
-pub struct Server {
+pub struct LspServer {
     client: tower_lsp_server::Client,
     fixed_root: Option<PathBuf>,
     editor: OnceLock<Arc<Editor>>,
@@ -43,7 +45,7 @@ pub struct Server {
     searches: AtomicU64,
 }
 
-impl Server {
+impl LspServer {
     pub fn new(client: tower_lsp_server::Client, fixed_root: Option<PathBuf>) -> Self {
         Self { client, fixed_root, editor: OnceLock::new(), projects: Mutex::default(), searches: AtomicU64::new(0) }
     }
@@ -103,14 +105,14 @@ impl Server {
     }
 
     /// The files to offer beside this one. A failure is only logged: it would spoil the other servers' answers.
-    async fn suggestions(&self, uri: Uri) -> Vec<Found> {
+    async fn suggestions(&self, uri: Uri) -> Vec<ResultItem> {
         if self.locate(&uri).is_none() {
             return Vec::new();
         }
         self.quietly(self.next(NextParams { uri: Some(uri), limit: Some(SUGGESTIONS) }).await)
     }
 
-    fn quietly(&self, results: Result<Results>) -> Vec<Found> {
+    fn quietly(&self, results: Result<Results>) -> Vec<ResultItem> {
         if let (Err(error), Ok(editor)) = (&results, self.editor()) {
             editor.log(&anyhow::anyhow!(error.message.clone()));
         }
@@ -137,18 +139,18 @@ impl Server {
         self.projects.lock().locate(uri).map(|(project, path)| (project.clone(), path))
     }
 
-    /// Passes on a sign about a file, if that is in a workspace.
-    fn notice(&self, uri: &Uri, sign: impl FnOnce(RelPath) -> EditorEvent) {
+    /// Passes on an event about a file, if that is in a workspace.
+    fn notice(&self, uri: &Uri, event: impl FnOnce(RelPath) -> EditorEvent) {
         let projects = self.projects.lock();
         if let Some((project, path)) = projects.locate(uri) {
-            projects.notice(project, sign(path));
+            projects.notice(project, event(path));
         }
     }
 }
 
-impl LanguageServer for Server {
+impl LanguageServer for LspServer {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let options = params.initialization_options.as_ref().map(Options::deserialize).transpose();
+        let options = params.initialization_options.as_ref().map(InitOptions::deserialize).transpose();
         let options = options.map_err(|error| Error::invalid_params(format!("initializationOptions: {error}")))?;
         let editor = Editor::new(self.client.clone(), &params, options.unwrap_or_default());
         let capabilities = standard::capabilities(&self.editor.get_or_init(|| Arc::new(editor)).options);

@@ -8,13 +8,13 @@ use tower_lsp_server::ls_types::{
     WorkspaceSymbol,
 };
 
-use super::extension::{Found, Options};
+use super::extension::{InitOptions, ResultItem};
 
 /// Opens the file whose URI is its argument.
 pub const OPEN_COMMAND: &str = "brainbox.open";
 
 /// Nothing that the language's own server does is offered. Positions are in UTF-16, the protocol's default.
-pub fn capabilities(options: &Options) -> ServerCapabilities {
+pub fn capabilities(options: &InitOptions) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(TextDocumentSyncKind::INCREMENTAL),
@@ -47,7 +47,7 @@ pub fn capabilities(options: &Options) -> ServerCapabilities {
     }
 }
 
-pub fn symbol(found: Found) -> WorkspaceSymbol {
+pub fn symbol(found: ResultItem) -> WorkspaceSymbol {
     let start = Position::new(found.line.map_or(0, |line| line.saturating_sub(1)), 0);
     let (name, kind, container_name) = match found.symbol {
         Some(symbol) => (symbol, SymbolKind::OBJECT, Some(found.path)),
@@ -57,11 +57,11 @@ pub fn symbol(found: Found) -> WorkspaceSymbol {
     WorkspaceSymbol { name, kind, container_name, location, tags: None, data: None }
 }
 
-pub fn action(found: Found) -> CodeActionOrCommand {
+pub fn action(found: ResultItem) -> CodeActionOrCommand {
     open_command(format!("Open next file: {}", found.path), &found.uri).into()
 }
 
-pub fn lens(found: Found) -> CodeLens {
+pub fn lens(found: ResultItem) -> CodeLens {
     let command = open_command(format!("Next: {}", found.path), &found.uri);
     CodeLens { range: Range::default(), command: Some(command), data: None }
 }

@@ -11,10 +11,10 @@ use serde_json::Value;
 
 use crate::base::text::printable;
 use crate::frontend::agents::Agent;
-use crate::frontend::grep::{self, BadPattern, Case, Format, Layout, Matching, Remedy};
+use crate::frontend::grep::{self, BadPattern, CaseMode, Format, LineLayout, Matching, Remedy};
 use crate::frontend::render::{self, BYTES_PER_TOKEN};
 use crate::ipc::client::Client;
-use crate::protocol::{Answer, Asker, CallId, FindRequest, NextRequest, Report, ReportKind, Verdict};
+use crate::protocol::{Answer, Asker, CallId, FindRequest, NextRequest, Report, ReportKind, ReportedVerdict};
 use crate::workspace::location::Location;
 
 const DEFAULT_LIMIT: usize = 5;
@@ -97,30 +97,30 @@ pub fn grep(caller: &Caller, arguments: Value) -> Result<String> {
         globs: given(glob),
         matching: Matching {
             fixed_strings: literal == Some(true),
-            case: if ignore_case == Some(true) { Case::Insensitive } else { Case::Sensitive },
+            case: if ignore_case == Some(true) { CaseMode::Insensitive } else { CaseMode::Sensitive },
             ..Matching::default()
         },
         format: if files_only == Some(true) { Format::FilesWithMatches } else { Format::Lines },
-        layout: Layout {
+        layout: LineLayout {
             before: context.into(),
             after: context.into(),
             max_columns: Some(MAX_GREP_LINE_BYTES),
             max_columns_preview: true,
             // Agents show a tool's result on their terminal.
             escape_controls: true,
-            ..Layout::default()
+            ..LineLayout::default()
         },
         byte_limit: Some(room.saturating_sub(CUT_SHORT.len())),
         ..grep::Options::default()
     };
     let mut lines = Vec::new();
-    let tally = grep::search(&caller.location, &options, &mut lines).map_err(with_advice)?;
+    let totals = grep::search(&caller.location, &options, &mut lines).map_err(with_advice)?;
     let mut text = String::from_utf8_lossy(&lines).into_owned();
-    match tally.failures.len() {
-        _ if tally.is_cut_short => text.push_str(CUT_SHORT),
-        0 if tally.matched => {}
+    match totals.failures.len() {
+        _ if totals.is_cut_short => text.push_str(CUT_SHORT),
+        0 if totals.matched => {}
         0 => text.push_str("No matches."),
-        1 => write!(text, "({})", printable(tally.failures[0].as_bytes()))?,
+        1 => write!(text, "({})", printable(totals.failures[0].as_bytes()))?,
         unread => write!(text, "({unread} files could not be read)")?,
     }
     Ok(text.trim_end().to_owned())
@@ -151,7 +151,7 @@ pub fn next(caller: &Caller, arguments: Value) -> Result<String> {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct FeedbackArguments {
-    verdict: Verdict,
+    verdict: ReportedVerdict,
     path: PathBuf,
     query: Option<String>,
 }
@@ -159,9 +159,9 @@ struct FeedbackArguments {
 pub fn feedback(caller: &Caller, arguments: Value) -> Result<String> {
     let FeedbackArguments { verdict, path, query } = parse(arguments)?;
     let Asker { session, agent, .. } = caller.asker("feedback", query.as_deref().unwrap_or_default());
-    let act = ReportKind::Feedback { verdict, path: caller.location.name_of_file(&path)?, query: given(query).pop() };
+    let kind = ReportKind::Feedback { verdict, path: caller.location.name_of_file(&path)?, query: given(query).pop() };
     // The query is not repeated, since it may be someone else's words.
-    Ok(match Client::new(&caller.location).feedback(Report { session, agent, time: None, act })? {
+    Ok(match Client::new(&caller.location).feedback(Report { session, agent, time: None, kind })? {
         Some(_) => "Noted.".into(),
         None => "Noted for the file alone: no query is known for it, so give `query`.".into(),
     })

@@ -37,7 +37,7 @@ pub fn serve(root: Option<PathBuf>) -> Result<()> {
         let transport = AsyncRwTransport::new_server(input, tokio::io::stdout());
         // The intake has applied the limit, and may have made a message longer since.
         let transport = transport.with_max_line_length(usize::MAX);
-        match (Server { root }).serve(transport).await {
+        match (McpServer { root }).serve(transport).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error).context("the MCP handshake failed"),
@@ -48,11 +48,11 @@ pub fn serve(root: Option<PathBuf>) -> Result<()> {
     served
 }
 
-struct Server {
+struct McpServer {
     root: Option<PathBuf>,
 }
 
-impl ServerHandler for Server {
+impl ServerHandler for McpServer {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("brainbox", env!("CARGO_PKG_VERSION")))

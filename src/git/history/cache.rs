@@ -24,14 +24,14 @@ const MAX_BYTES: usize = 12 << 20;
 
 pub struct CommitCache {
     file: Option<PathBuf>,
-    entries: FxHashMap<String, Entry>,
+    entries: FxHashMap<String, CachedCommit>,
     /// Counts the requests.
     clock: u64,
     is_saved: bool,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct CachedCommit {
     commit: Arc<Commit>,
     /// False while its changes are unknown. They are asked for again, since a clone can be deepened.
     has_changes: bool,
@@ -85,7 +85,8 @@ impl CommitCache {
             return Ok(());
         }
         for commit in message::read_commits(root, &unknown)? {
-            self.entries.insert(commit.id.clone(), Entry { commit: commit.into(), has_changes: false, last_used: 0 });
+            self.entries
+                .insert(commit.id.clone(), CachedCommit { commit: commit.into(), has_changes: false, last_used: 0 });
             self.is_saved = false;
         }
         Ok(())
@@ -108,7 +109,7 @@ impl CommitCache {
 
     /// Drops the commits that were asked for longest ago, and of those the oldest.
     pub(super) fn evict(&mut self, max_bytes: usize) {
-        let mut entries: Vec<&Entry> = self.entries.values().collect();
+        let mut entries: Vec<&CachedCommit> = self.entries.values().collect();
         entries.sort_unstable_by_key(|entry| Reverse((entry.last_used, entry.commit.time)));
         let mut bytes = 0;
         let surplus = entries.into_iter().filter(|entry| {
@@ -144,14 +145,14 @@ fn size_of_commit(commit: &Commit) -> usize {
     size_of::<Commit>() + commit.id.len() + commit.subject.len() + commit.body.len() + changes
 }
 
-fn read_entries(file: &Path) -> Option<Vec<Entry>> {
+fn read_entries(file: &Path) -> Option<Vec<CachedCommit>> {
     let bytes = fs::read(file).ok()?;
     let (checksum, payload) = bytes.strip_prefix(MAGIC)?.split_first_chunk()?;
     (u64::from_le_bytes(*checksum) == xxh3_64(payload)).then(|| postcard::from_bytes(payload).ok())?
 }
 
 /// There is no `fsync`: what a crash tears fails its checksum, and is read from git again.
-fn write_entries(file: &Path, entries: Vec<&Entry>) -> Result<()> {
+fn write_entries(file: &Path, entries: Vec<&CachedCommit>) -> Result<()> {
     let payload = postcard::to_stdvec(&entries)?;
     // The name is fixed, so that the drafts of killed daemons do not pile up.
     let draft = file.with_extension("draft");

@@ -33,7 +33,7 @@ const DIFF_TREE: [&str; 10] = [
     "--ignore-submodules",
 ];
 
-struct Record {
+struct DiffRecord {
     change: FileChange,
     /// The old contents of a deleted file, or else the new.
     blob: BlobId,
@@ -59,7 +59,7 @@ pub fn read_changes(root: &Path, mut ids: &[&str], mut found: impl FnMut(&str, V
 }
 
 /// Each record is two fields: `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`, and the name.
-fn read_records(replies: &mut Replies) -> Result<Vec<Record>> {
+fn read_records(replies: &mut Replies) -> Result<Vec<DiffRecord>> {
     let mut records = Vec::new();
     while replies.fill_buf()?.starts_with(b":") {
         let (Some(details), Some(name)) = (read_field(replies)?, read_field(replies)?) else { break };
@@ -71,7 +71,7 @@ fn read_records(replies: &mut Replies) -> Result<Vec<Record>> {
             _ => continue,
         };
         if let (Some(path), Some(blob)) = (RelPath::from_bytes(&name), BlobId::from_hex(blob)) {
-            records.push(Record { change: FileChange { path, kind }, blob });
+            records.push(DiffRecord { change: FileChange { path, kind }, blob });
         }
     }
     Ok(records)
@@ -84,8 +84,8 @@ fn read_field(replies: &mut Replies) -> Result<Option<Vec<u8>>> {
 }
 
 /// Pairs deletions with additions, the surest evidence first.
-fn with_renames(mut records: Vec<Record>) -> Vec<FileChange> {
-    let name = |record: &Record| record.change.path.name().to_owned();
+fn with_renames(mut records: Vec<DiffRecord>) -> Vec<FileChange> {
+    let name = |record: &DiffRecord| record.change.path.name().to_owned();
     if records.iter().any(|record| record.change.kind == ChangeKind::Deleted) {
         pair(&mut records, |record| Some((record.blob, name(record))));
         pair(&mut records, |record| Some(record.blob).filter(|blob| !blob.is_of_empty_file()));
@@ -101,7 +101,7 @@ fn with_renames(mut records: Vec<Record>) -> Vec<FileChange> {
 }
 
 /// Makes a rename of each deletion and addition that share a key with each other and with no third.
-fn pair<K: Hash + Eq>(records: &mut Vec<Record>, key: impl Fn(&Record) -> Option<K>) {
+fn pair<K: Hash + Eq>(records: &mut Vec<DiffRecord>, key: impl Fn(&DiffRecord) -> Option<K>) {
     let mut groups: FxHashMap<K, (Vec<usize>, Vec<usize>)> = FxHashMap::default();
     for (at, record) in records.iter().enumerate() {
         match (&record.change.kind, key(record)) {

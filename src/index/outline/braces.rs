@@ -10,7 +10,7 @@ use super::indentation::indent_at;
 use super::languages::{Language, Layout};
 use super::literals::line_end;
 use super::mask::ByteSet;
-use super::statement::Scope;
+use super::statement::CodeScope;
 
 /// Brackets nested deeper than this are only counted.
 const MAX_FRAMES: usize = 128;
@@ -23,7 +23,7 @@ static BRACKETS_AND_COMMAS: ByteSet = ByteSet::new(b"()[]{}#;\n,");
 static BRACES: ByteSet = ByteSet::new(b"{}#");
 
 pub fn walk<'a>(text: &'a str, code: &[u8], language: &Language, builder: &mut Builder<'a>) {
-    let frame = Frame { scope: Scope::Top, opener: 0, depth: 0, indent: 0, is_indented: false, statement: None };
+    let frame = Frame { scope: CodeScope::Top, opener: 0, depth: 0, indent: 0, is_indented: false, statement: None };
     let (outer, conditionals) = (Vec::new(), Vec::new());
     let mut walker = Walker { text, code, language, builder, frame, outer, excess: 0, conditionals, line_start: 0 };
     let mut at = walker.start_line(0);
@@ -54,7 +54,7 @@ struct Walker<'a, 'w> {
 /// The inside of one pair of brackets, or the file.
 #[derive(Clone, Copy)]
 struct Frame {
-    scope: Scope,
+    scope: CodeScope,
     opener: u8,
     /// How many definitions enclose it.
     depth: u8,
@@ -63,16 +63,16 @@ struct Frame {
     /// Whether the statement that opened it was indented.
     is_indented: bool,
     /// Its current statement, if that was recognised, and the scope inside that.
-    statement: Option<(Pending, Scope)>,
+    statement: Option<(Pending, CodeScope)>,
 }
 
 impl Walker<'_, '_> {
     fn stops(&self) -> &'static ByteSet {
         match self.frame.scope {
-            Scope::Opaque if self.frame.opener == b'{' => &BRACES,
-            Scope::Opaque | Scope::Arguments => &BRACKETS,
-            Scope::List(_) => &BRACKETS_AND_COMMAS,
-            Scope::Top | Scope::Members | Scope::Body => &BRACKETS_AND_ENDS,
+            CodeScope::Opaque if self.frame.opener == b'{' => &BRACES,
+            CodeScope::Opaque | CodeScope::Arguments => &BRACKETS,
+            CodeScope::List(_) => &BRACKETS_AND_COMMAS,
+            CodeScope::Top | CodeScope::Members | CodeScope::Body => &BRACKETS_AND_ENDS,
         }
     }
 
@@ -134,7 +134,7 @@ impl Walker<'_, '_> {
 
     fn start_statement(&mut self, at: usize) -> usize {
         let Frame { scope, depth, .. } = self.frame;
-        if matches!(scope, Scope::Arguments | Scope::Opaque) || at > self.line_start + MAX_COLUMN {
+        if matches!(scope, CodeScope::Arguments | CodeScope::Opaque) || at > self.line_start + MAX_COLUMN {
             return at;
         }
         let at = at + self.code[at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')).count();
@@ -160,17 +160,17 @@ impl Walker<'_, '_> {
         }
         let parent = self.frame;
         let scope = match (opener, parent.statement) {
-            _ if parent.scope == Scope::Opaque => Scope::Opaque,
-            (b'{', Some((_, inner))) | (b'(', Some((Pending::Other, inner @ Scope::List(_)))) => inner,
-            (b'{', None) => Scope::Body,
-            _ => Scope::Arguments,
+            _ if parent.scope == CodeScope::Opaque => CodeScope::Opaque,
+            (b'{', Some((_, inner))) | (b'(', Some((Pending::Other, inner @ CodeScope::List(_)))) => inner,
+            (b'{', None) => CodeScope::Body,
+            _ => CodeScope::Arguments,
         };
         let frame = Frame {
             scope,
             opener,
             depth: parent.inner_depth(),
             indent: parent.indent,
-            is_indented: parent.indent > 0 || parent.scope == Scope::Opaque,
+            is_indented: parent.indent > 0 || parent.scope == CodeScope::Opaque,
             statement: None,
         };
         self.outer.push(std::mem::replace(&mut self.frame, frame));

@@ -7,21 +7,21 @@ use super::builder::{Builder, Pending};
 use super::cursor::Cursor;
 use super::languages::{Language, Layout};
 use super::literals::line_end;
-use super::statement::Scope;
+use super::statement::CodeScope;
 
 const TAB_WIDTH: usize = 8;
 
 /// A recognised statement that the lines so far have not ended.
-struct Block {
+struct OpenBlock {
     pending: Pending,
-    inner: Scope,
+    inner: CodeScope,
     indent: usize,
     /// Whether its closing `end` or `}` has come.
     is_closed: bool,
 }
 
 pub fn walk<'a>(text: &'a str, code: &[u8], language: &Language, builder: &mut Builder<'a>) {
-    let mut blocks: Vec<Block> = Vec::new();
+    let mut blocks: Vec<OpenBlock> = Vec::new();
     // The offset of the last byte of code so far.
     let mut last = 0;
     let mut next_line = 0;
@@ -42,13 +42,13 @@ pub fn walk<'a>(text: &'a str, code: &[u8], language: &Language, builder: &mut B
             while let Some(block) = blocks.pop_if(|block| !block.takes(cursor, indent, language.layout)) {
                 builder.end(block.pending, last);
             }
-            let scope = blocks.last().map_or(Scope::Top, |block| block.inner);
-            if scope != Scope::Opaque
+            let scope = blocks.last().map_or(CodeScope::Top, |block| block.inner);
+            if scope != CodeScope::Opaque
                 && let Ok(depth) = u8::try_from(blocks.len())
                 && let Some(statement) = (language.recognise)(&mut cursor, scope)
             {
                 let pending = statement.record(builder, first, depth);
-                blocks.push(Block { pending, inner: statement.inner, indent, is_closed: false });
+                blocks.push(OpenBlock { pending, inner: statement.inner, indent, is_closed: false });
             }
         }
         last = code[..end].trim_ascii_end().len() - 1;
@@ -68,7 +68,7 @@ pub fn indent_at(text: &str, start: usize) -> usize {
     text.as_bytes()[start..].iter().map_while(width).sum()
 }
 
-impl Block {
+impl OpenBlock {
     /// Whether the line belongs to this block.
     fn takes(&mut self, line: Cursor, indent: usize, layout: Layout) -> bool {
         if self.is_closed || indent != self.indent {
@@ -79,6 +79,6 @@ impl Block {
         matches!(line.peek(), b')' | b']' | b'}')
             || layout == Layout::End && line.sees("{")
             || matches!(word, "end" | "rescue" | "else" | "ensure" | "catch" | "after")
-            || self.inner == Scope::Members && matches!(word, "private" | "protected" | "public")
+            || self.inner == CodeScope::Members && matches!(word, "private" | "protected" | "public")
     }
 }

@@ -10,18 +10,18 @@ pub const STRING: u8 = 0x01;
 pub struct Literal {
     opener: &'static str,
     filler: u8,
-    extent: Extent,
+    extent: LiteralExtent,
 }
 
 /// Given the text and the offset of an opener, the bytes to blank, or `None` if the opener means something else here.
-pub type Extent = fn(&[u8], usize) -> Option<Range<usize>>;
+pub type LiteralExtent = fn(&[u8], usize) -> Option<Range<usize>>;
 
 impl Literal {
-    pub const fn comment(opener: &'static str, extent: Extent) -> Self {
+    pub const fn comment(opener: &'static str, extent: LiteralExtent) -> Self {
         Self { opener, filler: b' ', extent }
     }
 
-    pub const fn string(opener: &'static str, extent: Extent) -> Self {
+    pub const fn string(opener: &'static str, extent: LiteralExtent) -> Self {
         Self { opener, filler: STRING, extent }
     }
 }

@@ -5,7 +5,7 @@ use super::builder::{Builder, Pending};
 
 /// Where a statement stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
+pub enum CodeScope {
     /// In a file, module or namespace.
     Top,
     /// In a type.
@@ -21,33 +21,33 @@ pub enum Scope {
 }
 
 pub struct Statement<'a> {
-    role: Role<'a>,
+    role: StatementRole<'a>,
     /// The scope of the statements inside this one.
-    pub inner: Scope,
+    pub inner: CodeScope,
     /// A second type that the statement defines, as in `typedef struct name { … } alias;`.
     alias: Option<&'a str>,
 }
 
-enum Role<'a> {
+enum StatementRole<'a> {
     Definition(&'a str, Kind),
     Import,
     Anonymous,
 }
 
 impl<'a> Statement<'a> {
-    pub const IMPORT: Self = Self { role: Role::Import, inner: Scope::Opaque, alias: None };
+    pub const IMPORT: Self = Self { role: StatementRole::Import, inner: CodeScope::Opaque, alias: None };
 
     pub fn defines(name: &'a str, kind: Kind) -> Self {
-        let inner = if matches!(kind, Kind::Type | Kind::Block) { Scope::Members } else { Scope::Body };
-        Self { role: Role::Definition(name, kind), inner, alias: None }
+        let inner = if matches!(kind, Kind::Type | Kind::Block) { CodeScope::Members } else { CodeScope::Body };
+        Self { role: StatementRole::Definition(name, kind), inner, alias: None }
     }
 
     /// A statement that defines nothing itself, such as `extern "C" { … }`.
-    pub fn opens(inner: Scope) -> Self {
-        Self { role: Role::Anonymous, inner, alias: None }
+    pub fn opens(inner: CodeScope) -> Self {
+        Self { role: StatementRole::Anonymous, inner, alias: None }
     }
 
-    pub fn holding(self, inner: Scope) -> Self {
+    pub fn holding(self, inner: CodeScope) -> Self {
         Self { inner, ..self }
     }
 
@@ -58,9 +58,9 @@ impl<'a> Statement<'a> {
     /// Enters the statement, which starts at the offset `start`, in the outline.
     pub fn record(&self, builder: &mut Builder<'a>, start: usize, depth: u8) -> Pending {
         let pending = match self.role {
-            Role::Definition(name, kind) => builder.define(name, kind, depth),
-            Role::Import => builder.import(start),
-            Role::Anonymous => Pending::Other,
+            StatementRole::Definition(name, kind) => builder.define(name, kind, depth),
+            StatementRole::Import => builder.import(start),
+            StatementRole::Anonymous => Pending::Other,
         };
         if let Some(alias) = self.alias {
             builder.define(alias, Kind::Type, depth);

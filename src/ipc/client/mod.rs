@@ -13,7 +13,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use rustix::process::Signal;
 
 use super::lock::{self, Lock};
-use super::wire::{self, Call, Purpose};
+use super::wire::{self, Envelope, Purpose};
 use crate::engine::{Access, Engine};
 use crate::protocol::{Answer, Reply, Request, Status};
 use crate::workspace::location::Location;
@@ -66,7 +66,7 @@ impl Client {
         let is_query = matches!(request, Request::Find(_) | Request::Next(_) | Request::GrepFiles(_));
         let can_do_without = is_query && self.deadline.is_none();
         let patience = if can_do_without { OUT_OF_REACH_QUERY_LIMIT } else { OUT_OF_REACH_LIMIT };
-        let call = Call::new(&self.location.root, request);
+        let call = Envelope::new(&self.location.root, request);
         let frame = wire::encode(&call, wire::CALL_LIMIT)?;
         for _ in 0..if is_query { MAX_TRIES } else { 1 } {
             let mut connection = match self.reach(&frame, deadline, patience) {
@@ -90,7 +90,7 @@ impl Client {
     pub fn running(&self) -> Result<Option<Running>> {
         let deadline = Deadline::after(self.deadline);
         let Some(mut connection) = Connection::open(&self.location.state_dir, deadline)? else { return Ok(None) };
-        let frame = wire::encode(&Call::new(&self.location.root, Request::Status), wire::CALL_LIMIT)?;
+        let frame = wire::encode(&Envelope::new(&self.location.root, Request::Status), wire::CALL_LIMIT)?;
         if !connection.begin(Purpose::Look, &frame)? {
             return Ok(None);
         }

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{Client, WRONG_REPLY};
 use crate::base::rel_path::RelPath;
-use crate::protocol::insight::{Graph, Insight, InsightRequest, Inspection, Stats, Subject};
+use crate::protocol::insight::{Graph, Insight, InsightRequest, InspectSubject, Inspection, Stats};
 use crate::protocol::{
     Answer, Asker, CallId, FindRequest, Forget, Forgotten, GrepRequest, Hint, HookRequest, Map, Merged, NextRequest,
     Progress, Reply, Report, Request, Slept, Status,
@@ -108,7 +108,7 @@ impl Client {
         inside!(Reply::Status, self.request(Request::Status)?)
     }
 
-    pub fn inspect(&self, subject: Subject, limit: usize) -> Result<Inspection> {
+    pub fn inspect(&self, subject: InspectSubject, limit: usize) -> Result<Inspection> {
         inside!(Insight::Inspection, self.insight(InsightRequest::Inspect { subject, limit })?)
     }
 

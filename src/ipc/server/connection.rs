@@ -13,7 +13,7 @@ use tokio::net::UnixStream;
 use tokio::time::timeout;
 
 use super::Daemon;
-use crate::ipc::wire::{self, Call, Greeting, Header, Hello, Purpose, Response};
+use crate::ipc::wire::{self, Envelope, Greeting, Header, Hello, Purpose, Response};
 
 /// How long a client may take over sending one message.
 const SEND_LIMIT: Duration = Duration::from_secs(30);
@@ -58,13 +58,13 @@ fn greet(daemon: &Daemon, hello: Hello) -> Greeting {
 }
 
 /// Runs on a worker. A failure or a panic costs this request alone, and the client hears of it.
-fn answer(daemon: &Daemon, call: Result<Call>, stream: &std::os::unix::net::UnixStream) {
+fn answer(daemon: &Daemon, call: Result<Envelope>, stream: &std::os::unix::net::UnixStream) {
     let send = |response: Response| {
         { stream }
             .write_all(&wire::encode(&response, wire::RESPONSE_LIMIT)?)
             .map_err(|_| anyhow!("the client has gone"))
     };
-    let handle = |call: Call| daemon.engine.handle(&call.root(), call.request, &mut |reply| send(Ok(reply)));
+    let handle = |call: Envelope| daemon.engine.handle(&call.root(), call.request, &mut |reply| send(Ok(reply)));
     let last = catch_unwind(AssertUnwindSafe(|| call.and_then(handle)))
         .unwrap_or_else(|_| Err(anyhow!("the daemon met a bug; `brainbox status` says where its log is")));
     if let Err(error) = last.and_then(|reply| send(Ok(reply))) {

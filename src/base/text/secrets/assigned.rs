@@ -46,7 +46,7 @@ const KEYWORDS: &[&str] = &[
 const AUTH_SCHEMES: &[&str] = &["bearer", "basic", "token", "digest", "negotiate", "apikey"];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Link {
+enum Separator {
     /// `NAME=value`, as in a shell or an environment file.
     Environment,
     /// `name=value` or `--name value`.
@@ -84,29 +84,29 @@ fn secret_after(name: &[u8], folded: &str, rest: &[u8]) -> Option<Range<usize>> 
     if matches!(name, b"-u" | b"--user") {
         return login_password(rest);
     }
-    let (link, start) = link(name, rest)?;
-    let is_header = folded.ends_with("authorization") && link != Link::Prose;
+    let (separator, start) = separator(name, rest)?;
+    let is_header = folded.ends_with("authorization") && separator != Separator::Prose;
     let is_sure = SECRET_ENDINGS.iter().any(|ending| folded.ends_with(ending))
         || [&b"_PASS"[..], b"_PWD", b"Pwd"].iter().any(|ending| name.ends_with(ending));
     let is_bearer = folded == "bearer";
-    if !(is_header || is_sure || is_bearer || link != Link::Prose && is_hint(folded)) {
+    if !(is_header || is_sure || is_bearer || separator != Separator::Prose && is_hint(folded)) {
         return None;
     }
     if is_header && let Some(credentials) = after_scheme(&rest[start..]) {
         return Some(start + credentials.start..start + credentials.end);
     }
-    let (range, is_quoted) = value(rest, start, link);
+    let (range, is_quoted) = value(rest, start, separator);
     let value = &rest[range.clone()];
-    let is_secret = match link {
+    let is_secret = match separator {
         _ if is_reference(value) => false,
-        Link::Prose if folded.ends_with("password") && start > 1 => is_quoted || has_letter_and_digit(value),
-        Link::Prose => is_generated(value, if is_bearer { 6 } else { 16 }) || is_bearer && value.len() >= 20,
+        Separator::Prose if folded.ends_with("password") && start > 1 => is_quoted || has_letter_and_digit(value),
+        Separator::Prose => is_generated(value, if is_bearer { 6 } else { 16 }) || is_bearer && value.len() >= 20,
         _ if !is_sure => is_generated(value, 12),
         _ if is_quoted => true,
-        Link::Environment => true,
-        _ => !is_code(name, value, link) && !starts_sentence(value, &rest[range.end..], link, folded),
+        Separator::Environment => true,
+        _ => !is_code(name, value, separator) && !starts_sentence(value, &rest[range.end..], separator, folded),
     };
-    is_secret.then(|| if is_quoted { range } else { range.start..range.end + bare_len(&rest[range.end..], link) })
+    is_secret.then(|| if is_quoted { range } else { range.start..range.end + bare_len(&rest[range.end..], separator) })
 }
 
 fn is_hint(folded: &str) -> bool {
@@ -114,26 +114,26 @@ fn is_hint(folded: &str) -> bool {
 }
 
 /// How a value is tied to the name before `rest`, and where the value starts.
-fn link(name: &[u8], rest: &[u8]) -> Option<(Link, usize)> {
+fn separator(name: &[u8], rest: &[u8]) -> Option<(Separator, usize)> {
     let blanks = |at: usize| at + run(&rest[at..], |byte| byte == b' ' || byte == b'\t');
     let closers = run(rest, |byte| b"\\\"'`]".contains(&byte));
     let at = blanks(closers);
-    let (link, len) = match &rest[at..] {
+    let (separator, len) = match &rest[at..] {
         [b'=', b'=', ..] | [b':', b':', ..] => return None,
-        [b'=', b'>', ..] | [b':', b'=', ..] => (Link::Spaced, 2),
-        [b'=', ..] if at > closers => (Link::Spaced, 1),
-        [b'=', ..] if name.iter().any(u8::is_ascii_lowercase) => (Link::Tight, 1),
-        [b'=', ..] => (Link::Environment, 1),
+        [b'=', b'>', ..] | [b':', b'=', ..] => (Separator::Spaced, 2),
+        [b'=', ..] if at > closers => (Separator::Spaced, 1),
+        [b'=', ..] if name.iter().any(u8::is_ascii_lowercase) => (Separator::Tight, 1),
+        [b'=', ..] => (Separator::Environment, 1),
         [b':', ..] => match annotation_len(&rest[at..]) {
-            Some(len) => (Link::Spaced, len),
-            None => (Link::Colon, 1),
+            Some(len) => (Separator::Spaced, len),
+            None => (Separator::Colon, 1),
         },
         _ if at == closers => return None,
-        [b'i', b's', b' ' | b':', ..] => (Link::Prose, 3),
-        [first, ..] if name.starts_with(b"--") && *first != b'-' => (Link::Colon, 0),
-        _ => (Link::Prose, 0),
+        [b'i', b's', b' ' | b':', ..] => (Separator::Prose, 3),
+        [first, ..] if name.starts_with(b"--") && *first != b'-' => (Separator::Colon, 0),
+        _ => (Separator::Prose, 0),
     };
-    Some((link, blanks(at + len)))
+    Some((separator, blanks(at + len)))
 }
 
 /// The length of `: str =` in `password: str = "…"`.
@@ -144,13 +144,13 @@ fn annotation_len(text: &[u8]) -> Option<usize> {
 }
 
 /// The value at `start` without its quotes, and whether it had any.
-fn value(text: &[u8], start: usize, link: Link) -> (Range<usize>, bool) {
+fn value(text: &[u8], start: usize, separator: Separator) -> (Range<usize>, bool) {
     /// A value is judged by this much of it, which keeps the search linear.
     const SAMPLE_LEN: usize = 256;
     let rest = &text[start..];
     let prefix = usize::from(matches!(rest, [b'\\' | b'b' | b'r' | b'u' | b'@', b'"' | b'\'', ..]));
     let Some(&quote) = rest.get(prefix).filter(|byte| b"\"'`".contains(byte)) else {
-        return (start..start + bare_len(&rest[..rest.len().min(SAMPLE_LEN)], link), false);
+        return (start..start + bare_len(&rest[..rest.len().min(SAMPLE_LEN)], separator), false);
     };
     let is_triple = rest[prefix..].starts_with(&[quote; 3]);
     let opener = &rest[usize::from(prefix == 1 && rest[0] != b'\\')..prefix + if is_triple { 3 } else { 1 }];
@@ -162,13 +162,13 @@ fn value(text: &[u8], start: usize, link: Link) -> (Range<usize>, bool) {
     (start..end.min(text.len()), true)
 }
 
-fn bare_len(text: &[u8], link: Link) -> usize {
+fn bare_len(text: &[u8], separator: Separator) -> usize {
     // Passwords hold punctuation too, so it ends a value only before a space, or between the pairs of a query string.
     let ends_at = |at: usize| match text[at] {
         b'"' | b'\'' | b'`' => true,
-        b')' | b'}' if link == Link::Environment => false,
+        b')' | b'}' if separator == Separator::Environment => false,
         b',' | b';' | b')' | b'}' => text.get(at + 1).is_none_or(|b| b.is_ascii_whitespace() || b",;:)".contains(b)),
-        b'&' => link == Link::Tight && text.get(at + 1 + run(&text[at + 1..], is_name_byte)) == Some(&b'='),
+        b'&' => separator == Separator::Tight && text.get(at + 1 + run(&text[at + 1..], is_name_byte)) == Some(&b'='),
         byte => byte.is_ascii_whitespace(),
     };
     (0..text.len()).find(|&at| ends_at(at)).unwrap_or(text.len())
@@ -182,7 +182,7 @@ fn after_scheme(header: &[u8]) -> Option<Range<usize>> {
     if start == scheme_end || !is_one_of(&header[quotes..scheme_end], AUTH_SCHEMES) {
         return None;
     }
-    let end = start + bare_len(&header[start..], Link::Spaced);
+    let end = start + bare_len(&header[start..], Separator::Spaced);
     (!is_reference(&header[start..end])).then_some(start..end)
 }
 
@@ -191,7 +191,7 @@ fn login_password(rest: &[u8]) -> Option<Range<usize>> {
     let start = run(rest, |byte| b" =\"'".contains(&byte));
     let colon = start + run(&rest[start..], |byte| is_name_byte(byte) || b".@".contains(&byte));
     let password = rest[colon..].strip_prefix(b":").filter(|_| start > 0)?;
-    let password = &password[..bare_len(password, Link::Spaced)];
+    let password = &password[..bare_len(password, Separator::Spaced)];
     let is_group_id = password.iter().all(u8::is_ascii_digit);
     (!is_reference(password) && !is_group_id).then_some(colon + 1..colon + 1 + password.len())
 }
@@ -206,7 +206,7 @@ fn is_reference(value: &[u8]) -> bool {
 }
 
 /// Whether an unquoted value is an expression or a type.
-fn is_code(name: &[u8], value: &[u8], link: Link) -> bool {
+fn is_code(name: &[u8], value: &[u8], separator: Separator) -> bool {
     let value = &value[run(value, |byte| b"&*$@:".contains(&byte))..];
     let path_len = run(value, |byte| byte.is_ascii_alphabetic() || b"_.:->?!".contains(&byte));
     let (path, after) = value.split_at(path_len);
@@ -215,17 +215,17 @@ fn is_code(name: &[u8], value: &[u8], link: Link) -> bool {
         Some(b'(' | b'[' | b'<') => !path.is_empty(),
         Some(_) => false,
         None => {
-            let is_member = link != Link::Tight && !last.is_empty() && last.len() < path.len();
+            let is_member = separator != Separator::Tight && !last.is_empty() && last.len() < path.len();
             is_member || last.eq_ignore_ascii_case(name) || is_one_of(path, KEYWORDS)
         }
     }
 }
 
 /// Whether this is prose such as `token: fix the lexer`. A password is too likely to be a plain word for that.
-fn starts_sentence(value: &[u8], after: &[u8], link: Link, folded: &str) -> bool {
+fn starts_sentence(value: &[u8], after: &[u8], separator: Separator, folded: &str) -> bool {
     let is_word = value.len() < 16 && value.iter().all(|&byte| byte.is_ascii_alphabetic() || byte == b'-');
     let goes_on = matches!(after, [b' ', next, ..] if next.is_ascii_alphanumeric());
-    link == Link::Colon && is_word && goes_on && (!folded.contains("pass") || value.len() < 8)
+    separator == Separator::Colon && is_word && goes_on && (!folded.contains("pass") || value.len() < 8)
 }
 
 /// Whether the value looks like a machine's work: one piece, with digits among its letters.

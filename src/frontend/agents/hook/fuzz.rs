@@ -45,7 +45,7 @@ fn damaged_payloads() {
         let _ = (payload.session(), payload.dir(), payload.reply("hint"));
         check(
             reach
-                .note(payload.news(&root).map(|news| news.deeds).filter(|deeds| !deeds.is_empty()))
+                .note(payload.news(&root).map(|news| news.events).filter(|events| !events.is_empty()))
                 .unwrap_or_default(),
         );
     });

@@ -32,7 +32,7 @@ const TIME_LIMIT: Duration = Duration::from_millis(250);
 /// The daemon is given up on this much sooner, so that the journal can tell a slow daemon from slow input.
 const DAEMON_MARGIN: Duration = Duration::from_millis(15);
 /// A command or patch that touches more is a sweep, which says little about any file.
-const MAX_DEEDS: usize = 64;
+const MAX_EVENTS: usize = 64;
 
 /// Handles the event on stdin. `root` overrides the folder that the event names.
 pub fn run(agent: Agent, hints: Option<Hints>, root: Option<&Path>) -> ! {
@@ -103,18 +103,18 @@ impl Hook {
         let Some(location) = found.ok().filter(Location::is_enabled) else { return Ok(None) };
         let location = self.location.get_or_init(|| location);
         let Some(news) = payload.news(dir.as_deref().unwrap_or(&location.cwd)) else { return Ok(None) };
-        let deeds = if news.deeds.len() <= MAX_DEEDS { news.deeds } else { Vec::new() };
+        let events = if news.events.len() <= MAX_EVENTS { news.events } else { Vec::new() };
         let request = HookRequest {
             session: payload.session()?,
             agent: payload.agent.name().into(),
             fingerprint: xxhash_rust::xxh3::xxh3_64(&bytes),
-            acts: deeds.into_iter().filter_map(|deed| deed.into_act(location)).collect(),
+            kinds: events.into_iter().filter_map(|event| event.into_report_kind(location)).collect(),
             occasion: news.occasion.filter(|&occasion| self.allows(occasion, location)),
             call: news.call,
             patience: self.time_limit.saturating_sub(began.elapsed() + DAEMON_MARGIN),
         };
         // The start of a session starts the daemon, hints or not, so that it is ready for the first prompt.
-        if request.acts.is_empty() && request.call.is_none() && news.occasion != Some(Occasion::Start) {
+        if request.kinds.is_empty() && request.call.is_none() && news.occasion != Some(Occasion::Start) {
             return Ok(None);
         }
         let hints = Client::new(location).with_deadline(request.patience).hook(request)?;

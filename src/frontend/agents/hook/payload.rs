@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use crate::frontend::agents::fields::{items, message_text, text};
-use crate::frontend::agents::shell::Folder;
+use crate::frontend::agents::shell::WorkingDir;
 use crate::frontend::agents::tool_event::ToolEvent;
 use crate::frontend::agents::tools::{self, Ending, ToolCall};
 use crate::frontend::agents::{Agent, prompt, session_name};
@@ -21,7 +21,7 @@ pub struct Payload {
 /// What an event means to brainbox.
 #[derive(Debug, Default)]
 pub struct News {
-    pub deeds: Vec<ToolEvent>,
+    pub events: Vec<ToolEvent>,
     pub occasion: Option<Occasion>,
     pub call: Option<(Stage, CallId)>,
 }
@@ -80,7 +80,7 @@ impl Payload {
         let json = &self.json;
         let (name, input) = (json["tool_name"].as_str().unwrap_or_default(), &json["tool_input"]);
         let response = &json["tool_response"];
-        let folder = if self.agent == Agent::ClaudeCode { Folder::After(dir) } else { Folder::Before(dir) };
+        let folder = if self.agent == Agent::ClaudeCode { WorkingDir::After(dir) } else { WorkingDir::Before(dir) };
         let used = |result, ending| News::of_call(&ToolCall { name, input, result, ending, folder });
         Some(match self.event() {
             // A resumed conversation still holds its map.
@@ -110,7 +110,7 @@ impl Payload {
     /// The plugin passes on the arguments of each of its hooks as `input` and `output`, or as `event`.
     fn opencode_news(&self, dir: &Path) -> Option<News> {
         let (input, output) = (&self.json["input"], &self.json["output"]);
-        let folder = Folder::Before(dir);
+        let folder = WorkingDir::Before(dir);
         Some(match self.event() {
             "session.created" | "session.compacted" => News::of_start(),
             "chat.message" => News::of_prompt(&message_text(&output["parts"]), dir),
@@ -135,14 +135,14 @@ impl Payload {
         let json = &self.json;
         let (name, input) = (json["tool_name"].as_str().unwrap_or_default(), &json["tool_input"]);
         let used = |name, input, ending| {
-            News::of_call(&ToolCall { name, input, result: &Value::Null, ending, folder: Folder::Before(dir) })
+            News::of_call(&ToolCall { name, input, result: &Value::Null, ending, folder: WorkingDir::Before(dir) })
         };
         Some(match self.event() {
             "sessionStart" => News::of_start(),
             "beforeSubmitPrompt" => {
                 let mut news = News::of_prompt(json["prompt"].as_str()?, dir);
                 let files = items(&json["attachments"]).iter().filter(|attachment| attachment["type"] != "rule");
-                news.deeds.extend(files.flat_map(|file| used("Read", file, Ending::Finished("")).deeds));
+                news.events.extend(files.flat_map(|file| used("Read", file, Ending::Finished("")).events));
                 news
             }
             "postToolUse" => used(name, input, Ending::Finished("")),
@@ -165,7 +165,7 @@ impl News {
     }
 
     fn of_prompt(message: &str, dir: &Path) -> Self {
-        Self { deeds: prompt::deeds(message, dir), occasion: Some(Occasion::Prompt), call: None }
+        Self { events: prompt::events(message, dir), occasion: Some(Occasion::Prompt), call: None }
     }
 
     fn of_coming_call(name: &str, input: &Value) -> Option<Self> {
@@ -174,14 +174,14 @@ impl News {
 
     fn of_call(call: &ToolCall) -> Self {
         let id = tools::own_call(call.name, call.input);
-        let deeds = call.deeds();
-        let has_failed = deeds.iter().any(|deed| matches!(deed, ToolEvent::Error(_)));
+        let events = call.events();
+        let has_failed = events.iter().any(|event| matches!(event, ToolEvent::Error(_)));
         let occasion = Some(if has_failed { Occasion::Failure } else { Occasion::Use });
-        Self { deeds, occasion, call: id.map(|id| (Stage::After, id)) }
+        Self { events, occasion, call: id.map(|id| (Stage::After, id)) }
     }
 
     fn of_end() -> Self {
-        Self { deeds: vec![ToolEvent::End], ..Self::default() }
+        Self { events: vec![ToolEvent::End], ..Self::default() }
     }
 
     /// For an event whose reply does not reach the model.

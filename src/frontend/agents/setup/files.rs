@@ -17,13 +17,13 @@ const EXCLUDE_LABEL: &str = "# Added by `brainbox setup`\n";
 
 /// A settings file's text. A file that does not exist has an empty one.
 #[derive(Default)]
-pub struct Settings {
+pub struct SettingsFile {
     pub text: String,
     pub exists: bool,
     has_mark: bool,
 }
 
-impl Settings {
+impl SettingsFile {
     pub fn read(path: &Path) -> Result<Self> {
         match fs::metadata(path) {
             Ok(found) => ensure!(found.is_file(), "it is not a file"),
@@ -89,7 +89,7 @@ pub fn set_excluded(location: &Location, path: &Path, is_excluded: bool) -> Resu
         return Ok(());
     }
     let edit = || {
-        let old = Settings::read(&list)?;
+        let old = SettingsFile::read(&list)?;
         let entry = format!("{EXCLUDE_LABEL}/{}\n", name.as_str());
         let line_end = if old.text.is_empty() || old.text.ends_with('\n') { "" } else { "\n" };
         match (old.text.contains(&entry), is_excluded) {

@@ -2,8 +2,8 @@
 
 pub(super) mod files;
 pub(super) mod json;
-mod links;
 mod plugin;
+mod registrations;
 pub(super) mod toml;
 
 use std::env;
@@ -12,10 +12,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::find_program;
-use files::Settings;
-pub use links::{Launch, Link, Scope, links, main_work_tree};
+use files::SettingsFile;
+pub use registrations::{Launch, Registration, SetupScope, main_work_tree, registrations};
 
-/// What became of a link, or would in a dry run.
+/// What became of a registration, or would in a dry run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
     None,
@@ -26,60 +26,65 @@ pub enum Change {
 
 /// How settings name this program: by its bare name where that finds it, since that holds after an upgrade and on a
 /// teammate's machine.
-pub fn own_program(scope: Scope) -> Result<String> {
+pub fn own_program(scope: SetupScope) -> Result<String> {
     let own = env::current_exe().and_then(|own| own.canonicalize()).context("cannot find brainbox's own binary")?;
     let is_on_path = find_program("brainbox").is_some_and(|found| found.canonicalize().is_ok_and(|found| found == own));
-    if is_on_path || matches!(scope, Scope::Shared(_)) {
+    if is_on_path || matches!(scope, SetupScope::Shared(_)) {
         return Ok("brainbox".into());
     }
     own.to_str().map(str::to_owned).context("brainbox's path is not UTF-8: put it on the PATH")
 }
 
-pub fn add(link: &Link, scope: Scope, launch: &Launch, dry_run: bool) -> Result<Change> {
-    let old = Settings::read_for(scope.location(), &link.file)?;
-    let text = link.added_to(&old.text, launch)?;
-    let change = match link.program_in(&old.text)? {
+pub fn add(registration: &Registration, scope: SetupScope, launch: &Launch, dry_run: bool) -> Result<Change> {
+    let old = SettingsFile::read_for(scope.location(), &registration.file)?;
+    let text = registration.added_to(&old.text, launch)?;
+    let change = match registration.program_in(&old.text)? {
         _ if text == old.text => Change::None,
         Some(_) => Change::Updated,
         None => Change::Added,
     };
     if !dry_run {
         if change != Change::None {
-            old.write(&link.file, &text)?;
+            old.write(&registration.file, &text)?;
         }
         match scope {
-            Scope::Local(location) if !old.exists => files::set_excluded(location, &link.file, true)?,
-            Scope::Shared(location) => files::set_excluded(location, &link.file, false)?,
+            SetupScope::Local(location) if !old.exists => files::set_excluded(location, &registration.file, true)?,
+            SetupScope::Shared(location) => files::set_excluded(location, &registration.file, false)?,
             _ => {}
         }
     }
     Ok(change)
 }
 
-pub fn remove(link: &Link, scope: Scope, dry_run: bool) -> Result<Change> {
-    let old = Settings::read_for(scope.location(), &link.file)?;
-    let text = link.removed_from(&old.text)?;
+pub fn remove(registration: &Registration, scope: SetupScope, dry_run: bool) -> Result<Change> {
+    let old = SettingsFile::read_for(scope.location(), &registration.file)?;
+    let text = registration.removed_from(&old.text)?;
     if text == old.text {
         return Ok(Change::None);
     }
     if !dry_run {
         let is_spent = text.chars().all(|c| c.is_whitespace() || c == '{' || c == '}');
-        let is_someones = link.file.is_symlink() || (!text.is_empty() && is_tracked(link, scope));
+        let is_someones = registration.file.is_symlink() || (!text.is_empty() && is_tracked(registration, scope));
         if is_spent && !is_someones {
-            let keep =
-                scope.location().map(|location| location.root.clone()).filter(|root| link.file.starts_with(root));
-            files::delete(&link.file, keep.as_deref().or(link.file.parent()).unwrap_or(Path::new("/")))?;
+            let keep = scope
+                .location()
+                .map(|location| location.root.clone())
+                .filter(|root| registration.file.starts_with(root));
+            files::delete(
+                &registration.file,
+                keep.as_deref().or(registration.file.parent()).unwrap_or(Path::new("/")),
+            )?;
         } else {
-            old.write(&link.file, &text)?;
+            old.write(&registration.file, &text)?;
         }
-        if let Some(location) = scope.location().filter(|_| !link.file.exists()) {
-            files::set_excluded(location, &link.file, false)?;
+        if let Some(location) = scope.location().filter(|_| !registration.file.exists()) {
+            files::set_excluded(location, &registration.file, false)?;
         }
     }
     Ok(Change::Removed)
 }
 
-/// Whether the link's file is one that the team shares through git.
-pub fn is_tracked(link: &Link, scope: Scope) -> bool {
-    scope.location().is_some_and(|location| files::is_tracked(location, &link.file))
+/// Whether the registration's file is one that the team shares through git.
+pub fn is_tracked(registration: &Registration, scope: SetupScope) -> bool {
+    scope.location().is_some_and(|location| files::is_tracked(location, &registration.file))
 }

@@ -12,9 +12,9 @@ mod tests;
 
 use std::path::{Component, Path, PathBuf};
 
-use super::tool_event::{Span, ToolEvent};
+use super::tool_event::{Portion, ToolEvent};
 use programs::Stream;
-use scope::{Scope, UNKNOWN, is_known};
+use scope::{ShellScope, UNKNOWN, is_known};
 use syntax::{Body, Input, Joint, Step};
 
 const MAX_SCRIPT_BYTES: usize = 256 << 10;
@@ -24,7 +24,7 @@ const MAX_SHELL_DEPTH: usize = 4;
 
 /// The folder that a client names along with a command.
 #[derive(Clone, Copy, Debug)]
-pub enum Folder<'a> {
+pub enum WorkingDir<'a> {
     /// Where the command started.
     Before(&'a Path),
     /// Where the shell stood once it was done, as Claude Code reports it.
@@ -33,25 +33,26 @@ pub enum Folder<'a> {
 
 /// The reads, searches, edits and moves of `script`. If it `failed`, a change that the failure may have kept from
 /// happening is left out.
-pub fn deeds(script: &str, folder: Folder, failed: bool) -> Vec<ToolEvent> {
-    let scope = Scope { dir: Some(PathBuf::new()), ..Scope::default() };
-    let mut shell = Shell { scope, deeds: Vec::new(), drafts: Vec::new(), failed, steps_left: MAX_STEPS, depth: 0 };
+pub fn events(script: &str, folder: WorkingDir, failed: bool) -> Vec<ToolEvent> {
+    let scope = ShellScope { dir: Some(PathBuf::new()), ..ShellScope::default() };
+    let mut shell = Shell { scope, events: Vec::new(), drafts: Vec::new(), failed, steps_left: MAX_STEPS, depth: 0 };
     shell.script(script, Doubt { may_not_have_run: false, is_last: true });
     let start = match (folder, &shell.scope.dir) {
-        (Folder::Before(start), _) => Some(start.to_owned()),
-        (Folder::After(end), Some(route)) => start_of(route, end),
-        (Folder::After(_), None) => None,
+        (WorkingDir::Before(start), _) => Some(start.to_owned()),
+        (WorkingDir::After(end), Some(route)) => start_of(route, end),
+        (WorkingDir::After(_), None) => None,
     };
-    let is_placed = |deed: &ToolEvent| match deed {
+    let is_placed = |event: &ToolEvent| match event {
         ToolEvent::Read(path, _) | ToolEvent::Edit(path, _) | ToolEvent::PossibleEdit(path) => is_known(path),
         ToolEvent::Move(from, to) => is_known(from) && is_known(to),
         ToolEvent::Grep(text) | ToolEvent::Search(text) => !text.contains(UNKNOWN),
         _ => true,
     };
     let start = start.unwrap_or_else(|| UNKNOWN.to_string().into());
-    let mut deeds: Vec<ToolEvent> = shell.deeds.into_iter().map(|deed| deed.under(&start)).filter(is_placed).collect();
-    deeds.dedup();
-    deeds
+    let mut events: Vec<ToolEvent> =
+        shell.events.into_iter().map(|event| event.under(&start)).filter(is_placed).collect();
+    events.dedup();
+    events
 }
 
 /// One word that a shell takes literally.
@@ -63,15 +64,17 @@ pub fn quoted(word: &str) -> String {
 /// The words of the first command in `script`.
 pub fn first_command(script: &str) -> Vec<String> {
     match syntax::parse(script).first() {
-        Some(Step { body: Body::Command(words), .. }) => words.iter().map(|w| Scope::default().expand(w)).collect(),
+        Some(Step { body: Body::Command(words), .. }) => {
+            words.iter().map(|w| ShellScope::default().expand(w)).collect()
+        }
         _ => Vec::new(),
     }
 }
 
 struct Shell {
-    scope: Scope,
+    scope: ShellScope,
     /// Paths are absolute, or relative to the folder in which the script started.
-    deeds: Vec<ToolEvent>,
+    events: Vec<ToolEvent>,
     /// The files that a `>` has filled. To move one is to write its target.
     drafts: Vec<PathBuf>,
     failed: bool,
@@ -81,7 +84,7 @@ struct Shell {
 
 /// What a step leaves for the next. The default is that of an unknown program.
 #[derive(Default)]
-struct Outcome {
+struct StepOutcome {
     output: Stream,
     /// Whether it can be counted on to have succeeded.
     is_reliable: bool,
@@ -134,24 +137,24 @@ impl Shell {
                 Some(Input::File(file)) => self.scope.file(file).map_or(Stream::Foreign, Stream::of_file),
                 None => stream,
             };
-            let known = self.deeds.len();
-            Outcome { output: stream, is_reliable } = self.body(&step.body, input, doubt);
+            let known = self.events.len();
+            StepOutcome { output: stream, is_reliable } = self.body(&step.body, input, doubt);
             if let Some(output) = &step.output {
                 // What a group of commands printed went to the file, and not to the agent.
-                self.deeds.extract_if(known.., |deed| matches!(deed, ToolEvent::Read(..))).for_each(drop);
+                self.events.extract_if(known.., |event| matches!(event, ToolEvent::Read(..))).for_each(drop);
                 let file = self.scope.file(&output.file).filter(|_| has_run);
                 if let (Some(file), Stream::Text(text), false) = (&file, &stream, output.appends) {
                     self.scope.texts.insert(file.clone(), text.as_str().into());
                 }
                 self.drafts.extend(file.clone().filter(|_| !output.appends));
-                self.deeds.extend(file.and_then(|file| programs::written(file, &stream, output.appends)));
+                self.events.extend(file.and_then(|file| programs::written(file, &stream, output.appends)));
                 stream = Stream::Foreign;
             }
         }
         if let Stream::Files(parts) = stream
             && has_run
         {
-            self.deeds.extend(parts.into_iter().map(|(path, span)| ToolEvent::Read(path, span)));
+            self.events.extend(parts.into_iter().map(|(path, portion)| ToolEvent::Read(path, portion)));
         }
         if let Some(outside) = outside {
             self.scope = outside;
@@ -159,7 +162,7 @@ impl Shell {
         is_reliable
     }
 
-    fn body(&mut self, body: &Body, input: Stream, doubt: Doubt) -> Outcome {
+    fn body(&mut self, body: &Body, input: Stream, doubt: Doubt) -> StepOutcome {
         match body {
             Body::Command(words) => {
                 let words: Vec<String> = words.iter().map(|word| self.scope.expand(word)).collect();
@@ -167,7 +170,7 @@ impl Shell {
             }
             Body::Assignment(name, value) => {
                 self.scope.variables.insert(name.clone(), self.scope.expand(value));
-                return Outcome { output: Stream::Foreign, is_reliable: true };
+                return StepOutcome { output: Stream::Foreign, is_reliable: true };
             }
             Body::Group(steps) => self.steps(steps, doubt),
             Body::Subshell(steps) => self.apart(|shell| shell.steps(steps, doubt)),
@@ -182,13 +185,13 @@ impl Shell {
             }
             Body::Conditional(steps) => self.pass_over(steps),
         }
-        Outcome::default()
+        StepOutcome::default()
     }
 
-    fn command(&mut self, words: &[String], input: Stream, doubt: Doubt) -> Outcome {
-        let Some((program, arguments)) = words.split_first() else { return Outcome::default() };
+    fn command(&mut self, words: &[String], input: Stream, doubt: Doubt) -> StepOutcome {
+        let Some((program, arguments)) = words.split_first() else { return StepOutcome::default() };
         let name = program.rsplit('/').next().unwrap_or_default();
-        let mut outcome = Outcome::default();
+        let mut outcome = StepOutcome::default();
         match (name, arguments) {
             ("cd" | "pushd" | "popd", _) => {
                 let target = arguments.iter().find(|word| !word.starts_with('-'));
@@ -228,7 +231,7 @@ impl Shell {
         outcome
     }
 
-    fn subcommand(&mut self, name: &str, arguments: &[String], input: Stream, doubt: Doubt) -> Outcome {
+    fn subcommand(&mut self, name: &str, arguments: &[String], input: Stream, doubt: Doubt) -> StepOutcome {
         let mut words: Vec<String> = arguments.iter().skip_while(|word| word.starts_with("--")).cloned().collect();
         if let Some(first) = words.first_mut() {
             *first = format!("{name} {first}");
@@ -236,19 +239,19 @@ impl Shell {
         self.program(&words, input, doubt)
     }
 
-    fn program(&mut self, words: &[String], input: Stream, doubt: Doubt) -> Outcome {
-        let Some((program, arguments)) = words.split_first() else { return Outcome::default() };
+    fn program(&mut self, words: &[String], input: Stream, doubt: Doubt) -> StepOutcome {
+        let Some((program, arguments)) = words.split_first() else { return StepOutcome::default() };
         let name = program.rsplit('/').next().unwrap_or_default();
         let effect = programs::effect(name, arguments, input, &self.scope);
         let is_doubted = self.failed && (doubt.may_not_have_run || doubt.is_last);
-        let stands = |deed: &ToolEvent| !is_doubted || !matches!(deed, ToolEvent::Edit(..) | ToolEvent::Move(..));
-        for deed in effect.deeds.into_iter().filter(stands) {
-            self.deeds.push(match deed {
-                ToolEvent::Move(from, to) if self.drafts.contains(&from) => ToolEvent::Edit(to, Span::Whole),
+        let stands = |event: &ToolEvent| !is_doubted || !matches!(event, ToolEvent::Edit(..) | ToolEvent::Move(..));
+        for event in effect.events.into_iter().filter(stands) {
+            self.events.push(match event {
+                ToolEvent::Move(from, to) if self.drafts.contains(&from) => ToolEvent::Edit(to, Portion::Whole),
                 other => other,
             });
         }
-        Outcome { output: effect.output, is_reliable: effect.is_reliable }
+        StepOutcome { output: effect.output, is_reliable: effect.is_reliable }
     }
 
     /// Steps that may not have run teach nothing, and make unknown whatever they would have changed.

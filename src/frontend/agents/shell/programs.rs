@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::arguments::Arguments;
 use super::ranges;
-use super::scope::Scope;
+use super::scope::ShellScope;
 use crate::frontend::agents::patch;
-use crate::frontend::agents::tool_event::{Span, ToolEvent};
+use crate::frontend::agents::tool_event::{Portion, ToolEvent};
 
 /// A search that names more files than this is a sweep, and no look at any one of them.
 const MAX_FILES_IN_A_LOOK: usize = 3;
@@ -36,31 +36,31 @@ pub enum Stream {
     /// Text that the script spells out.
     Text(String),
     /// Parts of files, which the agent reads if they reach the end of the pipeline.
-    Files(Vec<(PathBuf, Span)>),
+    Files(Vec<(PathBuf, Portion)>),
 }
 
 impl Stream {
     pub fn of_file(path: PathBuf) -> Self {
-        Self::Files(vec![(path, Span::Whole)])
+        Self::Files(vec![(path, Portion::Whole)])
     }
 }
 
 /// What one command did.
 #[derive(Default)]
 pub struct Effect {
-    pub deeds: Vec<ToolEvent>,
+    pub events: Vec<ToolEvent>,
     pub output: Stream,
     /// Whether it can be counted on to succeed when its files exist. A search that finds nothing fails.
     pub is_reliable: bool,
 }
 
-pub fn effect(name: &str, words: &[String], input: Stream, scope: &Scope) -> Effect {
-    let call = Call { words, input, scope };
+pub fn effect(name: &str, words: &[String], input: Stream, scope: &ShellScope) -> Effect {
+    let call = Invocation { words, input, scope };
     match name {
-        "cat" | "less" | "more" => call.show(&Arguments::split(words, "").operands, &[Span::Whole]),
-        "nl" => call.show(&Arguments::split(words, "b d f h i l n s v w").operands, &[Span::Whole]),
+        "cat" | "less" | "more" => call.show(&Arguments::split(words, "").operands, &[Portion::Whole]),
+        "nl" => call.show(&Arguments::split(words, "b d f h i l n s v w").operands, &[Portion::Whole]),
         "bat" | "batcat" => call.bat(),
-        "cut" => call.show(&Arguments::split(words, "b c d f").operands, &[Span::Whole]),
+        "cut" => call.show(&Arguments::split(words, "b c d f").operands, &[Portion::Whole]),
         "head" => call.end(ranges::head),
         "tail" => call.end(ranges::tail),
         "sed" | "gsed" => call.sed(),
@@ -92,60 +92,60 @@ pub fn written(path: PathBuf, content: &Stream, appends: bool) -> Option<ToolEve
     match content {
         _ if path.starts_with("/dev") => None,
         Stream::Foreign if is_capture => None,
-        Stream::Text(text) if appends => Some(ToolEvent::Edit(path, Span::Text(text.clone()))),
-        _ => Some(ToolEvent::Edit(path, Span::Whole)),
+        Stream::Text(text) if appends => Some(ToolEvent::Edit(path, Portion::Text(text.clone()))),
+        _ => Some(ToolEvent::Edit(path, Portion::Whole)),
     }
 }
 
-struct Call<'a> {
+struct Invocation<'a> {
     words: &'a [String],
     input: Stream,
-    scope: &'a Scope,
+    scope: &'a ShellScope,
 }
 
-impl Call<'_> {
+impl Invocation<'_> {
     fn paths(&self, operands: &[&str]) -> Vec<PathBuf> {
         operands.iter().filter_map(|operand| self.scope.place(operand)).collect()
     }
 
-    /// A filter that passes on `spans` of the files named, or else of its input.
-    fn show(self, operands: &[&str], spans: &[Span]) -> Effect {
+    /// A filter that passes on `portions` of the files named, or else of its input.
+    fn show(self, operands: &[&str], portions: &[Portion]) -> Effect {
         let parts = match self.input {
             _ if operands.iter().any(|&operand| operand != "-") => {
-                self.paths(operands).into_iter().map(|path| (path, Span::Whole)).collect()
+                self.paths(operands).into_iter().map(|path| (path, Portion::Whole)).collect()
             }
             // The lines of several parts are numbered as one stream, so a range says nothing about any one of them.
-            Stream::Files(parts) if parts.len() > 1 && spans != [Span::Whole] => {
-                let parts = parts.into_iter().map(|(path, _)| (path, Span::Unknown));
+            Stream::Files(parts) if parts.len() > 1 && portions != [Portion::Whole] => {
+                let parts = parts.into_iter().map(|(path, _)| (path, Portion::Unknown));
                 return reliable(Vec::new(), Stream::Files(parts.collect()));
             }
             Stream::Files(parts) => parts,
             other => return reliable(Vec::new(), other),
         };
-        let narrowed = |(path, outer): &(PathBuf, Span)| -> Vec<_> {
-            spans.iter().map(|inner| (path.clone(), ranges::within(outer, inner))).collect()
+        let narrowed = |(path, outer): &(PathBuf, Portion)| -> Vec<_> {
+            portions.iter().map(|inner| (path.clone(), ranges::within(outer, inner))).collect()
         };
         reliable(Vec::new(), Stream::Files(parts.iter().flat_map(narrowed).collect()))
     }
 
-    fn edit(&self, operands: &[&str], spans: &[Span]) -> Effect {
-        let edits = self.paths(operands).into_iter().flat_map(|path| patch::edits(path, spans.to_vec()));
+    fn edit(&self, operands: &[&str], portions: &[Portion]) -> Effect {
+        let edits = self.paths(operands).into_iter().flat_map(|path| patch::edits(path, portions.to_vec()));
         reliable(edits.collect(), Stream::Foreign)
     }
 
     /// `head` or `tail`.
-    fn end(self, span_of: fn(&str) -> Span) -> Effect {
+    fn end(self, span_of: fn(&str) -> Portion) -> Effect {
         let arguments = Arguments::split(self.words, "n c lines bytes");
         let count = arguments.values("n lines NUMBER").pop().unwrap_or("10");
-        let span = if arguments.has("c bytes") { Span::Unknown } else { span_of(count) };
-        self.show(&arguments.operands, &[span])
+        let portion = if arguments.has("c bytes") { Portion::Unknown } else { span_of(count) };
+        self.show(&arguments.operands, &[portion])
     }
 
     fn bat(self) -> Effect {
         let arguments = Arguments::split(self.words, "r l H line-range language style theme color paging");
         let range = arguments.values("r line-range").pop().map(|range| format!("{}p", range.replace(':', ",")));
-        let spans = range.map_or(Some(vec![Span::Whole]), |range| ranges::sed_addresses(&range));
-        self.show(&arguments.operands, &spans.unwrap_or(vec![Span::Unknown]))
+        let portions = range.map_or(Some(vec![Portion::Whole]), |range| ranges::sed_addresses(&range));
+        self.show(&arguments.operands, &portions.unwrap_or(vec![Portion::Unknown]))
     }
 
     fn sed(self) -> Effect {
@@ -153,25 +153,25 @@ impl Call<'_> {
         // BSD's `-i` takes the backup's suffix as a word of its own, which is nearly always empty.
         arguments.operands.retain(|operand| !operand.is_empty());
         let script = arguments.take_scripts("e f expression file").join("\n");
-        let spans = ranges::sed_addresses(&script);
+        let portions = ranges::sed_addresses(&script);
         if arguments.has("i in-place") {
-            return self.edit(&arguments.operands, &spans.unwrap_or_default());
+            return self.edit(&arguments.operands, &portions.unwrap_or_default());
         }
-        let spans = match script.strip_suffix('q') {
-            _ if arguments.has("n quiet silent") => spans,
+        let portions = match script.strip_suffix('q') {
+            _ if arguments.has("n quiet silent") => portions,
             Some(count) => Some(vec![ranges::head(count)]),
             None => None,
         };
-        self.show(&arguments.operands, &spans.unwrap_or(vec![Span::Unknown]))
+        self.show(&arguments.operands, &portions.unwrap_or(vec![Portion::Unknown]))
     }
 
     fn awk(self) -> Effect {
         let mut arguments = Arguments::split(self.words, "F f i v");
-        let span = arguments.take_scripts("f").first().and_then(|program| ranges::awk_condition(program));
+        let portion = arguments.take_scripts("f").first().and_then(|program| ranges::awk_condition(program));
         if arguments.values("i").contains(&"inplace") {
             return self.edit(&arguments.operands, &[]);
         }
-        self.show(&arguments.operands, &[span.unwrap_or(Span::Unknown)])
+        self.show(&arguments.operands, &[portion.unwrap_or(Portion::Unknown)])
     }
 
     fn perl(self) -> Effect {
@@ -189,7 +189,7 @@ impl Call<'_> {
         let is_sifting = arguments.operands.is_empty() && matches!(self.input, Stream::Foreign | Stream::Text(_));
         let mut effect = searched(patterns.into_iter().filter(|_| !is_sifting && !arguments.has("v invert-match")));
         let shows_lines = !arguments.has("c l L q count files-with-matches files-without-match quiet");
-        effect.output = match self.show(&arguments.operands, &[Span::Unknown]).output {
+        effect.output = match self.show(&arguments.operands, &[Portion::Unknown]).output {
             Stream::Files(parts) if shows_lines && parts.len() <= MAX_FILES_IN_A_LOOK => Stream::Files(parts),
             _ => Stream::Foreign,
         };
@@ -210,7 +210,7 @@ impl Call<'_> {
         }
         let mut found = searched((0..self.words.len()).filter(is_wanted_name).map(|at| word(at + 1)));
         if let Some((name, words)) = command.filter(|(name, _)| *name != "find") {
-            found.deeds.extend(effect(name, words, Stream::Nothing, self.scope).deeds);
+            found.events.extend(effect(name, words, Stream::Nothing, self.scope).events);
         }
         found
     }
@@ -226,9 +226,9 @@ impl Call<'_> {
         let mut arguments = Arguments::split(self.words, "t S target-directory suffix");
         let target = arguments.values("t target-directory").pop().or_else(|| arguments.operands.pop());
         let Some(to) = target.and_then(|target| self.scope.place(target)) else { return Effect::default() };
-        let deed =
-            |from| if moves { ToolEvent::Move(from, to.clone()) } else { ToolEvent::Edit(to.clone(), Span::Whole) };
-        reliable(self.paths(&arguments.operands).into_iter().map(deed).collect(), Stream::Foreign)
+        let event =
+            |from| if moves { ToolEvent::Move(from, to.clone()) } else { ToolEvent::Edit(to.clone(), Portion::Whole) };
+        reliable(self.paths(&arguments.operands).into_iter().map(event).collect(), Stream::Foreign)
     }
 
     fn patch(self) -> Effect {
@@ -241,12 +241,12 @@ impl Call<'_> {
             _ => self.scope.place(named).and_then(|path| self.scope.written(&path)).unwrap_or(named),
         };
         let place = |path: &Path| self.scope.place(path.to_str()?);
-        let placed = |deed| match deed {
-            ToolEvent::Edit(path, span) => Some(ToolEvent::Edit(place(&path)?, span)),
+        let placed = |event| match event {
+            ToolEvent::Edit(path, portion) => Some(ToolEvent::Edit(place(&path)?, portion)),
             ToolEvent::Move(from, to) => Some(ToolEvent::Move(place(&from)?, place(&to)?)),
             _ => None,
         };
-        Effect { deeds: patch::deeds(text).into_iter().filter_map(placed).collect(), ..Effect::default() }
+        Effect { events: patch::events(text).into_iter().filter_map(placed).collect(), ..Effect::default() }
     }
 
     /// A program in another language cannot be followed. If it writes at all, it may have written the files it names.
@@ -261,7 +261,7 @@ impl Call<'_> {
         let is_file_name =
             |text: &&str| text.contains('.') && text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
         let names: Vec<&str> = source.split(['\'', '"']).filter(is_file_name).take(MAX_NAMES_IN_A_PROGRAM).collect();
-        Effect { deeds: self.paths(&names).into_iter().map(ToolEvent::PossibleEdit).collect(), ..Effect::default() }
+        Effect { events: self.paths(&names).into_iter().map(ToolEvent::PossibleEdit).collect(), ..Effect::default() }
     }
 
     /// `brainbox find`. With a session of its own it has told brainbox everything already.
@@ -273,17 +273,17 @@ impl Call<'_> {
             (["-"], _) => return Effect::default(),
             (words, _) => words.join(" "),
         };
-        Effect { deeds: vec![ToolEvent::Search(query)], ..Effect::default() }
+        Effect { events: vec![ToolEvent::Search(query)], ..Effect::default() }
     }
 }
 
-fn reliable(deeds: Vec<ToolEvent>, output: Stream) -> Effect {
-    Effect { deeds, output, is_reliable: true }
+fn reliable(events: Vec<ToolEvent>, output: Stream) -> Effect {
+    Effect { events, output, is_reliable: true }
 }
 
 fn searched<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Effect {
     Effect {
-        deeds: patterns.into_iter().filter_map(ToolEvent::grep).collect(),
+        events: patterns.into_iter().filter_map(ToolEvent::grep).collect(),
         output: Stream::Names,
         is_reliable: false,
     }

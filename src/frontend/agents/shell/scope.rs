@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::syntax::{Piece, Word};
+use super::syntax::{Word, WordPiece};
 use crate::frontend::agents::tool_event::joined;
 
 /// Stands for text that only running the script would tell. No real argument can hold it.
@@ -13,7 +13,7 @@ pub const UNKNOWN: char = '\0';
 const MAX_VALUE_BYTES: usize = 4096;
 
 #[derive(Clone, Default)]
-pub struct Scope {
+pub struct ShellScope {
     /// Absolute, or relative to where the script started. None after a `cd` to somewhere unknown.
     pub dir: Option<PathBuf>,
     pub variables: HashMap<String, String>,
@@ -21,13 +21,15 @@ pub struct Scope {
     pub texts: HashMap<PathBuf, Rc<str>>,
 }
 
-impl Scope {
+impl ShellScope {
     pub fn expand(&self, word: &Word) -> String {
-        let value = |piece: &Piece| match piece {
-            Piece::Text(text) => Some(text.clone()),
-            Piece::Variable(name) if name == "HOME" => std::env::var(name).ok(),
-            Piece::Variable(name) => self.variables.get(name).filter(|value| value.len() < MAX_VALUE_BYTES).cloned(),
-            Piece::Unknown => None,
+        let value = |piece: &WordPiece| match piece {
+            WordPiece::Text(text) => Some(text.clone()),
+            WordPiece::Variable(name) if name == "HOME" => std::env::var(name).ok(),
+            WordPiece::Variable(name) => {
+                self.variables.get(name).filter(|value| value.len() < MAX_VALUE_BYTES).cloned()
+            }
+            WordPiece::Unknown => None,
         };
         word.iter().map(|piece| value(piece).unwrap_or_else(|| UNKNOWN.to_string())).collect()
     }

@@ -57,10 +57,10 @@ pub struct Output {
     pub appends: bool,
 }
 
-pub type Word = Vec<Piece>;
+pub type Word = Vec<WordPiece>;
 
 #[derive(Debug)]
-pub enum Piece {
+pub enum WordPiece {
     Text(String),
     Variable(String),
     /// Only running something would tell.
@@ -129,7 +129,7 @@ impl<'a> Flattener<'a> {
                 let name = self.text(node.child_by_field_name("name")?).to_owned();
                 let is_plain = node.child(1).is_some_and(|operator| operator.kind() == "=");
                 let value = node.child_by_field_name("value").filter(|_| is_plain);
-                self.push(Body::Assignment(name, value.map_or(vec![Piece::Unknown], |value| self.word(value))));
+                self.push(Body::Assignment(name, value.map_or(vec![WordPiece::Unknown], |value| self.word(value))));
             }
             "subshell" => self.push(Body::Subshell(self.inner(node, depth)?)),
             "compound_statement" => self.push(Body::Group(self.inner(node, depth)?)),
@@ -236,15 +236,15 @@ impl<'a> Flattener<'a> {
             "command_name" | "concatenation" => return children(node).into_iter().flat_map(|n| self.word(n)).collect(),
             "string" => return self.quoted(node),
             "word" if text == "~" || text.starts_with("~/") => {
-                return vec![Piece::Variable("HOME".into()), Piece::Text(unescaped(&text[1..], |_| true))];
+                return vec![WordPiece::Variable("HOME".into()), WordPiece::Text(unescaped(&text[1..], |_| true))];
             }
-            "word" | "number" | "$" => Piece::Text(unescaped(text, |_| true)),
-            "raw_string" => Piece::Text(text.trim_matches('\'').to_owned()),
+            "word" | "number" | "$" => WordPiece::Text(unescaped(text, |_| true)),
+            "raw_string" => WordPiece::Text(text.trim_matches('\'').to_owned()),
             "simple_expansion" | "expansion" => {
                 let name = text.trim().trim_start_matches(['$', '{']).trim_end_matches('}');
-                Piece::Variable(name.to_owned())
+                WordPiece::Variable(name.to_owned())
             }
-            _ => Piece::Unknown,
+            _ => WordPiece::Unknown,
         };
         vec![piece]
     }
@@ -253,7 +253,7 @@ impl<'a> Flattener<'a> {
     fn quoted(&self, node: Node) -> Word {
         let literal = |from: usize, to: usize| {
             let text = self.script.get(from..to).unwrap_or_default();
-            Piece::Text(unescaped(text, |c| matches!(c, '"' | '\\' | '$' | '`' | '\n')))
+            WordPiece::Text(unescaped(text, |c| matches!(c, '"' | '\\' | '$' | '`' | '\n')))
         };
         let (mut pieces, mut from) = (Vec::new(), node.start_byte() + 1);
         for child in children(node).into_iter().filter(|child| child.is_named() && child.kind() != "string_content") {

@@ -2,32 +2,32 @@
 
 use super::*;
 
-/// The deeds in a short notation, with the paths under `/p` made relative again.
-fn told(script: &str, folder: Folder, failed: bool) -> String {
+/// The events in a short notation, with the paths under `/p` made relative again.
+fn told(script: &str, folder: WorkingDir, failed: bool) -> String {
     let name = |path: &Path| path.strip_prefix("/p").unwrap_or(path).display().to_string();
-    let part = |span: &Span| match span {
-        Span::Whole | Span::Unknown => String::new(),
-        Span::Lines(first, last) => format!(":{first}-{last}"),
-        Span::From(first) => format!(":{first}-"),
-        Span::Last(count) => format!(":last {count}"),
-        Span::Text(text) => format!(":<{}>", text.trim()),
+    let part = |portion: &Portion| match portion {
+        Portion::Whole | Portion::Unknown => String::new(),
+        Portion::Lines(first, last) => format!(":{first}-{last}"),
+        Portion::From(first) => format!(":{first}-"),
+        Portion::Last(count) => format!(":last {count}"),
+        Portion::Text(text) => format!(":<{}>", text.trim()),
     };
-    let line = |deed: &ToolEvent| match deed {
-        ToolEvent::Read(path, span) => format!("read {}{}", name(path), part(span)),
-        ToolEvent::Edit(path, span) => format!("edit {}{}", name(path), part(span)),
+    let line = |event: &ToolEvent| match event {
+        ToolEvent::Read(path, portion) => format!("read {}{}", name(path), part(portion)),
+        ToolEvent::Edit(path, portion) => format!("edit {}{}", name(path), part(portion)),
         ToolEvent::PossibleEdit(path) => format!("maybe {}", name(path)),
         ToolEvent::Move(from, to) => format!("move {} {}", name(from), name(to)),
         ToolEvent::Grep(text) => format!("grep {text}"),
         ToolEvent::Search(text) => format!("search {text}"),
         other => panic!("a shell command cannot be {other:?}"),
     };
-    deeds(script, folder, failed).iter().map(line).collect::<Vec<_>>().join(", ")
+    events(script, folder, failed).iter().map(line).collect::<Vec<_>>().join(", ")
 }
 
 #[track_caller]
 fn check(cases: &[(&str, &str)]) {
     for (script, wanted) in cases {
-        assert_eq!(told(script, Folder::Before(Path::new("/p")), false), *wanted, "{script}");
+        assert_eq!(told(script, WorkingDir::Before(Path::new("/p")), false), *wanted, "{script}");
     }
 }
 
@@ -46,7 +46,7 @@ fn a_long_script_is_read_and_an_endless_one_is_given_up_on() {
         "make -j4 all && echo \"done $x\" | tee -a /dev/null\n".repeat(100),
         "a | (b\n".repeat(20_000)
     );
-    assert!(told(&long, Folder::Before(Path::new("/p")), false).starts_with("read a, "));
+    assert!(told(&long, WorkingDir::Before(Path::new("/p")), false).starts_with("read a, "));
     check(&[(&format!("cat a\n{}", "b;".repeat(50_000)), ""), (&format!("cat a\n{}", ")".repeat(200_000)), "")]);
 }
 
@@ -153,7 +153,7 @@ fn what_is_unsure_is_left_out() {
 
 #[test]
 fn a_failure_casts_doubt_on_changes() {
-    let failed = |script| told(script, Folder::Before(Path::new("/p")), true);
+    let failed = |script| told(script, WorkingDir::Before(Path::new("/p")), true);
     assert_eq!(failed("cd src && sed -i s/a/b/ a && pytest"), "edit src/a");
     assert_eq!(failed("make && sed -i s/a/b/ a && cat a"), "");
     assert_eq!(failed("bash -lc 'sed -i s/a/b/ a; sed -i s/a b'"), "edit a");
@@ -161,7 +161,7 @@ fn a_failure_casts_doubt_on_changes() {
 
 #[test]
 fn the_start_is_worked_out_from_where_the_shell_ended() {
-    let ended_in = |end, script| told(script, Folder::After(Path::new(end)), false);
+    let ended_in = |end, script| told(script, WorkingDir::After(Path::new(end)), false);
     assert_eq!(ended_in("/p/src", "cat a; cd src && cat b"), "read a, read src/b");
     assert_eq!(ended_in("/p/src", "cat a"), "read src/a");
     assert_eq!(ended_in("/p/docs", "cat a; cd ../docs; cat b"), "read docs/b");

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Records, Transcript, jsonl_files, ran_in, time_of};
 use crate::frontend::agents::fields::{items, message_text, text};
-use crate::frontend::agents::shell::Folder;
+use crate::frontend::agents::shell::WorkingDir;
 use crate::frontend::agents::tools::{Ending, ToolCall};
 use crate::frontend::agents::{Agent, prompt, session_name};
 use crate::workspace::location::Location;
@@ -40,7 +40,7 @@ pub fn read(records: &mut Records) -> Option<Transcript> {
         let (dir, content, time) = (Path::new(dir), &record["message"]["content"], time_of(&record));
         transcript.session = session_name(session, text(&record, &["agentId"]));
         if record["type"] == "user" && record["isMeta"] != true && record["isCompactSummary"] != true {
-            transcript.add(time, prompt::deeds(&message_text(content), dir));
+            transcript.add(time, prompt::events(&message_text(content), dir));
         }
         for block in items(content) {
             if let Some(id) = text(block, &["id"]).filter(|_| block["type"] == "tool_use") {
@@ -52,9 +52,9 @@ pub fn read(records: &mut Records) -> Option<Transcript> {
                     input: &call["input"],
                     result: &record["toolUseResult"],
                     ending: if block["is_error"] == true { Ending::Failed(&output) } else { Ending::Finished(&output) },
-                    folder: Folder::Before(&start),
+                    folder: WorkingDir::Before(&start),
                 };
-                transcript.add(time, call.deeds());
+                transcript.add(time, call.events());
             }
         }
     }

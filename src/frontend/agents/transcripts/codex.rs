@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Records, Transcript, jsonl_files, ran_in, time_of};
 use crate::frontend::agents::fields::{items, message_text, text};
-use crate::frontend::agents::shell::{self, Folder};
+use crate::frontend::agents::shell::{self, WorkingDir};
 use crate::frontend::agents::tool_event::{ToolEvent, joined};
 use crate::frontend::agents::tools::{Ending, ToolCall};
 use crate::frontend::agents::{Agent, patch, prompt, session_name};
@@ -28,11 +28,11 @@ pub fn read(records: &mut Records) -> Option<Transcript> {
     let (thread, dir) = (text(meta, &["id"])?, Path::new(text(meta, &["cwd"])?));
     let session = text(meta, &["session_id", "parent_thread_id"]).unwrap_or(thread);
     let session = session_name(session, Some(thread).filter(|&thread| thread != session));
-    let mut transcript = Transcript { session, deeds: Vec::new() };
+    let mut transcript = Transcript { session, events: Vec::new() };
     for record in records.filter(|record| record["type"] == "event_msg") {
         let event = &record["payload"];
         match event["type"].as_str() {
-            Some("item_completed") => transcript.add(time_of(&record), item_deeds(&event["item"], dir)),
+            Some("item_completed") => transcript.add(time_of(&record), item_events(&event["item"], dir)),
             Some("task_complete") => transcript.add(time_of(&record), vec![ToolEvent::End]),
             _ => {}
         }
@@ -41,12 +41,12 @@ pub fn read(records: &mut Records) -> Option<Transcript> {
 }
 
 /// Items are the one account of a turn that holds in code mode too, where the model's own calls are JavaScript.
-fn item_deeds(item: &Value, dir: &Path) -> Vec<ToolEvent> {
+fn item_events(item: &Value, dir: &Path) -> Vec<ToolEvent> {
     let call = |name: &str, input: &Value, ending, dir: &Path| {
-        ToolCall { name, input, result: &Value::Null, ending, folder: Folder::Before(dir) }.deeds()
+        ToolCall { name, input, result: &Value::Null, ending, folder: WorkingDir::Before(dir) }.events()
     };
     match item["type"].as_str().unwrap_or_default() {
-        "UserMessage" => prompt::deeds(&message_text(&item["content"]), dir),
+        "UserMessage" => prompt::events(&message_text(&item["content"]), dir),
         "CommandExecution" if item["exit_code"].is_i64() => {
             let words: Vec<String> =
                 items(&item["command"]).iter().filter_map(Value::as_str).map(shell::quoted).collect();
@@ -56,7 +56,7 @@ fn item_deeds(item: &Value, dir: &Path) -> Vec<ToolEvent> {
         }
         "FileChange" if item["status"] == "completed" => {
             let changes = item["changes"].as_object().into_iter().flatten();
-            changes.flat_map(|(path, change)| change_deeds(path, change)).map(|deed| deed.under(dir)).collect()
+            changes.flat_map(|(path, change)| change_events(path, change)).map(|event| event.under(dir)).collect()
         }
         "McpToolCall" if item["server"] == "brainbox" => {
             let name = format!("mcp__brainbox__{}", item["tool"].as_str().unwrap_or_default());
@@ -66,14 +66,14 @@ fn item_deeds(item: &Value, dir: &Path) -> Vec<ToolEvent> {
     }
 }
 
-fn change_deeds(path: &str, change: &Value) -> Vec<ToolEvent> {
+fn change_events(path: &str, change: &Value) -> Vec<ToolEvent> {
     if change["type"] == "delete" {
         return Vec::new();
     }
     let moved_to = text(change, &["move_path"]);
-    let spans = patch::changed_lines(change["unified_diff"].as_str().unwrap_or_default());
+    let portions = patch::changed_lines(change["unified_diff"].as_str().unwrap_or_default());
     let moved = moved_to.map(|to| ToolEvent::Move(path.into(), to.into()));
-    moved.into_iter().chain(patch::edits(moved_to.unwrap_or(path), spans)).collect()
+    moved.into_iter().chain(patch::edits(moved_to.unwrap_or(path), portions)).collect()
 }
 
 /// A folder is a `file:` URI or a plain path.

@@ -43,8 +43,8 @@ fn transcripts() -> [(Read, Value); 4] {
         // The rest of opencode's format is SQLite's to parse.
         (
             |records| {
-                let deeds = opencode::tool_deeds(&records.next()?, &location().root)?;
-                Some(Transcript { session: "s".into(), deeds: deeds.into_iter().map(|deed| (0, deed)).collect() })
+                let events = opencode::tool_events(&records.next()?, &location().root)?;
+                Some(Transcript { session: "s".into(), events: events.into_iter().map(|event| (0, event)).collect() })
             },
             json!([{"tool": "read", "state": {"status": "completed", "input": input, "metadata": {"exit": 0}}}]),
         ),
@@ -60,10 +60,10 @@ fn damaged_transcripts() {
             mutator.json(records).as_array().into_iter().flatten().map(|line| format!("{line}\n")).collect();
         let bytes = if mutator.random.u8(..5) == 0 { mutator.bytes(text.as_bytes()) } else { text.into() };
         std::fs::write(&file, bytes).unwrap();
-        let deeds = read(&mut Records::open(file.path()).unwrap()).map(|transcript| transcript.deeds);
-        let deeds = reach.note(deeds.filter(|deeds| !deeds.is_empty())).unwrap_or_default();
-        assert!(deeds.is_sorted_by_key(|(time, _)| *time));
-        check(deeds.into_iter().map(|(_, deed)| deed));
+        let events = read(&mut Records::open(file.path()).unwrap()).map(|transcript| transcript.events);
+        let events = reach.note(events.filter(|events| !events.is_empty())).unwrap_or_default();
+        assert!(events.is_sorted_by_key(|(time, _)| *time));
+        check(events.into_iter().map(|(_, event)| event));
     });
     reach.check();
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Records, Transcript, jsonl_files, ran_in, time_of};
 use crate::frontend::agents::fields::{items, message_text, text};
-use crate::frontend::agents::shell::Folder;
+use crate::frontend::agents::shell::WorkingDir;
 use crate::frontend::agents::tools::{Ending, ToolCall};
 use crate::frontend::agents::{Agent, prompt, session_name};
 use crate::workspace::location::Location;
@@ -46,10 +46,10 @@ pub fn read(records: &mut Records, dir: &Path) -> Option<Transcript> {
     // A subagent's file is in a folder named for its parent.
     let parent = records.path.parent().and_then(Path::file_name).filter(|_| header["kind"] == "subagent");
     let session = parent.map_or(own.to_owned(), |parent| session_name(&parent.to_string_lossy(), Some(own)));
-    let mut transcript = Transcript { session, deeds: Vec::new() };
+    let mut transcript = Transcript { session, events: Vec::new() };
     for message in &messages {
         if message["type"] == "user" {
-            transcript.add(time_of(message), prompt::deeds(&message_text(&message["content"]), dir));
+            transcript.add(time_of(message), prompt::events(&message_text(&message["content"]), dir));
         }
         for call in items(&message["toolCalls"]) {
             let (response, display) = (&call["result"][0]["functionResponse"]["response"], &call["resultDisplay"]);
@@ -60,8 +60,8 @@ pub fn read(records: &mut Records, dir: &Path) -> Option<Transcript> {
                 _ => continue,
             };
             let (name, input) = (call["name"].as_str().unwrap_or_default(), &call["args"]);
-            let deeds = ToolCall { name, input, result: display, ending, folder: Folder::Before(dir) }.deeds();
-            transcript.add(time_of(call).or(time_of(message)), deeds);
+            let events = ToolCall { name, input, result: display, ending, folder: WorkingDir::Before(dir) }.events();
+            transcript.add(time_of(call).or(time_of(message)), events);
         }
     }
     Some(transcript)

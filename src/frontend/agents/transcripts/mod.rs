@@ -35,7 +35,7 @@ pub struct Past {
 }
 
 pub fn read(agent: Agent, location: &Location) -> Result<Past> {
-    let mut reader = Reader { agent, location, past: Past::default() };
+    let mut reader = TranscriptReader { agent, location, past: Past::default() };
     match agent {
         Agent::ClaudeCode => reader.each(claude_code::files(location)?, claude_code::read),
         Agent::Codex => reader.each(codex::files(location)?, codex::read),
@@ -68,26 +68,26 @@ pub fn exist(agent: Agent, location: &Location) -> bool {
 struct Transcript {
     session: String,
     /// With their times, in Unix milliseconds.
-    deeds: Vec<(i64, ToolEvent)>,
+    events: Vec<(i64, ToolEvent)>,
 }
 
 impl Transcript {
     /// A record that has no time gets that of the one before.
-    fn add(&mut self, time: Option<i64>, deeds: Vec<ToolEvent>) {
-        let last = self.deeds.last().map(|(time, _)| *time);
+    fn add(&mut self, time: Option<i64>, events: Vec<ToolEvent>) {
+        let last = self.events.last().map(|(time, _)| *time);
         if let Some(time) = time.max(last) {
-            self.deeds.extend(deeds.into_iter().map(|deed| (time, deed)));
+            self.events.extend(events.into_iter().map(|event| (time, event)));
         }
     }
 }
 
-struct Reader<'a> {
+struct TranscriptReader<'a> {
     agent: Agent,
     location: &'a Location,
     past: Past,
 }
 
-impl Reader<'_> {
+impl TranscriptReader<'_> {
     fn each(&mut self, files: Vec<PathBuf>, read: impl Fn(&mut Records) -> Option<Transcript>) {
         for file in files {
             match Records::open(&file) {
@@ -101,15 +101,15 @@ impl Reader<'_> {
     }
 
     fn add(&mut self, mut transcript: Transcript) {
-        if transcript.deeds.last().is_some_and(|(_, deed)| *deed != ToolEvent::End) {
+        if transcript.events.last().is_some_and(|(_, event)| *event != ToolEvent::End) {
             transcript.add(None, vec![ToolEvent::End]);
         }
-        let report = |(time, deed): (i64, ToolEvent)| {
+        let report = |(time, event): (i64, ToolEvent)| {
             let (session, agent) = (Some(transcript.session.clone()), Some(self.agent.name().to_owned()));
-            Some(Report { session, agent, time: Some(time), act: deed.into_act(self.location)? })
+            Some(Report { session, agent, time: Some(time), kind: event.into_report_kind(self.location)? })
         };
-        let reports: Vec<Report> = transcript.deeds.into_iter().filter_map(report).collect();
-        if !transcript.session.is_empty() && reports.iter().any(|report| report.act != ReportKind::End) {
+        let reports: Vec<Report> = transcript.events.into_iter().filter_map(report).collect();
+        if !transcript.session.is_empty() && reports.iter().any(|report| report.kind != ReportKind::End) {
             self.past.sessions.push(reports);
         }
     }

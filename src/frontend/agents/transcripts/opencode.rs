@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Transcript, ran_in};
 use crate::frontend::agents::fields::message_text;
-use crate::frontend::agents::shell::Folder;
+use crate::frontend::agents::shell::WorkingDir;
 use crate::frontend::agents::tool_event::ToolEvent;
 use crate::frontend::agents::tools::{Ending, ToolCall};
 use crate::frontend::agents::{dir_from, prompt};
@@ -51,28 +51,28 @@ fn transcript(database: &Connection, session: String, dir: &Path) -> rusqlite::R
         Ok((row.get::<_, String>(0)?, row.get::<_, i64>(1)?, json(row.get(2)?)["role"] == "user", json(row.get(3)?)))
     })?;
     let rows = rows.collect::<rusqlite::Result<Vec<_>>>()?;
-    let mut transcript = Transcript { session, deeds: Vec::new() };
+    let mut transcript = Transcript { session, events: Vec::new() };
     for message in rows.chunk_by(|a, b| a.0 == b.0) {
         let (_, time, is_users, _) = message[0];
         let parts = message.iter().map(|(.., part)| part);
         if is_users {
-            transcript.add(Some(time), prompt::deeds(&message_text(&parts.cloned().collect()), dir));
+            transcript.add(Some(time), prompt::events(&message_text(&parts.cloned().collect()), dir));
         } else {
             for part in parts {
                 let time = part["state"]["time"]["end"].as_i64().unwrap_or(time);
-                transcript.add(Some(time), tool_deeds(part, dir).unwrap_or_default());
+                transcript.add(Some(time), tool_events(part, dir).unwrap_or_default());
             }
         }
     }
     Ok(transcript)
 }
 
-pub(super) fn tool_deeds(part: &Value, dir: &Path) -> Option<Vec<ToolEvent>> {
+pub(super) fn tool_events(part: &Value, dir: &Path) -> Option<Vec<ToolEvent>> {
     let (name, state) = (part["tool"].as_str()?, &part["state"]);
     let ending = match state["status"].as_str()? {
         "completed" => Ending::of_status(&state["metadata"]["exit"], state["output"].as_str().unwrap_or_default()),
         _ => Ending::Failed(state["error"].as_str()?),
     };
     let (input, result) = (&state["input"], &state["metadata"]);
-    Some(ToolCall { name, input, result, ending, folder: Folder::Before(dir) }.deeds())
+    Some(ToolCall { name, input, result, ending, folder: WorkingDir::Before(dir) }.events())
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Log, vet};
+use super::{EventSet, vet};
 use crate::base::json_lines::{self, JsonLines, Line};
 use crate::memory::FORMAT_VERSION;
 use crate::memory::event::Event;
@@ -38,7 +38,7 @@ pub fn check_length(event: &Event) -> Result<()> {
 }
 
 /// Reads an export that anyone may have written, or several that were joined. One bad line refuses them all.
-pub fn read(input: impl Read) -> Result<Log> {
+pub fn read(input: impl Read) -> Result<EventSet> {
     let mut input = input.take(MAX_BYTES + 1);
     let log = read_lines(JsonLines::new(&mut input, MAX_LINE_BYTES));
     check_size(MAX_BYTES + 1 - input.limit()).and(log)
@@ -49,7 +49,7 @@ pub fn check_size(bytes: u64) -> Result<()> {
     Ok(())
 }
 
-fn read_lines(mut lines: JsonLines<impl Read>) -> Result<Log> {
+fn read_lines(mut lines: JsonLines<impl Read>) -> Result<EventSet> {
     let first = lines.next_line()?.context("it is empty")?;
     let opens = first.parse().and_then(|object| is_header(&object));
     if !opens.with_context(|| format!("line {}", first.number))? {
@@ -59,7 +59,7 @@ fn read_lines(mut lines: JsonLines<impl Read>) -> Result<Log> {
             header().trim_end()
         );
     }
-    let (mut log, now) = (Log::new(), Timestamp::now().as_millisecond());
+    let (mut log, now) = (EventSet::new(), Timestamp::now().as_millisecond());
     while let Some(line) = lines.next_line()? {
         let mut take = || {
             let Some(event) = event_of(&line)? else { return Ok(()) };

@@ -16,7 +16,7 @@ use crate::protocol::{Merged, SPOOL_PREFIX};
 use crate::workspace::location::Location;
 
 /// A set of events, in the order in which they were recorded.
-pub type Log = BTreeMap<EventId, Event>;
+pub type EventSet = BTreeMap<EventId, Event>;
 
 /// The agents whose events neither leave nor arrive.
 pub struct Excluded(Vec<String>);

@@ -18,7 +18,7 @@ pub use preview::preview;
 pub use remote::{REF, Remote, discard_leftovers};
 pub use settings::check_trust;
 
-use super::exchange::{self, Excluded, Log, file, vet};
+use super::exchange::{self, EventSet, Excluded, file, vet};
 use crate::memory;
 use crate::memory::event::Event;
 use crate::protocol::Merged;
@@ -43,13 +43,13 @@ pub struct Synced {
 
 /// The events here that may leave.
 pub struct Outgoing {
-    pub log: Log,
+    pub log: EventSet,
     held_back: Option<String>,
 }
 
 impl Outgoing {
     pub fn gather(location: &Location, excluded: &Excluded) -> Result<Self> {
-        let (mut log, mut refusals, now) = (Log::new(), Vec::new(), Timestamp::now().as_millisecond());
+        let (mut log, mut refusals, now) = (EventSet::new(), Vec::new(), Timestamp::now().as_millisecond());
         exchange::each_event(location, excluded, |event| {
             // One event that the others would refuse would stop every sync of theirs.
             let checked = vet::clean(event, now).and_then(|event| file::check_length(&event).map(|()| event));
@@ -106,8 +106,8 @@ pub fn run(
 }
 
 /// The ref's commit, if there is one, and its events.
-fn download(remote: &Remote) -> Result<(Option<String>, Log)> {
-    let mut log = Log::new();
+fn download(remote: &Remote) -> Result<(Option<String>, EventSet)> {
+    let mut log = EventSet::new();
     if remote.tip()?.is_none() {
         return Ok((None, log));
     }
@@ -122,7 +122,7 @@ fn download(remote: &Remote) -> Result<(Option<String>, Log)> {
 }
 
 /// Months keep each file well under a host's size limit, and leave most files as they were.
-fn by_month(log: &Log) -> Result<Vec<(String, Vec<u8>)>> {
+fn by_month(log: &EventSet) -> Result<Vec<(String, Vec<u8>)>> {
     let name = |event: &Event| {
         let recorded = Timestamp::from_millisecond(event.id.millis()).unwrap_or_default();
         recorded.strftime("%Y-%m.jsonl").to_string()

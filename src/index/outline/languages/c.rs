@@ -7,7 +7,7 @@ use crate::index::outline::Kind;
 use crate::index::outline::cursor::Cursor;
 use crate::index::outline::literals::{self, BLOCK_COMMENT, CHARACTER, DOUBLE_QUOTED, SLASH_COMMENT};
 use crate::index::outline::mask::Literal;
-use crate::index::outline::statement::{Scope, Statement};
+use crate::index::outline::statement::{CodeScope, Statement};
 
 pub static C: Language = Language {
     literals: &[BLOCK_COMMENT, SLASH_COMMENT, Literal::string("\"", raw_string), DOUBLE_QUOTED, CHARACTER],
@@ -18,21 +18,21 @@ pub static C: Language = Language {
 /// Also looks for local types, which C is spared for speed.
 pub static CPP: Language = Language { recognise: recognise_with_local_types, ..C };
 
-fn recognise_with_local_types<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+fn recognise_with_local_types<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     let statement = match (scope, cursor.peek_word()) {
-        (Scope::Body, "struct" | "class" | "enum") => {
+        (CodeScope::Body, "struct" | "class" | "enum") => {
             cursor.word().and_then(|keyword| type_with_body(cursor, keyword, false))
         }
-        (Scope::Body, "typedef") => recognise(cursor, Scope::Members),
+        (CodeScope::Body, "typedef") => recognise(cursor, CodeScope::Members),
         _ => recognise(cursor, scope),
     }?;
-    Some(if statement.inner == Scope::Opaque { statement.holding(Scope::Body) } else { statement })
+    Some(if statement.inner == CodeScope::Opaque { statement.holding(CodeScope::Body) } else { statement })
 }
 
-fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     match scope {
-        Scope::Body => return None,
-        Scope::List(kind) => {
+        CodeScope::Body => return None,
+        CodeScope::List(kind) => {
             let name = cursor.word().filter(|_| !cursor.sees("("))?;
             return Some(Statement::defines(name, kind));
         }
@@ -67,7 +67,7 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
             "extern" => head.is_extern = true,
             "namespace" => {
                 let named = cursor.path(&["::"]).map(|name| Statement::defines(name, Kind::Block));
-                return Some(named.unwrap_or(Statement::opens(Scope::Top)).holding(Scope::Top));
+                return Some(named.unwrap_or(Statement::opens(CodeScope::Top)).holding(CodeScope::Top));
             }
             "using" => {
                 let alias = cursor.word().filter(|_| cursor.sees("="));
@@ -116,14 +116,14 @@ impl<'a> Head<'a> {
         self.awaits_name = matches!(word, "int" | "long" | "short" | "char");
     }
 
-    fn variable(&self, scope: Scope) -> Option<Statement<'a>> {
-        let is_defined = self.words >= 2 && (self.is_typedef || scope == Scope::Top && !self.is_extern);
+    fn variable(&self, scope: CodeScope) -> Option<Statement<'a>> {
+        let is_defined = self.words >= 2 && (self.is_typedef || scope == CodeScope::Top && !self.is_extern);
         let kind = if self.is_typedef { Kind::Type } else { Kind::Value };
-        is_defined.then(|| Statement::defines(self.name, kind).holding(Scope::Opaque))
+        is_defined.then(|| Statement::defines(self.name, kind).holding(CodeScope::Opaque))
     }
 
     /// Reads a group in round brackets: parameters, a pointer's name, or the arguments of a macro.
-    fn parenthesis(&mut self, cursor: &mut Cursor<'a, '_>, scope: Scope) -> ControlFlow<Option<Statement<'a>>> {
+    fn parenthesis(&mut self, cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> ControlFlow<Option<Statement<'a>>> {
         let mut inside = *cursor;
         inside.eat("(");
         if self.words == 0 || !cursor.group(b'(') {
@@ -135,7 +135,9 @@ impl<'a> Head<'a> {
             self.words += 1;
             let is_function = inside.sees("(");
             if is_function && cursor.group(b'(') && cursor.sees("{") {
-                return ControlFlow::Break(Some(Statement::defines(self.name, Kind::Function).holding(Scope::Opaque)));
+                return ControlFlow::Break(Some(
+                    Statement::defines(self.name, Kind::Function).holding(CodeScope::Opaque),
+                ));
             }
             return ControlFlow::Break(if is_function { None } else { self.variable(scope) });
         }
@@ -148,12 +150,15 @@ impl<'a> Head<'a> {
             if is_bare_macro && self.last.starts_with("TEST") {
                 inside.attempt(|inside| inside.word().filter(|_| inside.eat(",")));
             }
-            let name = declared_name(&mut inside).filter(|_| is_bare_macro && scope == Scope::Top).unwrap_or(self.last);
-            return ControlFlow::Break(Some(Statement::defines(name, Kind::Function).holding(Scope::Opaque)));
+            let name =
+                declared_name(&mut inside).filter(|_| is_bare_macro && scope == CodeScope::Top).unwrap_or(self.last);
+            return ControlFlow::Break(Some(Statement::defines(name, Kind::Function).holding(CodeScope::Opaque)));
         }
-        if is_bare_macro && scope == Scope::Top && self.last.starts_with("DEFINE_") {
+        if is_bare_macro && scope == CodeScope::Top && self.last.starts_with("DEFINE_") {
             let name = inside.word().filter(|_| inside.sees(")") || inside.sees(","));
-            return ControlFlow::Break(name.map(|name| Statement::defines(name, Kind::Value).holding(Scope::Opaque)));
+            return ControlFlow::Break(
+                name.map(|name| Statement::defines(name, Kind::Value).holding(CodeScope::Opaque)),
+            );
         }
         // A macro before the declaration proper, as in `__printf(1, 2) int log(…)`.
         if is_attribute || is_macro(self.last) && !cursor.starts_line() && cursor.sees_word() {
@@ -226,7 +231,7 @@ fn type_with_body<'a>(cursor: &mut Cursor<'a, '_>, keyword: &str, is_typedef: bo
         }
     }
     cursor.sees("{").then_some(())?;
-    let inner = if keyword == "enum" && !is_scoped { Scope::List(Kind::Value) } else { Scope::Members };
+    let inner = if keyword == "enum" && !is_scoped { CodeScope::List(Kind::Value) } else { CodeScope::Members };
     let statement = name.map_or(Statement::opens(inner), |name| Statement::defines(name, Kind::Type).holding(inner));
     Some(statement.with_alias(if is_typedef { name_after_body(*cursor) } else { None }))
 }

@@ -7,7 +7,7 @@ use crate::index::outline::Kind;
 use crate::index::outline::cursor::Cursor;
 use crate::index::outline::literals::{self, HASH_COMMENT, SINGLE_QUOTED, TRIPLE_QUOTED, TRIPLE_SINGLE_QUOTED};
 use crate::index::outline::mask::Literal;
-use crate::index::outline::statement::{Scope, Statement};
+use crate::index::outline::statement::{CodeScope, Statement};
 
 pub static ELIXIR: Language = Language {
     literals: &[
@@ -23,7 +23,7 @@ pub static ELIXIR: Language = Language {
     recognise,
 };
 
-fn recognise<'a>(cursor: &mut Cursor<'a, '_>, _: Scope) -> Option<Statement<'a>> {
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, _: CodeScope) -> Option<Statement<'a>> {
     let kind = match cursor.word()? {
         "alias" | "import" | "require" | "use" if cursor.sees_word() => return Some(Statement::IMPORT),
         "defmodule" | "defprotocol" => Kind::Type,

@@ -5,7 +5,7 @@ use crate::index::outline::Kind;
 use crate::index::outline::cursor::Cursor;
 use crate::index::outline::literals::{self, BLOCK_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT};
 use crate::index::outline::mask::Literal;
-use crate::index::outline::statement::{Scope, Statement};
+use crate::index::outline::statement::{CodeScope, Statement};
 
 pub static GO: Language = Language {
     literals: &[SLASH_COMMENT, BLOCK_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED, Literal::string("`", literals::raw)],
@@ -13,22 +13,22 @@ pub static GO: Language = Language {
     recognise,
 };
 
-fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     let word = cursor.word().filter(|word| *word != "_")?;
     let kind = match (word, scope) {
-        (_, Scope::List(kind)) => return Some(specification(cursor, word, kind)),
-        (_, Scope::Members) => return cursor.sees("(").then(|| Statement::defines(word, Kind::Function)),
-        ("import", Scope::Top) => return Some(Statement::IMPORT),
-        ("func", Scope::Top) => {
+        (_, CodeScope::List(kind)) => return Some(specification(cursor, word, kind)),
+        (_, CodeScope::Members) => return cursor.sees("(").then(|| Statement::defines(word, Kind::Function)),
+        ("import", CodeScope::Top) => return Some(Statement::IMPORT),
+        ("func", CodeScope::Top) => {
             cursor.group(b'(');
             return cursor.word().map(|name| Statement::defines(name, Kind::Function));
         }
-        ("const" | "var", Scope::Top) => Kind::Value,
+        ("const" | "var", CodeScope::Top) => Kind::Value,
         ("type", _) => Kind::Type,
         _ => return None,
     };
     if cursor.sees("(") {
-        return Some(Statement::opens(Scope::List(kind)));
+        return Some(Statement::opens(CodeScope::List(kind)));
     }
     let name = cursor.word().filter(|name| *name != "_")?;
     Some(specification(cursor, name, kind))
@@ -37,5 +37,5 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
 fn specification<'a>(cursor: &mut Cursor<'a, '_>, name: &'a str, kind: Kind) -> Statement<'a> {
     cursor.group(b'[');
     let is_interface = cursor.peek_word() == "interface";
-    Statement::defines(name, kind).holding(if is_interface { Scope::Members } else { Scope::Opaque })
+    Statement::defines(name, kind).holding(if is_interface { CodeScope::Members } else { CodeScope::Opaque })
 }

@@ -7,7 +7,7 @@ use crate::index::outline::literals::{
     self, BLOCK_COMMENT, DOUBLE_QUOTED, HASH_COMMENT, RAW_TRIPLE_QUOTED, SLASH_COMMENT,
 };
 use crate::index::outline::mask::Literal;
-use crate::index::outline::statement::{Scope, Statement};
+use crate::index::outline::statement::{CodeScope, Statement};
 
 pub static WITH_SLASH_COMMENTS: Language = guess(&[SLASH_COMMENT, BLOCK_COMMENT, RAW_TRIPLE_QUOTED, DOUBLE_QUOTED]);
 pub static WITH_HASH_COMMENTS: Language = guess(&[HASH_COMMENT, RAW_TRIPLE_QUOTED, DOUBLE_QUOTED]);
@@ -17,7 +17,7 @@ const fn guess(literals: &'static [Literal]) -> Language {
     Language { literals, layout: Layout::End, recognise }
 }
 
-fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     let is_at_margin = cursor.is_at_margin();
     let is_lisp = is_at_margin && cursor.eat("(");
     loop {
@@ -33,7 +33,7 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
             "class" | "struct" | "enum" | "trait" | "interface" | "object" | "module" | "message" | "service"
             | "contract" | "defrecord" | "defprotocol" => Kind::Type,
             "type" | "data" | "newtype" | "table" | "view" if is_at_margin => Kind::Type,
-            "const" | "let" | "val" | "var" | "defvar" | "defcustom" if scope == Scope::Top && is_at_margin => {
+            "const" | "let" | "val" | "var" | "defvar" | "defcustom" if scope == CodeScope::Top && is_at_margin => {
                 Kind::Value
             }
             // Haskell's `name :: Type` and R's `name <- function`.

@@ -9,7 +9,7 @@ use crate::index::outline::literals::{
     self, BLOCK_COMMENT, DOUBLE_QUOTED, HASH_COMMENT, RAW_TRIPLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT, TRIPLE_QUOTED,
 };
 use crate::index::outline::mask::Literal;
-use crate::index::outline::statement::{Scope, Statement};
+use crate::index::outline::statement::{CodeScope, Statement};
 
 pub static JAVA: Language = Language {
     literals: &[SLASH_COMMENT, BLOCK_COMMENT, TRIPLE_QUOTED, DOUBLE_QUOTED, SINGLE_QUOTED],
@@ -31,8 +31,8 @@ pub static C_SHARP: Language = Language {
     recognise,
 };
 
-fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
-    while scope != Scope::Body && cursor.group(b'[') {}
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
+    while scope != CodeScope::Body && cursor.group(b'[') {}
     let mut is_static = false;
     loop {
         cursor.annotations();
@@ -44,15 +44,15 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
             | "override" | "default" | "native" | "strictfp" | "transient" | "volatile" | "readonly" | "partial"
             | "async" | "unsafe" | "extern" | "ref" | "required" | "event" | "delegate" | "global" | "implicit"
             | "explicit" => {}
-            "synchronized" | "new" | "file" if scope != Scope::Body || ahead.peek_word() == "void" => {}
+            "synchronized" | "new" | "file" if scope != CodeScope::Body || ahead.peek_word() == "void" => {}
             "non" if ahead.eat("-") => {}
             "record" if matches!(ahead.peek_word(), "class" | "struct") => {}
-            "import" | "using" if scope == Scope::Top => {
+            "import" | "using" if scope == CodeScope::Top => {
                 return (!ahead.sees("(") && ahead.peek_word() != "var").then_some(Statement::IMPORT);
             }
             "namespace" if ahead.sees_word() => {
                 *cursor = ahead;
-                return cursor.path(&["."]).map(|name| Statement::defines(name, Kind::Block).holding(Scope::Top));
+                return cursor.path(&["."]).map(|name| Statement::defines(name, Kind::Block).holding(CodeScope::Top));
             }
             "class" | "interface" | "enum" | "record" | "struct" if ahead.sees_word() => {
                 *cursor = ahead;
@@ -67,7 +67,7 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
     }
 }
 
-fn member<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope, is_static: bool) -> Option<Statement<'a>> {
+fn member<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope, is_static: bool) -> Option<Statement<'a>> {
     if cursor.generics() {
         cursor.annotations();
     }
@@ -75,7 +75,7 @@ fn member<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope, is_static: bool) -> Opt
     if cursor.group(b'(') {
         // An enum's constant may have arguments and a body too, but is in capitals.
         let name = first.filter(|name| name.len() == 1 || name.bytes().any(|byte| byte.is_ascii_lowercase()))?;
-        let is_constructor = scope == Scope::Members && (has_body(cursor) || cursor.sees(":"));
+        let is_constructor = scope == CodeScope::Members && (has_body(cursor) || cursor.sees(":"));
         return is_constructor.then(|| Statement::defines(name, Kind::Function));
     }
     while cursor.group(b'[') || cursor.is_adjacent() && (cursor.eat("?") || cursor.eat("*")) {}
@@ -86,13 +86,16 @@ fn member<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope, is_static: bool) -> Opt
         name = cursor.since(&start)?;
     }
     if cursor.group(b'(') {
-        return (scope == Scope::Members || has_body(cursor)).then(|| Statement::defines(name, Kind::Function));
+        return (scope == CodeScope::Members || has_body(cursor)).then(|| Statement::defines(name, Kind::Function));
     }
     let is_property = cursor.sees("{") || cursor.sees("=>");
     // A plain field is passed over whole, lest a line of its value be taken for a member.
-    let statement =
-        if is_property || is_static { Statement::defines(name, Kind::Value) } else { Statement::opens(Scope::Body) };
-    (scope == Scope::Members).then_some(statement)
+    let statement = if is_property || is_static {
+        Statement::defines(name, Kind::Value)
+    } else {
+        Statement::opens(CodeScope::Body)
+    };
+    (scope == CodeScope::Members).then_some(statement)
 }
 
 /// The last word of `Outer<T>.Inner<U>`.

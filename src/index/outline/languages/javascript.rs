@@ -7,7 +7,7 @@ use crate::index::outline::Kind;
 use crate::index::outline::cursor::Cursor;
 use crate::index::outline::literals::{self, BLOCK_COMMENT, DOUBLE_QUOTED, REGEX};
 use crate::index::outline::mask::Literal;
-use crate::index::outline::statement::{Scope, Statement};
+use crate::index::outline::statement::{CodeScope, Statement};
 
 pub static JAVASCRIPT: Language = Language {
     literals: &[
@@ -22,7 +22,7 @@ pub static JAVASCRIPT: Language = Language {
     recognise,
 };
 
-fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     cursor.annotations();
     loop {
         cursor.eat("*");
@@ -41,26 +41,32 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
             }
             "return" | "await" if leads => continue,
             "const" if cursor.peek_word() == "enum" => continue,
-            "import" if scope == Scope::Top && !cursor.sees("(") && !cursor.sees(".") => Some(Statement::IMPORT),
-            "function" if scope != Scope::Members => {
+            "import" if scope == CodeScope::Top && !cursor.sees("(") && !cursor.sees(".") => Some(Statement::IMPORT),
+            "function" if scope != CodeScope::Members => {
                 cursor.eat("*");
                 let name = cursor.word()?;
                 signature(cursor);
                 Some(Statement::defines(name, Kind::Function))
             }
-            "class" if cursor.sees("{") || cursor.peek_word() == "extends" => Some(Statement::opens(Scope::Members)),
+            "class" if cursor.sees("{") || cursor.peek_word() == "extends" => {
+                Some(Statement::opens(CodeScope::Members))
+            }
             "class" | "interface" | "enum" | "type" if leads => {
                 let name = cursor.word()?;
                 cursor.generics();
                 (word != "type" || cursor.sees("=")).then(|| Statement::defines(name, Kind::Type))
             }
             "namespace" | "module" if leads => {
-                cursor.path(&["."]).map(|name| Statement::defines(name, Kind::Type).holding(Scope::Top))
+                cursor.path(&["."]).map(|name| Statement::defines(name, Kind::Type).holding(CodeScope::Top))
             }
-            "module" | "global" if cursor.string().is_some() || cursor.sees("{") => Some(Statement::opens(Scope::Top)),
+            "module" | "global" if cursor.string().is_some() || cursor.sees("{") => {
+                Some(Statement::opens(CodeScope::Top))
+            }
             "new" => None,
             "const" | "let" | "var" if leads || cursor.sees("{") => variable(cursor, scope),
-            "if" | "for" | "while" | "switch" | "catch" | "return" | "await" | "super" if scope != Scope::Members => {
+            "if" | "for" | "while" | "switch" | "catch" | "return" | "await" | "super"
+                if scope != CodeScope::Members =>
+            {
                 None
             }
             _ => member(cursor, cursor.since(&start)?, scope),
@@ -74,7 +80,7 @@ fn is_reexport(mut cursor: Cursor) -> bool {
     cursor.sees("*") || cursor.group(b'{') && cursor.keyword("from")
 }
 
-fn variable<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+fn variable<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     let name = if cursor.group(b'{') { None } else { Some(cursor.word()?) };
     if cursor.eat(":") {
         skip_type(cursor);
@@ -83,28 +89,28 @@ fn variable<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'
     if is_assigned && cursor.peek_word() == "require" {
         return Some(Statement::IMPORT);
     }
-    let kind = is_assigned.then(|| value_kind(*cursor)).flatten().or((scope == Scope::Top).then_some(Kind::Value));
+    let kind = is_assigned.then(|| value_kind(*cursor)).flatten().or((scope == CodeScope::Top).then_some(Kind::Value));
     Some(Statement::defines(name?, kind?))
 }
 
 /// A method, a property that holds a function, or an assignment such as `A.prototype.name = function`.
-fn member<'a>(cursor: &mut Cursor<'a, '_>, mut name: &'a str, scope: Scope) -> Option<Statement<'a>> {
+fn member<'a>(cursor: &mut Cursor<'a, '_>, mut name: &'a str, scope: CodeScope) -> Option<Statement<'a>> {
     let mut owner = None;
     while cursor.eat(".") {
         owner = Some(std::mem::replace(&mut name, cursor.word()?));
     }
     let _ = cursor.eat("?") || cursor.eat("!");
-    if scope != Scope::Members
+    if scope != CodeScope::Members
         && let Some(name) = named_callback(*cursor)
     {
         return Some(Statement::defines(name, Kind::Function));
     }
     if owner.is_none() && signature(cursor) {
-        let is_method = scope == Scope::Members || cursor.sees("{") && !cursor.starts_line();
+        let is_method = scope == CodeScope::Members || cursor.sees("{") && !cursor.starts_line();
         return is_method.then(|| Statement::defines(name, Kind::Function));
     }
     if cursor.eat(":") {
-        if scope != Scope::Members {
+        if scope != CodeScope::Members {
             return value_kind(*cursor).map(|kind| Statement::defines(name, kind));
         }
         skip_type(cursor);
@@ -113,14 +119,14 @@ fn member<'a>(cursor: &mut Cursor<'a, '_>, mut name: &'a str, scope: Scope) -> O
         return None;
     }
     if (owner, name) == (Some("module"), "exports")
-        && let Some(exported) = cursor.attempt(|cursor| recognise(cursor, Scope::Body))
+        && let Some(exported) = cursor.attempt(|cursor| recognise(cursor, CodeScope::Body))
     {
         return Some(exported);
     }
     match value_kind(*cursor).or((owner == Some("exports")).then_some(Kind::Value)) {
         Some(kind) => Some(Statement::defines(name, kind)),
         // A plain field is passed over whole, lest a call in its value be taken for a method.
-        None => (scope == Scope::Members).then(|| Statement::opens(Scope::Body)),
+        None => (scope == CodeScope::Members).then(|| Statement::opens(CodeScope::Body)),
     }
 }
 

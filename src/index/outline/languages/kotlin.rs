@@ -5,7 +5,7 @@ use crate::index::outline::Kind;
 use crate::index::outline::cursor::Cursor;
 use crate::index::outline::literals::{self, CHARACTER, NESTED_COMMENT, RAW_TRIPLE_QUOTED, SLASH_COMMENT};
 use crate::index::outline::mask::Literal;
-use crate::index::outline::statement::{Scope, Statement};
+use crate::index::outline::statement::{CodeScope, Statement};
 
 pub static KOTLIN: Language = Language {
     literals: &[
@@ -20,7 +20,7 @@ pub static KOTLIN: Language = Language {
     recognise,
 };
 
-fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     loop {
         cursor.annotations();
         let kind = match cursor.word()? {
@@ -28,11 +28,11 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
             | "data" | "enum" | "annotation" | "inner" | "value" | "inline" | "suspend" | "operator" | "infix"
             | "tailrec" | "external" | "const" | "lateinit" | "expect" | "actual" | "companion" => continue,
             "fun" if cursor.peek_word() == "interface" => continue,
-            "import" if scope == Scope::Top => return Some(Statement::IMPORT),
-            "object" if cursor.sees("{") || cursor.sees(":") => return Some(Statement::opens(Scope::Members)),
+            "import" if scope == CodeScope::Top => return Some(Statement::IMPORT),
+            "object" if cursor.sees("{") || cursor.sees(":") => return Some(Statement::opens(CodeScope::Members)),
             "class" | "interface" | "object" | "typealias" => Kind::Type,
             "fun" => Kind::Function,
-            "val" | "var" if scope != Scope::Body => Kind::Value,
+            "val" | "var" if scope != CodeScope::Body => Kind::Value,
             _ => return None,
         };
         return name_after_receiver(cursor).map(|name| Statement::defines(name, kind));

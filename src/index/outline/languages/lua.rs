@@ -7,7 +7,7 @@ use crate::index::outline::Kind;
 use crate::index::outline::cursor::Cursor;
 use crate::index::outline::literals::{self, DOUBLE_QUOTED, SINGLE_QUOTED};
 use crate::index::outline::mask::Literal;
-use crate::index::outline::statement::{Scope, Statement};
+use crate::index::outline::statement::{CodeScope, Statement};
 
 pub static LUA: Language = Language {
     literals: &[
@@ -21,7 +21,7 @@ pub static LUA: Language = Language {
     recognise,
 };
 
-fn recognise<'a>(cursor: &mut Cursor<'a, '_>, _: Scope) -> Option<Statement<'a>> {
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, _: CodeScope) -> Option<Statement<'a>> {
     let is_at_margin = cursor.is_at_margin();
     cursor.keyword("local");
     if cursor.keyword("function") {
@@ -33,7 +33,7 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, _: Scope) -> Option<Statement<'a>>
     let name = cursor.path(&["."]).filter(|_| cursor.assignment())?;
     match cursor.peek_word() {
         "function" => Some(Statement::defines(name, Kind::Function)),
-        "require" => Some(Statement::IMPORT.holding(Scope::Body)),
+        "require" => Some(Statement::IMPORT.holding(CodeScope::Body)),
         _ => is_at_margin.then(|| Statement::defines(name, Kind::Value)),
     }
 }

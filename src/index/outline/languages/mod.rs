@@ -17,14 +17,14 @@ mod swift;
 
 use super::cursor::Cursor;
 use super::mask::Literal;
-use super::statement::{Scope, Statement};
+use super::statement::{CodeScope, Statement};
 use crate::base::rel_path::RelPath;
 
 pub struct Language {
     pub literals: &'static [Literal],
     pub layout: Layout,
     /// Says what the statement at the cursor is. With an answer, it leaves the cursor before the statement's body.
-    pub recognise: for<'a> fn(&mut Cursor<'a, '_>, Scope) -> Option<Statement<'a>>,
+    pub recognise: for<'a> fn(&mut Cursor<'a, '_>, CodeScope) -> Option<Statement<'a>>,
 }
 
 /// What tells where a definition ends.

@@ -7,7 +7,7 @@ use crate::index::outline::Kind;
 use crate::index::outline::cursor::Cursor;
 use crate::index::outline::literals::{self, BLOCK_COMMENT, LONG_DOUBLE_QUOTED, LONG_SINGLE_QUOTED};
 use crate::index::outline::mask::Literal;
-use crate::index::outline::statement::{Scope, Statement};
+use crate::index::outline::statement::{CodeScope, Statement};
 
 pub static PHP: Language = Language {
     literals: &[
@@ -25,7 +25,7 @@ pub static PHP: Language = Language {
     recognise,
 };
 
-fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     while cursor.eat("#") && cursor.group(b'[') {}
     let mut has_modifier = false;
     loop {
@@ -36,11 +36,11 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
                 cursor.run(|byte| byte == b'?' || byte == b'\\');
                 continue;
             }
-            "use" if scope == Scope::Top => return Some(Statement::IMPORT),
+            "use" if scope == CodeScope::Top => return Some(Statement::IMPORT),
             "require" | "require_once" | "include" | "include_once" => return Some(Statement::IMPORT),
             "namespace" => {
                 let named = cursor.path(&["\\"]).map(|name| Statement::defines(name, Kind::Block));
-                return Some(named.unwrap_or(Statement::opens(Scope::Top)).holding(Scope::Top));
+                return Some(named.unwrap_or(Statement::opens(CodeScope::Top)).holding(CodeScope::Top));
             }
             "class" | "interface" | "trait" | "enum" => Kind::Type,
             "function" => {
@@ -51,10 +51,10 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
                 cursor.attempt(|cursor| cursor.word().filter(|_| cursor.sees_word()));
                 Kind::Value
             }
-            _ if has_modifier && scope == Scope::Members => return property(cursor, word),
+            _ if has_modifier && scope == CodeScope::Members => return property(cursor, word),
             _ => {
                 let is_anonymous_class = cursor.keyword("new") || cursor.assignment() && cursor.keyword("new");
-                return (is_anonymous_class && cursor.keyword("class")).then(|| Statement::opens(Scope::Members));
+                return (is_anonymous_class && cursor.keyword("class")).then(|| Statement::opens(CodeScope::Members));
             }
         };
         return cursor.word().map(|name| Statement::defines(name, kind));

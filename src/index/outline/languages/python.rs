@@ -6,7 +6,7 @@ use crate::index::outline::cursor::Cursor;
 use crate::index::outline::literals::{
     DOUBLE_QUOTED, HASH_COMMENT, SINGLE_QUOTED, TRIPLE_QUOTED, TRIPLE_SINGLE_QUOTED,
 };
-use crate::index::outline::statement::{Scope, Statement};
+use crate::index::outline::statement::{CodeScope, Statement};
 
 pub static PYTHON: Language = Language {
     literals: &[HASH_COMMENT, TRIPLE_QUOTED, DOUBLE_QUOTED, TRIPLE_SINGLE_QUOTED, SINGLE_QUOTED],
@@ -14,18 +14,18 @@ pub static PYTHON: Language = Language {
     recognise,
 };
 
-fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     let is_at_margin = cursor.is_at_margin();
     let _ = cursor.keyword("async") || cursor.keyword("cdef");
     let word = cursor.word()?;
     let kind = match word {
         "def" => Kind::Function,
         "class" => Kind::Type,
-        "type" if scope != Scope::Body && cursor.sees_word() => Kind::Type,
+        "type" if scope != CodeScope::Body && cursor.sees_word() => Kind::Type,
         "import" | "cimport" | "from" => return Some(Statement::IMPORT),
         "else" | "try" | "except" | "finally" => return None,
         _ => {
-            let is_constant = scope != Scope::Body && !word.bytes().any(|byte| byte.is_ascii_lowercase());
+            let is_constant = scope != CodeScope::Body && !word.bytes().any(|byte| byte.is_ascii_lowercase());
             let is_bound = cursor.assignment() || cursor.eat(":") && cursor.peek() != 0;
             return (is_bound && (is_at_margin || is_constant)).then(|| Statement::defines(word, Kind::Value));
         }

@@ -7,7 +7,7 @@ use crate::index::outline::Kind;
 use crate::index::outline::cursor::{Cursor, is_word_byte};
 use crate::index::outline::literals::{self, HASH_COMMENT, LONG_SINGLE_QUOTED, REGEX};
 use crate::index::outline::mask::Literal;
-use crate::index::outline::statement::{Scope, Statement};
+use crate::index::outline::statement::{CodeScope, Statement};
 
 pub static RUBY: Language = Language {
     literals: &[
@@ -27,7 +27,7 @@ pub static RUBY: Language = Language {
     recognise,
 };
 
-fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     loop {
         let word = cursor.word()?;
         return match word {
@@ -44,7 +44,7 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
                 method_name(cursor).map(|name| Statement::defines(name, Kind::Function))
             }
             _ => {
-                let is_constant = scope != Scope::Body && word.starts_with(|c: char| c.is_ascii_uppercase());
+                let is_constant = scope != CodeScope::Body && word.starts_with(|c: char| c.is_ascii_uppercase());
                 (is_constant && cursor.assignment()).then(|| Statement::defines(word, Kind::Value))
             }
         };

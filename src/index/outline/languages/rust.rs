@@ -7,7 +7,7 @@ use crate::index::outline::Kind;
 use crate::index::outline::cursor::Cursor;
 use crate::index::outline::literals::{self, CHARACTER, LONG_DOUBLE_QUOTED, NESTED_COMMENT, SLASH_COMMENT};
 use crate::index::outline::mask::Literal;
-use crate::index::outline::statement::{Scope, Statement};
+use crate::index::outline::statement::{CodeScope, Statement};
 
 pub static RUST: Language = Language {
     literals: &[SLASH_COMMENT, NESTED_COMMENT, Literal::string("\"", raw_string), LONG_DOUBLE_QUOTED, CHARACTER],
@@ -15,7 +15,7 @@ pub static RUST: Language = Language {
     recognise,
 };
 
-fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     while cursor.eat("#") && cursor.group(b'[') {}
     loop {
         let word = cursor.word()?;
@@ -39,20 +39,20 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
             "mod" => {
                 let name = name(cursor)?;
                 let kind = if cursor.sees(";") { Kind::Block } else { Kind::Type };
-                return Some(Statement::defines(name, kind).holding(Scope::Top));
+                return Some(Statement::defines(name, kind).holding(CodeScope::Top));
             }
             "fn" => Kind::Function,
             // An associated type is defined by its trait, and only filled in by each `impl`.
-            "type" if scope == Scope::Members => Kind::Block,
+            "type" if scope == CodeScope::Members => Kind::Block,
             "struct" | "enum" | "union" | "trait" | "type" => Kind::Type,
-            "const" | "static" if scope != Scope::Body => {
+            "const" | "static" if scope != CodeScope::Body => {
                 let _ = cursor.keyword("mut") || cursor.keyword("ref");
                 Kind::Value
             }
             "macro_rules" if cursor.eat("!") => Kind::Value,
             // Macros such as `thread_local! { … }` hold items.
-            _ if scope != Scope::Body && cursor.eat("::") => continue,
-            _ => return (scope != Scope::Body && cursor.eat("!")).then(|| Statement::opens(scope)),
+            _ if scope != CodeScope::Body && cursor.eat("::") => continue,
+            _ => return (scope != CodeScope::Body && cursor.eat("!")).then(|| Statement::opens(scope)),
         };
         return name(cursor).map(|name| Statement::defines(name, kind));
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Language, Layout};
 use crate::index::outline::cursor::{Cursor, is_word_byte};
 use crate::index::outline::mask::Literal;
-use crate::index::outline::statement::{Scope, Statement};
+use crate::index::outline::statement::{CodeScope, Statement};
 use crate::index::outline::{Kind, literals};
 
 pub static SHELL: Language = Language {
@@ -22,8 +22,8 @@ pub static SHELL: Language = Language {
     recognise,
 };
 
-fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
-    let is_global = scope == Scope::Top && cursor.is_at_margin();
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
+    let is_global = scope == CodeScope::Top && cursor.is_at_margin();
     let word = name(cursor)?;
     match word {
         "source" | "." if !cursor.is_adjacent() => Some(Statement::IMPORT),

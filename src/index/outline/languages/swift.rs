@@ -7,7 +7,7 @@ use crate::index::outline::Kind;
 use crate::index::outline::cursor::Cursor;
 use crate::index::outline::literals::{self, NESTED_COMMENT, SLASH_COMMENT, TRIPLE_QUOTED};
 use crate::index::outline::mask::Literal;
-use crate::index::outline::statement::{Scope, Statement};
+use crate::index::outline::statement::{CodeScope, Statement};
 
 pub static SWIFT: Language = Language {
     literals: &[
@@ -21,7 +21,7 @@ pub static SWIFT: Language = Language {
     recognise,
 };
 
-fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<'a>> {
+fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     loop {
         cursor.annotations();
         let word = cursor.word()?;
@@ -35,13 +35,13 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: Scope) -> Option<Statement<
             }
             "class" if matches!(cursor.peek_word(), "func" | "var" | "override" | "final" | "subscript") => continue,
             "import" => return Some(Statement::IMPORT),
-            "init" | "deinit" | "subscript" if scope == Scope::Members => {
+            "init" | "deinit" | "subscript" if scope == CodeScope::Members => {
                 return Some(Statement::defines(word, Kind::Function));
             }
             "extension" => Kind::Block,
             "class" | "struct" | "enum" | "protocol" | "actor" | "typealias" | "associatedtype" => Kind::Type,
             "func" => Kind::Function,
-            "let" | "var" if scope != Scope::Body => Kind::Value,
+            "let" | "var" if scope != CodeScope::Body => Kind::Value,
             _ => return None,
         };
         cursor.eat("`");

@@ -56,11 +56,11 @@ struct Oracle {
     tags: Query,
     untagged: Query,
     /// Of the tags, those whose name the scanner reports at the same place.
-    recall: Share,
+    recall: Ratio,
     /// Of the scanner's functions and types, those that the grammar confirms.
-    precision: Share,
+    precision: Ratio,
     /// Of the tags that were found, those that end on the same line.
-    ends: Share,
+    ends: Ratio,
 }
 
 impl Oracle {
@@ -68,7 +68,7 @@ impl Oracle {
         let mut parser = Parser::new();
         parser.set_language(&grammar.language).unwrap();
         let query = |source: &str| Query::new(&grammar.language, source).expect(grammar.name);
-        let [recall, precision, ends] = [Share::default(); 3];
+        let [recall, precision, ends] = [Ratio::default(); 3];
         Self { parser, tags: query(&grammar.tags.concat()), untagged: query(grammar.untagged), recall, precision, ends }
     }
 
@@ -82,7 +82,7 @@ impl Oracle {
             start..start + definition.name.len()
         };
         let lines: Vec<&str> = text.lines().collect();
-        let count = |share: &mut Share, is_good: bool, fault: &str, line: u32| {
+        let count = |share: &mut Ratio, is_good: bool, fault: &str, line: u32| {
             share.all += 1;
             share.good += u32::from(is_good);
             if !is_good {
@@ -171,19 +171,19 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Share {
+struct Ratio {
     good: u32,
     all: u32,
 }
 
-impl Share {
+impl Ratio {
     /// Not a number when nothing was counted, which fails any comparison.
     fn percent(self) -> f64 {
         100.0 * f64::from(self.good) / f64::from(self.all)
     }
 }
 
-impl fmt::Display for Share {
+impl fmt::Display for Ratio {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:.1} %", self.percent())
     }

@@ -14,7 +14,7 @@ use crate::workspace::location::Location;
 
 /// Who is to get the settings.
 #[derive(Clone, Copy, Debug)]
-pub enum Scope<'a> {
+pub enum SetupScope<'a> {
     /// This user, in this project.
     Local(&'a Location),
     /// Everyone who clones this project.
@@ -30,13 +30,13 @@ pub struct Launch {
 }
 
 /// One registration in one file.
-pub struct Link {
+pub struct Registration {
     pub agent: Agent,
     pub file: PathBuf,
-    form: Form,
+    form: RegistrationForm,
 }
 
-enum Form {
+enum RegistrationForm {
     Hooks(HookTable),
     Plugin,
     /// An entry named `brainbox` in the object that these keys lead to.
@@ -94,43 +94,51 @@ const CURSOR_HOOKS: HookTable = HookTable {
 };
 
 /// The agent's hooks, and its MCP server. Only Claude Code has local settings apart from the shared ones.
-pub fn links(agent: Agent, scope: Scope) -> Result<[Link; 2]> {
+pub fn registrations(agent: Agent, scope: SetupScope) -> Result<[Registration; 2]> {
     let root = scope.location().map(|location| location.root.as_path());
     let dir = |in_project: &str| root.map_or_else(|| agent.user_dir(), |root| Ok(root.join(in_project)));
-    let server = |keys: &[&str]| Form::JsonServer(keys.iter().map(|&key| key.to_owned()).collect());
+    let server = |keys: &[&str]| RegistrationForm::JsonServer(keys.iter().map(|&key| key.to_owned()).collect());
     let registrations = match agent {
         Agent::ClaudeCode => {
-            let settings = if matches!(scope, Scope::Local(_)) { "settings.local.json" } else { "settings.json" };
+            let settings = if matches!(scope, SetupScope::Local(_)) { "settings.local.json" } else { "settings.json" };
             let own_file = || dir_from("CLAUDE_CONFIG_DIR", "").map(|dir| dir.join(".claude.json"));
             let mcp = match scope {
-                Scope::Local(location) => (own_file()?, server(&["projects", main_work_tree(location)?, "mcpServers"])),
-                Scope::Shared(location) => (location.root.join(".mcp.json"), server(&["mcpServers"])),
-                Scope::User => (own_file()?, server(&["mcpServers"])),
+                SetupScope::Local(location) => {
+                    (own_file()?, server(&["projects", main_work_tree(location)?, "mcpServers"]))
+                }
+                SetupScope::Shared(location) => (location.root.join(".mcp.json"), server(&["mcpServers"])),
+                SetupScope::User => (own_file()?, server(&["mcpServers"])),
             };
-            [(dir(".claude")?.join(settings), Form::Hooks(CLAUDE_CODE_HOOKS)), mcp]
+            [(dir(".claude")?.join(settings), RegistrationForm::Hooks(CLAUDE_CODE_HOOKS)), mcp]
         }
         Agent::Codex => {
             let dir = dir(".codex")?;
-            [(dir.join("hooks.json"), Form::Hooks(CODEX_HOOKS)), (dir.join("config.toml"), Form::TomlServer)]
+            [
+                (dir.join("hooks.json"), RegistrationForm::Hooks(CODEX_HOOKS)),
+                (dir.join("config.toml"), RegistrationForm::TomlServer),
+            ]
         }
         Agent::GeminiCli => {
             let file = dir(".gemini")?.join("settings.json");
-            [(file.clone(), Form::Hooks(GEMINI_CLI_HOOKS)), (file, server(&["mcpServers"]))]
+            [(file.clone(), RegistrationForm::Hooks(GEMINI_CLI_HOOKS)), (file, server(&["mcpServers"]))]
         }
         Agent::Opencode => {
             let commented = dir("")?.join("opencode.jsonc");
             let file = if commented.exists() { commented } else { commented.with_extension("json") };
-            [(dir(".opencode")?.join("plugins/brainbox.ts"), Form::Plugin), (file, server(&["mcp"]))]
+            [(dir(".opencode")?.join("plugins/brainbox.ts"), RegistrationForm::Plugin), (file, server(&["mcp"]))]
         }
         Agent::Cursor => {
             let dir = dir(".cursor")?;
-            [(dir.join("hooks.json"), Form::Hooks(CURSOR_HOOKS)), (dir.join("mcp.json"), server(&["mcpServers"]))]
+            [
+                (dir.join("hooks.json"), RegistrationForm::Hooks(CURSOR_HOOKS)),
+                (dir.join("mcp.json"), server(&["mcpServers"])),
+            ]
         }
     };
-    Ok(registrations.map(|(file, form)| Link { agent, file, form }))
+    Ok(registrations.map(|(file, form)| Registration { agent, file, form }))
 }
 
-impl<'a> Scope<'a> {
+impl<'a> SetupScope<'a> {
     pub fn location(self) -> Option<&'a Location> {
         match self {
             Self::Local(location) | Self::Shared(location) => Some(location),
@@ -139,15 +147,15 @@ impl<'a> Scope<'a> {
     }
 }
 
-impl Link {
-    /// The file's `text` with this link in it.
+impl Registration {
+    /// The file's `text` with this registration in it.
     pub fn added_to(&self, text: &str, launch: &Launch) -> Result<String> {
         let program = launch.program.as_str();
         match &self.form {
-            Form::Hooks(table) => json::add_hooks(text, table, &launch.hook_command(self.agent)),
-            Form::Plugin => plugin::replacing(text, &launch.hook_words(self.agent)),
-            Form::TomlServer => toml::add_server(text, program),
-            Form::JsonServer(keys) => {
+            RegistrationForm::Hooks(table) => json::add_hooks(text, table, &launch.hook_command(self.agent)),
+            RegistrationForm::Plugin => plugin::replacing(text, &launch.hook_words(self.agent)),
+            RegistrationForm::TomlServer => toml::add_server(text, program),
+            RegistrationForm::JsonServer(keys) => {
                 let fields = match self.agent {
                     Agent::Opencode => vec![("type", json!("local")), ("command", json!([program, "mcp"]))],
                     // Without `alwaysLoad` the tools wait behind a search for tools, and are seldom used.
@@ -161,55 +169,57 @@ impl Link {
         }
     }
 
-    /// The file's `text` without this link.
+    /// The file's `text` without this registration.
     pub fn removed_from(&self, text: &str) -> Result<String> {
         match &self.form {
-            Form::Hooks(_) => json::remove_hooks(text),
-            Form::Plugin => Ok(if plugin::program(text).is_some() { String::new() } else { text.to_owned() }),
-            Form::JsonServer(keys) => json::remove_server(text, keys),
-            Form::TomlServer => toml::remove_server(text),
+            RegistrationForm::Hooks(_) => json::remove_hooks(text),
+            RegistrationForm::Plugin => {
+                Ok(if plugin::program(text).is_some() { String::new() } else { text.to_owned() })
+            }
+            RegistrationForm::JsonServer(keys) => json::remove_server(text, keys),
+            RegistrationForm::TomlServer => toml::remove_server(text),
         }
     }
 
-    /// The program that the link in `text` runs, if it is there.
+    /// The program that the registration in `text` runs, if it is there.
     pub fn program_in(&self, text: &str) -> Result<Option<String>> {
         match &self.form {
-            Form::Hooks(_) => json::hook_program(text),
-            Form::Plugin => Ok(plugin::program(text)),
-            Form::JsonServer(keys) => json::server_program(text, keys),
-            Form::TomlServer => toml::server_program(text),
+            RegistrationForm::Hooks(_) => json::hook_program(text),
+            RegistrationForm::Plugin => Ok(plugin::program(text)),
+            RegistrationForm::JsonServer(keys) => json::server_program(text, keys),
+            RegistrationForm::TomlServer => toml::server_program(text),
         }
     }
 
-    /// What is amiss with a link that is there in `text`, if anything.
+    /// What is amiss with a registration that is there in `text`, if anything.
     pub fn gap_in(&self, text: &str) -> Result<Option<String>> {
-        let Form::Hooks(table) = &self.form else { return Ok(None) };
+        let RegistrationForm::Hooks(table) = &self.form else { return Ok(None) };
         let missing = json::missing_events(text, table)?;
         Ok((!missing.is_empty()).then(|| format!("there is no hook on {}", missing.join(", "))))
     }
 
     pub fn is_hooks(&self) -> bool {
-        matches!(self.form, Form::Hooks(_))
+        matches!(self.form, RegistrationForm::Hooks(_))
     }
 
     /// Its name in messages.
     pub fn role(&self) -> &'static str {
         match self.form {
-            Form::Hooks(_) => "hooks",
-            Form::Plugin => "plugin",
-            Form::JsonServer(_) | Form::TomlServer => "MCP server",
+            RegistrationForm::Hooks(_) => "hooks",
+            RegistrationForm::Plugin => "plugin",
+            RegistrationForm::JsonServer(_) | RegistrationForm::TomlServer => "MCP server",
         }
     }
 
-    /// What the link makes the agent do.
+    /// What the registration makes the agent do.
     pub fn effect(&self, launch: &Launch) -> String {
         match &self.form {
-            Form::Hooks(table) => {
+            RegistrationForm::Hooks(table) => {
                 let events: Vec<&str> = table.events.iter().map(|(event, _)| *event).collect();
                 format!("runs `{}`\non {}", launch.hook_command(self.agent), events.join(", "))
             }
-            Form::Plugin => format!("runs `{}`", launch.hook_words(self.agent).join(" ")),
-            Form::JsonServer(_) | Form::TomlServer => format!("runs `{} mcp`", launch.program),
+            RegistrationForm::Plugin => format!("runs `{}`", launch.hook_words(self.agent).join(" ")),
+            RegistrationForm::JsonServer(_) | RegistrationForm::TomlServer => format!("runs `{} mcp`", launch.program),
         }
     }
 }

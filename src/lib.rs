@@ -1,6 +1,6 @@
 //! brainbox finds files for coding agents and editors, and learns which files answer which request.
 //!
-//! The product is the `brainbox` binary. This library only holds its code: see `docs/architecture.md` for the map.
+//! The product is the `brainbox` binary. This library only holds its code, which `docs/internals/architecture.md` maps.
 
 mod base;
 mod engine;

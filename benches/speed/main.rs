@@ -1,4 +1,5 @@
-//! Times brainbox beside ripgrep on any tree: `cargo bench --bench speed -- TREE`. `docs/speed.md` has the method.
+//! Times brainbox beside ripgrep on any tree: `cargo bench --bench speed -- TREE`.
+//! `docs/internals/speed.md` has the method.
 //!
 //! Every time is that of a whole process, and every row checks that the answer was the one that it claims to time.
 

@@ -1,6 +1,6 @@
 //! Which files belong to the workspace, what has changed among them, and their bytes.
 //!
-//! `docs/workspace.md` has the rules and the promise. This layer knows nothing of what the files say.
+//! `docs/internals/workspace.md` has the rules and the promise. This layer knows nothing of what the files say.
 
 mod file_set;
 #[cfg(test)]

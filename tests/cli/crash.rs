@@ -1,5 +1,5 @@
-//! Kills the daemon at random moments of its work, and checks the state after each. `docs/reliability.md` has the
-//! method, and the command for a full run.
+//! Kills the daemon at random moments of its work, and checks the state after each.
+//! `docs/internals/testing.md` has the method, and the command for a full run.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

@@ -1,4 +1,5 @@
-//! Each limit of `docs/limits.md`: what is within it works, and what is past it is refused by name or marked.
+//! Each limit of `docs/internals/limits.md`: what is within it works, and what is past it is refused by name or
+//! marked.
 
 use std::fs::{self, File};
 

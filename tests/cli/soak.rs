@@ -1,4 +1,4 @@
-//! Many clients of every kind work at once, while files are edited and branches switched. `docs/reliability.md` has
+//! Many clients of every kind work at once, while files are edited and branches switched. `docs/internals/testing.md` has
 //! the method, and the command for a full run.
 
 mod clients;

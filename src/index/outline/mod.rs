@@ -1,7 +1,7 @@
 //! Finds what a file defines and imports, without parsing it.
 //!
 //! `mask` blanks comments and strings. A layout (`braces` or `indentation`) then walks the statements, asks the
-//! language what each one is, and works out where it ends. See `docs/definitions.md`.
+//! language what each one is, and works out where it ends. See `docs/internals/definitions.md`.
 
 mod braces;
 mod builder;

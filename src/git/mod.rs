@@ -1,13 +1,18 @@
-//! All that brainbox asks of git: where a repository is, what it tracks, and its commits.
+//! All that brainbox asks of git: where a repository is, what it tracks and ignores, its commits, and its remotes.
 
 pub mod commit_index;
+mod config;
 mod dirs;
+pub mod excludes;
 #[cfg(test)]
 pub mod fixture;
 pub mod follower;
 pub mod history;
+pub mod remote;
+pub mod remote_settings;
 mod run;
 pub mod tracked;
 
 pub use dirs::GitDirs;
-pub use run::{command, disarmed, output};
+pub use run::command;
+use run::output;

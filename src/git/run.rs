@@ -31,7 +31,7 @@ pub fn command(root: &Path) -> Command {
 }
 
 /// The same with remotes still in reach, which is for `sync` alone.
-pub fn disarmed(root: &Path) -> Command {
+pub(super) fn disarmed(root: &Path) -> Command {
     let mut git = Command::new("git");
     git.current_dir(root).arg("--no-pager").stdin(Stdio::null());
     for setting in DISARMED {
@@ -50,7 +50,7 @@ pub fn disarmed(root: &Path) -> Command {
 }
 
 /// What `git ARGS` prints. A failure carries git's own message.
-pub fn output(root: &Path, args: &[&str]) -> Result<Vec<u8>> {
+pub(super) fn output(root: &Path, args: &[&str]) -> Result<Vec<u8>> {
     let done = command(root).args(args).output().context("cannot run git")?;
     if !done.status.success() {
         bail!("git {} failed: {}", args.first().unwrap_or(&""), String::from_utf8_lossy(&done.stderr).trim());

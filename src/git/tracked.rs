@@ -2,8 +2,9 @@
 
 use std::cmp::Ordering;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::GitDirs;
 use crate::base::rel_path::RelPath;
 use crate::git;
 
@@ -17,7 +18,23 @@ pub struct GitIndex {
     pub failure: Option<String>,
 }
 
+/// Asks git whether it tracks this one file.
+pub fn is_tracked(root: &Path, path: &RelPath) -> bool {
+    super::output(root, &["ls-files", "--error-unmatch", "--", path.as_str()]).is_ok()
+}
+
 impl GitIndex {
+    /// The files in which a change can alter what [`Self::read`] gives.
+    pub fn sources(work_tree: &Path, dirs: &GitDirs) -> Vec<PathBuf> {
+        let mut sources = vec![dirs.git_dir.join("index")];
+        // A submodule that is taken out of the work tree loses its `.git` file and keeps its index.
+        let pointer = work_tree.join(".git");
+        if pointer.is_file() {
+            sources.push(pointer);
+        }
+        sources
+    }
+
     pub fn read(work_tree: &Path) -> Self {
         match git::output(work_tree, &["ls-files", "-z", "--stage"]) {
             Ok(listing) => Self::parse(&listing),

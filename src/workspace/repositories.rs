@@ -3,8 +3,6 @@
 //! Whether that knowledge still holds is checked with a few `stat` calls, so it does not depend on the watcher.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,9 +11,8 @@ use super::walk::{bytes_prefix, path_of};
 use crate::base::read::read_outside;
 use crate::base::rel_path::RelPath;
 use crate::base::stamp::Stamp;
-use crate::git;
-use crate::git::GitDirs;
 use crate::git::tracked::GitIndex;
+use crate::git::{GitDirs, excludes};
 
 /// The repositories by the folder at their top, which is empty for the workspace's own. `None` stands where one may
 /// appear later: a root outside git, or a submodule that is not checked out.
@@ -153,31 +150,19 @@ fn git_dirs_at(root: &Path, top: &str) -> Option<GitDirs> {
 }
 
 fn read_index(work_tree: &Path, dirs: &GitDirs) -> Sourced<GitIndex> {
-    let mut sources = vec![dirs.git_dir.join("index")];
-    // A submodule that is taken out of the work tree loses its `.git` file and keeps its index.
-    sources.extend(Some(work_tree.join(".git")).filter(|link| link.is_file()));
-    Sourced::new(sources, || GitIndex::read(work_tree))
+    Sourced::new(GitIndex::sources(work_tree, dirs), || GitIndex::read(work_tree))
 }
 
-/// The user's global excludes and then `info/exclude`, which overrules them.
 fn read_excludes(work_tree: &Path, dirs: &GitDirs) -> Sourced<String> {
-    let configs = [Some(dirs.common_dir.join("config")), std::env::home_dir().map(|home| home.join(".gitconfig"))];
-    let global = Sourced::new(configs.into_iter().flatten(), || {
-        match git::output(work_tree, &["config", "--path", "--get", "core.excludesFile"]) {
-            Ok(line) => Some(work_tree.join(OsStr::from_bytes(line.trim_ascii_end()))),
-            Err(_) => ignore::gitignore::gitconfig_excludes_path(),
-        }
-    });
-    let files: Vec<_> = global.value.iter().cloned().chain([dirs.common_dir.join("info/exclude")]).collect();
-    let mut excludes = Sourced::new(files.clone(), || joined_text(&files));
-    excludes.sources.extend(global.sources);
-    excludes
+    let files = Sourced::new(excludes::config_files(dirs), || excludes::files(work_tree, dirs));
+    let mut text = Sourced::new(files.value.iter().cloned(), || joined_text(&files.value));
+    text.sources.extend(files.sources);
+    text
 }
 
-/// The same without asking git, and so without a `core.excludesFile` of the repository's own.
+/// The text of the exclude files that can be found without asking git.
 pub fn usual_excludes(dirs: &GitDirs) -> String {
-    let global = ignore::gitignore::gitconfig_excludes_path();
-    joined_text(&global.into_iter().chain([dirs.common_dir.join("info/exclude")]).collect::<Vec<_>>())
+    joined_text(&excludes::usual_files(dirs))
 }
 
 fn joined_text(files: &[PathBuf]) -> String {

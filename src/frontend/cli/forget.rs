@@ -8,7 +8,7 @@ use clap::builder::NonEmptyStringValueParser;
 
 use super::{Outcome, warn};
 use crate::base::text::counted;
-use crate::frontend::share::sync;
+use crate::git::remote;
 use crate::ipc::client::Client;
 use crate::protocol::Forget;
 use crate::workspace::location::Location;
@@ -37,7 +37,7 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
         Args { .. } => Forget::All,
     };
     let forgotten = Client::new(location).forget(subject)?;
-    sync::discard_leftovers(location);
+    remote::discard_leftovers(&location.state_dir);
     for file in &forgotten.untouched {
         warn(&format!("the damaged store {} may still hold it; delete that yourself", file.display()));
     }

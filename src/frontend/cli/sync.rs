@@ -8,7 +8,8 @@ use super::confirm::confirm;
 use super::exclusion::Exclusion;
 use super::{Outcome, warn};
 use crate::base::text::{counted, printable, secrets};
-use crate::frontend::share::sync::{self, Consent, Outgoing, REF, Remote};
+use crate::frontend::share::sync::{self, Consent, Outgoing};
+use crate::git::remote::{REF, Remote};
 use crate::workspace::location::Location;
 
 #[derive(clap::Args)]
@@ -32,7 +33,7 @@ pub struct Args {
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     ensure!(location.git.is_some(), "sync needs a git repository; elsewhere, use `export` and `import`");
     let excluded = args.exclusion.resolve(location)?;
-    let url = Remote::url(location, &args.remote)?;
+    let url = Remote::url(&location.root, &args.remote)?;
     let consent = Consent::new(&location.state_dir, &url);
     let preview = || -> Result<String> {
         let events = sync::preview(Outgoing::gather(location, &excluded)?.log.values());

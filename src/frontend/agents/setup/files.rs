@@ -78,14 +78,14 @@ pub fn delete(path: &Path, keep: &Path) -> Result<()> {
 
 pub fn is_tracked(location: &Location, path: &Path) -> bool {
     let name = location.git.as_ref().and(location.relative(path));
-    name.is_some_and(|name| git::output(&location.root, &["ls-files", "--error-unmatch", "--", name.as_str()]).is_ok())
+    name.is_some_and(|name| git::tracked::is_tracked(&location.root, &name))
 }
 
 /// Adds `path` to the repository's own list of ignored files, which is not committed, or takes it out.
 pub fn set_excluded(location: &Location, path: &Path, is_excluded: bool) -> Result<()> {
-    let (Some(git), Some(name)) = (&location.git, location.relative(path)) else { return Ok(()) };
-    let list = git.common_dir.join("info/exclude");
-    if !stays_in(&git.common_dir, &list) {
+    let (Some(dirs), Some(name)) = (&location.git, location.relative(path)) else { return Ok(()) };
+    let list = git::excludes::own_file(dirs);
+    if !stays_in(&dirs.common_dir, &list) {
         return Ok(());
     }
     let edit = || {

@@ -5,8 +5,7 @@
 
 mod consent;
 mod preview;
-mod remote;
-mod settings;
+mod trust;
 
 use std::time::Duration;
 
@@ -15,10 +14,10 @@ use jiff::Timestamp;
 
 pub use consent::Consent;
 pub use preview::preview;
-pub use remote::{REF, Remote, discard_leftovers};
-pub use settings::check_trust;
+pub use trust::check_trust;
 
 use super::exchange::{self, EventSet, Excluded, file, vet};
+use crate::git::remote::{REF, Remote};
 use crate::memory;
 use crate::memory::event::Event;
 use crate::protocol::Merged;
@@ -73,7 +72,7 @@ pub fn run(
     confirm: &dyn Fn(&str) -> Result<()>,
 ) -> Result<Synced> {
     let outgoing = Outgoing::gather(location, excluded)?;
-    let remote = Remote::open(location, name)?;
+    let remote = Remote::open(&location.root, &location.state_dir, name)?;
     let mut synced = Synced { held_back: outgoing.held_back, ..Synced::default() };
     for attempt in 1..=MAX_TRIES {
         let (tip, shared) = download(&remote)?;

@@ -6,14 +6,14 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::settings::Settings;
-use crate::git;
-use crate::workspace::location::Location;
+use super::config::ConfigEntry;
+use super::remote_settings;
+use super::run::{disarmed, output};
 
 /// Outside `refs/heads` and `refs/tags`, so that no clone fetches it and no host shows it or builds it.
 pub const REF: &str = "refs/brainbox/memory";
@@ -25,13 +25,13 @@ pub struct Remote {
     name: String,
     root: PathBuf,
     scratch: PathBuf,
-    settings: Settings,
+    settings: Vec<ConfigEntry>,
     /// Held while the scratch repository exists, so that syncs of one clone take turns.
     _turn: File,
 }
 
 /// A file in the shared commit.
-pub struct Entry {
+pub struct SharedFile {
     pub name: String,
     pub size: u64,
     object: String,
@@ -39,28 +39,28 @@ pub struct Entry {
 
 impl Remote {
     /// Where a push would go.
-    pub fn url(location: &Location, name: &str) -> Result<String> {
-        match git::output(&location.root, &["remote", "get-url", "--push", "--all", "--", name]) {
+    pub fn url(root: &Path, name: &str) -> Result<String> {
+        match output(root, &["remote", "get-url", "--push", "--all", "--", name]) {
             Ok(urls) => Ok(text(urls).replace('\n', " and ")),
-            Err(_) if name.contains(['/', ':']) || location.root.join(name).exists() => Ok(name.to_owned()),
+            Err(_) if name.contains(['/', ':']) || root.join(name).exists() => Ok(name.to_owned()),
             Err(_) => bail!("there is no remote {name:?}: name another or a URL, or run `git remote add`"),
         }
     }
 
     /// Reaches nothing yet. `name` is a remote's name, a URL, or a path from the root.
-    pub fn open(location: &Location, name: &str) -> Result<Self> {
-        let turn = File::create(location.state_dir.join(LOCK)).context("cannot write to the state folder")?;
+    pub fn open(root: &Path, state_dir: &Path, name: &str) -> Result<Self> {
+        let turn = File::create(state_dir.join(LOCK)).context("cannot write to the state folder")?;
         turn.lock()?;
         let remote = Self {
             name: name.to_owned(),
-            root: location.root.clone(),
-            scratch: location.state_dir.join(SCRATCH),
-            settings: Settings::read(location)?,
+            root: root.to_owned(),
+            scratch: state_dir.join(SCRATCH),
+            settings: remote_settings::borrowed(root)?,
             _turn: turn,
         };
         // One that was killed leaves its own behind.
         let _ = fs::remove_dir_all(&remote.scratch);
-        let hash = text(git::output(&location.root, &["rev-parse", "--show-object-format"])?);
+        let hash = text(output(root, &["rev-parse", "--show-object-format"])?);
         remote.run(&["init", "--bare", "--template=", "--object-format", &hash], &[])?;
         Ok(remote)
     }
@@ -73,7 +73,7 @@ impl Remote {
     }
 
     /// Downloads the ref, which must exist, and gives its commit and that commit's files.
-    pub fn fetch(&self) -> Result<(String, Vec<Entry>)> {
+    pub fn fetch(&self) -> Result<(String, Vec<SharedFile>)> {
         self.run(&["fetch", "--quiet", "--no-tags", "--", &self.name, &format!("+{REF}:{REF}")], &[])?;
         let commit = text(self.run(&["rev-parse", REF], &[])?);
         let listing = text(self.run(&["ls-tree", "--long", &commit], &[])?);
@@ -82,12 +82,12 @@ impl Remote {
             let [_, "blob", object, size] = facts.split_whitespace().collect::<Vec<_>>()[..] else {
                 bail!("{name} in {REF} is not a file")
             };
-            Ok(Entry { name: name.to_owned(), size: size.parse()?, object: object.to_owned() })
+            Ok(SharedFile { name: name.to_owned(), size: size.parse()?, object: object.to_owned() })
         });
         Ok((commit, entries.collect::<Result<_>>()?))
     }
 
-    pub fn read(&self, entry: &Entry) -> Result<Vec<u8>> {
+    pub fn read(&self, entry: &SharedFile) -> Result<Vec<u8>> {
         self.run(&["cat-file", "blob", &entry.object], &[])
     }
 
@@ -121,14 +121,14 @@ impl Remote {
     }
 
     fn command(&self) -> Command {
-        let mut command = git::disarmed(&self.root);
+        let mut command = disarmed(&self.root);
         for variable in ["GIT_OBJECT_DIRECTORY", "GIT_CONFIG_PARAMETERS"] {
             command.env_remove(variable);
         }
         command.args(["-c", "push.recurseSubmodules=no", "-c", "fetch.recurseSubmodules=no"]);
         // Through the environment, since a setting may hold a token, and other users can read arguments.
-        command.env("GIT_DIR", &self.scratch).env("GIT_CONFIG_COUNT", self.settings.0.len().to_string());
-        for (number, (key, value)) in self.settings.0.iter().enumerate() {
+        command.env("GIT_DIR", &self.scratch).env("GIT_CONFIG_COUNT", self.settings.len().to_string());
+        for (number, ConfigEntry { key, value, .. }) in self.settings.iter().enumerate() {
             command.env(format!("GIT_CONFIG_KEY_{number}"), key).env(format!("GIT_CONFIG_VALUE_{number}"), value);
         }
         command
@@ -142,11 +142,11 @@ impl Drop for Remote {
 }
 
 /// Removes the copy of the shared events that an interrupted sync has left.
-pub fn discard_leftovers(location: &Location) {
-    if let Ok(turn) = File::open(location.state_dir.join(LOCK))
+pub fn discard_leftovers(state_dir: &Path) {
+    if let Ok(turn) = File::open(state_dir.join(LOCK))
         && turn.try_lock().is_ok()
     {
-        let _ = fs::remove_dir_all(location.state_dir.join(SCRATCH));
+        let _ = fs::remove_dir_all(state_dir.join(SCRATCH));
     }
 }
 

@@ -1,0 +1,45 @@
+//! Lists git's configuration, with where each setting was made.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::run::output;
+
+pub struct ConfigEntry {
+    pub level: ConfigLevel,
+    pub key: OsString,
+    pub value: OsString,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ConfigLevel {
+    /// The system's or the user's files, which every repository reads.
+    Machine,
+    /// The environment, or `git -c`.
+    Command,
+    /// A file of the repository or of the work tree.
+    Repository,
+}
+
+/// Every setting that holds in the work tree at `root`. One that is given with no value is `true`.
+pub fn list(root: &Path) -> Result<Vec<ConfigEntry>> {
+    let listed = output(root, &["config", "--list", "--show-scope", "-z"])?;
+    let fields: Vec<&[u8]> = listed.split(|&byte| byte == 0).collect();
+    Ok(fields.as_chunks().0.iter().map(|&[scope, setting]| parse(scope, setting)).collect())
+}
+
+fn parse(scope: &[u8], setting: &[u8]) -> ConfigEntry {
+    let level = match scope {
+        b"system" | b"global" => ConfigLevel::Machine,
+        b"command" => ConfigLevel::Command,
+        _ => ConfigLevel::Repository,
+    };
+    let (key, value) = match memchr::memchr(b'\n', setting) {
+        Some(end) => (&setting[..end], &setting[end + 1..]),
+        None => (setting, &b"true"[..]),
+    };
+    ConfigEntry { level, key: OsStr::from_bytes(key).into(), value: OsStr::from_bytes(value).into() }
+}

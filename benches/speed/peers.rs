@@ -22,7 +22,9 @@ impl Bench<'_> {
 
         let is_installed = |program: &&str| works(program.as_ref(), &["--version"]);
         let row = "`fd` with `fzf`, the same names";
-        if let Some(fd) = ["fd", "fdfind"].into_iter().find(is_installed).filter(|_| is_installed(&"fzf")) {
+        if let Some(fd) = ["fd", "fdfind"].into_iter().find(is_installed)
+            && is_installed(&"fzf")
+        {
             let script = format!(r#"{fd} --type f | fzf --filter "$0""#);
             let time = |name: &String| Ok(run(&mut checkout.command("sh", &["-c", &script, name]), b"")?.time);
             self.table.time(row, None, median(names.iter().take(11).map(time))?);

@@ -21,6 +21,13 @@ const ESCAPE_BASE: u32 = 0xF700;
 #[serde(try_from = "String")]
 pub struct RelPath(Arc<str>);
 
+/// What a path names. Ignore rules and git's index treat the two differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PathKind {
+    File,
+    Folder,
+}
+
 impl RelPath {
     /// Takes text in this type's own spelling, as `as_str` gives it.
     pub fn new(text: &str) -> Option<Self> {

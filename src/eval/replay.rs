@@ -194,7 +194,8 @@ impl<'a> Replay<'a> {
     fn read_history(&mut self, commit: &str) -> Result<()> {
         let commits = self.commits.reachable(&self.root, commit, MAX_COMMITS)?;
         let decays = !self.without.contains(&Mechanism::Decay);
-        self.commit_index = CommitIndex::new(&commits, &mut self.commit_terms, decays);
+        let build = if decays { CommitIndex::new } else { CommitIndex::without_decay };
+        self.commit_index = build(&commits, &mut self.commit_terms);
         if decays {
             self.now = self.now.max(commits.first().map_or(0, |head| head.time.saturating_mul(1000)));
         }

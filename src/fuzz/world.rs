@@ -52,7 +52,11 @@ pub fn export() -> Vec<Value> {
         let millis = NOW - 3_600_000 + 1000 * number;
         let time = jiff::Timestamp::from_millisecond(millis).unwrap().to_string();
         let mut line = json!({"id": format!("{millis:012x}{:020x}", 1), "time": time, "session": "s", "kind": kind});
-        for fields in [&cue, &file, &results, &other].into_iter().chain((number % 3 == 0).then_some(&place)) {
+        let mut groups = vec![&cue, &file, &results, &other];
+        if number % 3 == 0 {
+            groups.push(&place);
+        }
+        for fields in groups {
             line.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
         }
         // By way of an event, which keeps the fields of its kind.
@@ -65,15 +69,18 @@ pub fn events() -> Vec<Event> {
     export().into_iter().map(|line| serde_json::from_value(line).unwrap()).collect()
 }
 
-/// Asks `find` and `next`, which must not panic, and must name only files of the index.
-pub fn ask(index: &Index, network: &Network, commit_index: &CommitIndex, query: &str, typing: bool) {
+/// Asks `find`, also as if `query` were still being typed, and `next`. They must not panic, and must name only files of
+/// the index.
+pub fn ask(index: &Index, network: &Network, commit_index: &CommitIndex, query: &str) {
     let (source, models) = (&Checkout(Path::new(ROOT)), Models::shipped());
     let scope = Scope { index, source, network, commit_index, models, now: NOW, without: Without::default() };
     let asker = Asker { session: Some("s".into()), agent: None, learn: true };
     let (query, limit) = (query.to_owned(), 3);
-    let find = FindRequest { query, limit, asker: asker.clone(), explain: true, typing, ..FindRequest::default() };
+    let find = FindRequest { query, limit, asker: asker.clone(), explain: true, ..FindRequest::default() };
+    let typed = FindRequest { typing: true, ..find.clone() };
     let next = NextRequest { paths: vec![RelPath::new("ledger.py").unwrap()], limit, asker, explain: true };
-    for answer in [rank::find(&scope, &find).unwrap().answer, rank::next(&scope, &next)] {
+    let [found, found_while_typing] = [find, typed].map(|request| rank::find(&scope, &request).unwrap().answer);
+    for answer in [found, found_while_typing, rank::next(&scope, &next)] {
         assert!(answer.hits.len() <= limit);
         for hit in answer.hits {
             assert!(index.files().any(|(_, file)| file.path == hit.path), "{hit:?}");

@@ -95,14 +95,21 @@ impl CommitTerms {
 }
 
 impl CommitIndex {
-    /// Unless it `decays`, every commit is as fresh as HEAD.
-    pub fn new(commits: &[Arc<Commit>], known: &mut CommitTerms, decays: bool) -> Self {
-        let mut commit_index = Self::default();
+    pub fn new(commits: &[Arc<Commit>], known: &mut CommitTerms) -> Self {
         let head_time = commits.iter().map(|commit| commit.time).max().unwrap_or(0);
+        Self::build(commits, known, |commit| head_time.saturating_sub(commit.time) as f32 / SECONDS_PER_DAY)
+    }
+
+    /// As if every commit were as fresh as HEAD.
+    pub fn without_decay(commits: &[Arc<Commit>], known: &mut CommitTerms) -> Self {
+        Self::build(commits, known, |_| 0.0)
+    }
+
+    fn build(commits: &[Arc<Commit>], known: &mut CommitTerms, age_in_days: impl Fn(&Commit) -> f32) -> Self {
+        let mut commit_index = Self::default();
         known.make_room(commits.len());
         for commit in commits {
-            let age = if decays { head_time.saturating_sub(commit.time) as f32 / SECONDS_PER_DAY } else { 0.0 };
-            commit_index.add(commit, age, known.of(commit));
+            commit_index.add(commit, age_in_days(commit), known.of(commit));
         }
         for postings in commit_index.by_term.values() {
             let rarity = rarity(commit_index.commits.len(), postings.len());

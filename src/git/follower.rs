@@ -29,7 +29,8 @@ impl Archive {
 
     /// Saves the cache, unless it is being read into: that can take seconds, and nothing is lost by not waiting.
     pub fn save(&self) {
-        if let Some(Some((cache, _))) = self.cache.try_lock().as_deref_mut().filter(|_| self.writable)
+        if self.writable
+            && let Some(Some((cache, _))) = self.cache.try_lock().as_deref_mut()
             && let Err(error) = cache.save()
         {
             log::warn!("cannot save the history: {error:#}");
@@ -44,7 +45,7 @@ impl Archive {
         let mut cache = self.cache.lock();
         let (commits, terms) =
             cache.get_or_insert_with(|| (CommitCache::load(Some(self.file.clone())), CommitTerms::default()));
-        Ok(CommitIndex::new(&commits.reachable(root, "HEAD", MAX_COMMITS)?, terms, true))
+        Ok(CommitIndex::new(&commits.reachable(root, "HEAD", MAX_COMMITS)?, terms))
     }
 }
 
@@ -94,10 +95,13 @@ impl TreeHistory {
 
     fn read(&self, head: HeadStamp) {
         let read = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.archive.commit_index(&self.root)));
-        let read = read
-            .unwrap_or_else(|_| Err(anyhow!("it met a bug")))
-            .inspect_err(|error| log::info!("no history: {error:#}"));
-        let (failed, commit_index) = (read.is_err().then(Instant::now), Arc::new(read.unwrap_or_default()));
+        let (commit_index, failed) = match read.unwrap_or_else(|_| Err(anyhow!("it met a bug"))) {
+            Ok(commit_index) => (Arc::new(commit_index), None),
+            Err(error) => {
+                log::info!("no history: {error:#}");
+                (Arc::default(), Some(Instant::now()))
+            }
+        };
         let previous = std::mem::replace(
             &mut *self.state.lock(),
             FollowerState { head: Some(head), commit_index, is_reading: false, failed },

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::GitDirs;
-use crate::base::rel_path::RelPath;
+use crate::base::rel_path::{PathKind, RelPath};
 use crate::git;
 
 #[derive(Default)]
@@ -43,13 +43,13 @@ impl GitIndex {
     }
 
     /// Whether `name` is tracked, or is a folder with something tracked inside.
-    pub fn tracks(&self, name: &[u8], is_folder: bool) -> bool {
+    pub fn tracks(&self, name: &[u8], kind: PathKind) -> bool {
         let first_from = |wanted: &[u8]| self.name(self.names.partition_point(|span| self.text_of(span) < wanted));
         if first_from(name) == Some(name) {
             return true;
         }
         let prefix = [name, b"/"].concat();
-        is_folder && first_from(&prefix).is_some_and(|first| first.starts_with(&prefix))
+        kind == PathKind::Folder && first_from(&prefix).is_some_and(|first| first.starts_with(&prefix))
     }
 
     /// Calls `visit` with each name that has entered the index since `old` (true) or left it (false).

@@ -140,7 +140,7 @@ impl SegmentBuilder {
         for (_, word) in text::words(clipped(definition.name)) {
             let terms = self.vocabulary.terms_of(word);
             terms.iter().for_each(|&term| self.lists.of(term).marks.count_definition());
-            if let Some(&whole) = terms.last().filter(|_| defines) {
+            if defines && let Some(&whole) = terms.last() {
                 self.lists.of(whole).marks.set(Marks::DEFINED);
             }
         }

@@ -29,7 +29,7 @@ fn exercise(index: &Index, mutator: &mut Mutator) {
     }
     assert!(index.filtered(&GramQuery::literal(line.as_bytes())).count() <= 2 * index.len());
     assert!(index.files().flat_map(|(id, _)| index.definitions(id)).all(|span| span.line_count() > 0));
-    fuzz::ask(index, &Network::default(), &CommitIndex::default(), line, mutator.random.bool());
+    fuzz::ask(index, &Network::default(), &CommitIndex::default(), line);
 }
 
 /// All that this knows of the layout is that the checksum comes last.
@@ -78,13 +78,14 @@ fn a_definition_that_no_file_can_have_ends_the_list() {
 fn damaged_manifests() {
     let (folder, root) = (tempfile::tempdir().unwrap(), Path::new("/"));
     let library = |writable| Library::new(folder.path().to_owned(), writable);
-    fuzz::index(library(true)).prepare_save(root)().unwrap();
+    let (writable, read_only) = (true, false);
+    fuzz::index(library(writable)).prepare_save(root)().unwrap();
     let (file, mut reach) = (folder.path().join(Manifest::file_name(root)), Reach::default());
     let body = postcard::to_stdvec(&Manifest::read(&file).unwrap()).unwrap();
     fuzz::run(2, |mutator| {
         let Some(manifest) = reach.note(postcard::from_bytes::<Manifest>(&mutator.bytes(&body)).ok()) else { return };
         fs::write(&file, manifest.to_bytes().unwrap()).unwrap();
-        let mut writer = IndexWriter::load(Arc::new(library(false)), root);
+        let mut writer = IndexWriter::load(Arc::new(library(read_only)), root);
         exercise(writer.index(), mutator);
         writer.reconcile(Vec::new());
         assert_eq!(writer.index().len(), 0);

@@ -44,7 +44,8 @@ impl Library {
             return Ok(twin);
         }
         if segment.bytes().len() >= MIN_STORED_BYTES
-            && let Some(path) = self.segment_path(segment.id).filter(|_| self.writable)
+            && self.writable
+            && let Some(path) = self.segment_path(segment.id)
         {
             match self.write(&path, segment.bytes()).and_then(|()| Segment::map(&path)) {
                 Ok(mapped) => segment = mapped,
@@ -60,7 +61,8 @@ impl Library {
         bytes: usize,
         fill: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<Arc<Segment>> {
-        let Some(folder) = self.folder.as_ref().filter(|_| self.writable && bytes >= MIN_STORED_BYTES) else {
+        let folder = if bytes >= MIN_STORED_BYTES { self.writable_folder() } else { None };
+        let Some(folder) = folder else {
             let mut bytes = Vec::new();
             fill(&mut bytes)?;
             return self.admit(bytes);
@@ -77,9 +79,11 @@ impl Library {
             fs::rename(&draft, &path)?;
             Ok(register(&mut open, segment.moved_to(&path)))
         };
-        stream()
-            .inspect_err(|_| drop(fs::remove_file(&draft)))
-            .with_context(|| format!("cannot write {}", draft.display()))
+        let streamed = stream();
+        if streamed.is_err() {
+            let _ = fs::remove_file(&draft);
+        }
+        streamed.with_context(|| format!("cannot write {}", draft.display()))
     }
 
     /// A stored segment, unless it is missing or damaged. Its files are then simply read again.
@@ -118,7 +122,7 @@ impl Library {
 
     /// Writes a work tree's manifest and its segments, and deletes what no work tree needs any more.
     pub(super) fn save(&self, manifest: &Manifest, segments: &[Arc<Segment>]) -> Result<()> {
-        let Some(folder) = self.folder.as_ref().filter(|_| self.writable) else { return Ok(()) };
+        let Some(folder) = self.writable_folder() else { return Ok(()) };
         // The lock keeps another work tree's clean-up from deleting a segment before its manifest names it.
         let open = self.open.lock();
         for segment in segments {
@@ -168,6 +172,10 @@ impl Library {
         *self.roots.lock() = Some(manifests.into_iter().map(|(root, _)| root).collect());
     }
 
+    fn writable_folder(&self) -> Option<&Path> {
+        if self.writable { self.folder.as_deref() } else { None }
+    }
+
     fn segment_path(&self, id: u64) -> Option<PathBuf> {
         Some(self.folder.as_ref()?.join(segment_name(id)))
     }
@@ -184,9 +192,10 @@ impl Library {
         let _ = path.parent().map(fs::create_dir);
         let written = fs::File::create(&draft).and_then(|mut file| file.write_all(bytes));
         let placed = written.and_then(|()| fs::rename(&draft, path));
-        placed
-            .inspect_err(|_| drop(fs::remove_file(&draft)))
-            .with_context(|| format!("cannot write {}", path.display()))
+        if placed.is_err() {
+            let _ = fs::remove_file(&draft);
+        }
+        placed.with_context(|| format!("cannot write {}", path.display()))
     }
 }
 

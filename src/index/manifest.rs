@@ -38,7 +38,10 @@ impl Manifest {
     pub fn read(path: &Path) -> Option<Self> {
         let bytes = std::fs::read(path).ok()?;
         let (body, checksum) = bytes.split_last_chunk()?;
-        (xxh3_64_with_seed(body, VERSION) == u64::from_le_bytes(*checksum)).then(|| postcard::from_bytes(body).ok())?
+        if xxh3_64_with_seed(body, VERSION) != u64::from_le_bytes(*checksum) {
+            return None;
+        }
+        postcard::from_bytes(body).ok()
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::Library;
 use super::dictionary::DictionaryBuilder;
@@ -90,7 +90,10 @@ impl Merge {
         let mut files: Vec<(usize, usize)> = self.parts.iter().enumerate().flat_map(live).collect();
         files.sort_by_key(|&(source, number)| &self.parts[source].segment.files[number].path);
         // A merge would give damaged bytes a good checksum.
-        let check = || self.parts.iter().all(|part| part.segment.is_intact()).then_some(()).context("one is damaged");
+        let check = || {
+            ensure!(self.parts.iter().all(|part| part.segment.is_intact()), "one is damaged");
+            Ok(())
+        };
         let write =
             |out: &mut dyn Write| check().and_then(|()| self.write(&files, out, cancelled)).and_then(|()| check());
         let segment = self.library.admit_streamed(self.bytes(), write)?;

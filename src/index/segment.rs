@@ -201,7 +201,9 @@ fn name_table(files: &[FileInfo]) -> HashTable<(u32, u32)> {
     for (number, file) in (0..).zip(files) {
         let (stem, module) = (name_key(file.path.stem()), name_key(module_name(&file.path, file.role)));
         named.push((stem, number));
-        named.extend((module != stem).then_some((module, number)));
+        if module != stem {
+            named.push((module, number));
+        }
     }
     let mut table = HashTable::with_capacity(named.len());
     for (key, number) in named {

@@ -78,7 +78,9 @@ impl<W: Write> ListWriter<W> {
 impl Write for SegmentWriter<'_> {
     #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.out.write(bytes).inspect(|written| self.len += written)
+        let written = self.out.write(bytes)?;
+        self.len += written;
+        Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -88,7 +90,9 @@ impl Write for SegmentWriter<'_> {
 
 impl Write for Checksummed<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.out.write(bytes).inspect(|&written| self.checksum.update(&bytes[..written]))
+        let written = self.out.write(bytes)?;
+        self.checksum.update(&bytes[..written]);
+        Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {

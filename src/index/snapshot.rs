@@ -31,6 +31,13 @@ pub(super) struct MergedFrom {
     pub number: usize,
 }
 
+/// Whether a segment's file is the snapshot's own, or has been replaced or removed.
+#[derive(PartialEq)]
+enum Liveness {
+    Live,
+    Dead,
+}
+
 impl Index {
     pub fn len(&self) -> usize {
         self.files
@@ -197,13 +204,13 @@ impl Index {
             self.parts.push(Part { segment: segment.clone(), live, live_count: 0, first_id, dead: OnceLock::new() });
             self.parts.len() - 1
         });
-        self.set_live(position, number, true);
+        self.set_liveness(position, number, Liveness::Live);
     }
 
     pub(super) fn remove(&mut self, path: &str) {
         let Some(id) = self.id_of(path) else { return };
         let position = self.parts.partition_point(|part| part.first_id <= id) - 1;
-        self.set_live(position, (id - self.parts[position].first_id) as usize, false);
+        self.set_liveness(position, (id - self.parts[position].first_id) as usize, Liveness::Dead);
         self.drop_empty_parts();
     }
 
@@ -212,7 +219,7 @@ impl Index {
         for (number, origin) in origins.iter().enumerate() {
             let position = self.parts.iter().position(|part| part.segment.id == origin.segment);
             if let Some(position) = position.filter(|&position| self.parts[position].live[origin.number]) {
-                self.set_live(position, origin.number, false);
+                self.set_liveness(position, origin.number, Liveness::Dead);
                 self.insert_new(segment, number);
             }
         }
@@ -228,7 +235,8 @@ impl Index {
         }
     }
 
-    fn set_live(&mut self, position: usize, number: usize, live: bool) {
+    fn set_liveness(&mut self, position: usize, number: usize, liveness: Liveness) {
+        let live = liveness == Liveness::Live;
         self.lengths.take();
         let part = &mut self.parts[position];
         Arc::make_mut(&mut part.live)[number] = live;

@@ -82,8 +82,16 @@ impl IndexWriter {
     /// Drops what is not in the sorted list of all files. Returns the files to read, and the paths that it dropped.
     pub fn reconcile(&mut self, files: Vec<Changed>) -> (Vec<Changed>, Vec<RelPath>) {
         let mut known = 0;
-        let is_stale = |(path, stamp): &&Changed| self.stamps.get(path).inspect(|_| known += 1) != Some(stamp);
-        let stale = files.iter().filter(is_stale).cloned().collect();
+        let mut stale = Vec::new();
+        for file @ (path, stamp) in &files {
+            let indexed = self.stamps.get(path);
+            if indexed.is_some() {
+                known += 1;
+            }
+            if indexed != Some(stamp) {
+                stale.push(file.clone());
+            }
+        }
         let is_gone = |path: &&RelPath| files.binary_search_by(|file| file.0.cmp(path)).is_err();
         let gone: Vec<RelPath> = self.stamps.keys().filter(is_gone).take(self.stamps.len() - known).cloned().collect();
         self.remove(&gone);
@@ -211,7 +219,8 @@ fn place(
         ensure!(!work.cancelled.load(Relaxed), "indexing was stopped");
         work.done.fetch_add(1, Relaxed);
         let is_read = stamp.size <= MAX_FILE_BYTES && !secrets::is_secret_file(path.as_str());
-        let bytes = match is_read.then(|| source.read(path, MAX_FILE_BYTES + 1)) {
+        let read = if is_read { Some(source.read(path, MAX_FILE_BYTES + 1)) } else { None };
+        let bytes = match read {
             Some(Err(error)) if error.kind() == std::io::ErrorKind::NotFound => {
                 placed.push((file.clone(), None));
                 continue;

@@ -30,7 +30,11 @@ impl Lock {
     pub fn try_acquire(state_dir: &Path) -> Result<Option<Self>> {
         let (file, path) = (create(state_dir, FILE_NAME)?, state_dir.join(FILE_NAME));
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self { file, path }).inspect(Self::clear_up_after_the_last)),
+            Ok(()) => {
+                let lock = Self { file, path };
+                lock.clear_up_after_the_last();
+                Ok(Some(lock))
+            }
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {}", path.display())),
         }
@@ -79,7 +83,9 @@ impl Lock {
     fn clear_up_after_the_last(&self) {
         let left_behind = address_in(&self.file);
         self.withdraw();
-        left_behind.inspect(|(socket, _)| super::socket::remove(socket));
+        if let Some((socket, _)) = left_behind {
+            super::socket::remove(&socket);
+        }
     }
 }
 

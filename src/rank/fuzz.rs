@@ -29,7 +29,7 @@ fn damaged_queries_get_sound_answers() {
     fuzz::run(1, |mutator| {
         let query = *mutator.pick(&QUERIES);
         let query = mutator.text(query, &WORDS);
-        fuzz::ask(writer.index(), &network, &CommitIndex::default(), &query, mutator.random.bool());
+        fuzz::ask(writer.index(), &network, &CommitIndex::default(), &query);
     });
 }
 

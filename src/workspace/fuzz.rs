@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::rules::{self, Inclusion, Rules};
-use crate::base::rel_path::RelPath;
+use crate::base::rel_path::{PathKind, RelPath};
 use crate::fuzz;
 use crate::git::tracked::GitIndex;
 
@@ -16,7 +16,7 @@ fn damaged_listings() {
     fuzz::run(50, |mutator| {
         let (index, mut entered, mut left) = (GitIndex::parse(&mutator.bytes(LISTING)), 0, 0);
         index.compare(&sound, |name, is_new| {
-            index.tracks(name, true);
+            index.tracks(name, PathKind::Folder);
             *if is_new { &mut entered } else { &mut left } += 1;
         });
         assert!(left <= 3 && entered <= LISTING.len());
@@ -31,6 +31,6 @@ fn a_damaged_rule_costs_only_itself() {
             mutator.text("*.log\n!keep/[a-c]?.log\n/{{name}}/**/build/\n\\#a\\ \n", &["**", "[!", "!", "[z-a]"]);
         let text = rules::decode(format!("#\n{damaged}\n**/last*\n").as_bytes());
         let rules = Rules::default().enter(Path::new("/"), "", &[], Some(&text));
-        assert_eq!(rules.judge(&RelPath::new("a/last.txt").unwrap(), false), Inclusion::OnlyIfTracked);
+        assert_eq!(rules.judge(&RelPath::new("a/last.txt").unwrap(), PathKind::File), Inclusion::OnlyIfTracked);
     });
 }

@@ -19,7 +19,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::base::rel_path::RelPath;
+use crate::base::rel_path::{PathKind, RelPath};
 use crate::base::stamp::Stamp;
 use crate::git::GitDirs;
 use rules::{Inclusion, RULE_FILES, Rules};
@@ -49,6 +49,6 @@ pub fn is_ignored(root: &Path, folder: &RelPath) -> bool {
         let files: Vec<RelPath> = RULE_FILES[1..].iter().filter_map(name).collect();
         let excludes = GitDirs::of(&walk::path_of(root, step.folder())).as_ref().map(repositories::usual_excludes);
         rules = rules.enter(root, step.folder(), &files.iter().collect::<Vec<_>>(), excludes.as_deref());
-        rules.judge(step, true) != Inclusion::Included
+        rules.judge(step, PathKind::Folder) != Inclusion::Included
     })
 }

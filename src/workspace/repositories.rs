@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::rules::{MAX_IGNORE_FILE_BYTES, decode};
 use super::walk::{bytes_prefix, path_of};
 use crate::base::read::read_outside;
-use crate::base::rel_path::RelPath;
+use crate::base::rel_path::{PathKind, RelPath};
 use crate::base::stamp::Stamp;
 use crate::git::tracked::GitIndex;
 use crate::git::{GitDirs, excludes};
@@ -95,13 +95,13 @@ impl Repositories {
     }
 
     /// Whether `path` is tracked, or is a folder with something tracked inside.
-    pub fn tracks(&self, path: &RelPath, is_folder: bool) -> bool {
+    pub fn tracks(&self, path: &RelPath, kind: PathKind) -> bool {
         let owner = path
             .as_str()
             .rmatch_indices('/')
             .find_map(|(end, _)| Some((self.at(&path.as_str()[..end])?, RelPath::new(&path.as_str()[end + 1..])?)));
         let Some((repository, name)) = owner.or_else(|| Some((self.at("")?, path.clone()))) else { return false };
-        repository.index.value.tracks(&name.to_bytes(), is_folder)
+        repository.index.value.tracks(&name.to_bytes(), kind)
     }
 
     /// The text of git's exclude files, if `folder` is the top of a repository.
@@ -146,7 +146,8 @@ impl<T> Sourced<T> {
 /// A submodule whose path goes through a link is refused: it could lie outside, or contain itself.
 fn git_dirs_at(root: &Path, top: &str) -> Option<GitDirs> {
     let work_tree = path_of(root, top);
-    GitDirs::of(&work_tree).filter(|_| work_tree.canonicalize().is_ok_and(|real| real == work_tree))
+    let dirs = GitDirs::of(&work_tree)?;
+    if work_tree.canonicalize().ok()? == work_tree { Some(dirs) } else { None }
 }
 
 fn read_index(work_tree: &Path, dirs: &GitDirs) -> Sourced<GitIndex> {

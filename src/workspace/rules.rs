@@ -11,7 +11,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::base::path_filter::check_glob;
 use crate::base::read::read;
-use crate::base::rel_path::RelPath;
+use crate::base::rel_path::{PathKind, RelPath};
 
 /// The rest of a longer ignore file is not read.
 pub const MAX_IGNORE_FILE_BYTES: u64 = 1 << 20;
@@ -83,7 +83,8 @@ impl Rules {
     }
 
     /// Judges an entry of the folder that these rules belong to.
-    pub fn judge(&self, path: &RelPath, is_folder: bool) -> Inclusion {
+    pub fn judge(&self, path: &RelPath, kind: PathKind) -> Inclusion {
+        let is_folder = kind == PathKind::Folder;
         if path.name() == ".git" {
             return Inclusion::Excluded;
         }
@@ -96,8 +97,16 @@ impl Rules {
             Some(false) => return Inclusion::Included,
             None => {}
         }
-        let by_git = layers().find_map(|layer| ignores(layer, &layer.git).or(layer.starts_repository.then_some(false)));
-        if by_git == Some(true) { Inclusion::OnlyIfTracked } else { Inclusion::Included }
+        for layer in layers() {
+            match ignores(layer, &layer.git) {
+                Some(true) => return Inclusion::OnlyIfTracked,
+                Some(false) => break,
+                // An outer repository's rules do not reach into an inner one.
+                None if layer.starts_repository => break,
+                None => {}
+            }
+        }
+        Inclusion::Included
     }
 }
 
@@ -140,9 +149,20 @@ fn compile<'a>(folder: &str, lines: impl Iterator<Item = Cow<'a, str>>) -> Patte
             room = PIECE_BYTES;
         }
         room -= line.len();
-        pieces.last_mut().map(|piece| piece.add_line(None, &line).inspect_err(complain));
+        if let Some(piece) = pieces.last_mut()
+            && let Err(error) = piece.add_line(None, &line)
+        {
+            complain(&error);
+        }
     }
-    Patterns(pieces.iter().filter_map(|piece| piece.build().inspect_err(complain).ok()).collect())
+    let mut built = Vec::new();
+    for piece in pieces {
+        match piece.build() {
+            Ok(patterns) => built.push(patterns),
+            Err(error) => complain(&error),
+        }
+    }
+    Patterns(built)
 }
 
 /// Git takes braces literally, as in `{{cookiecutter.name}}/build`, where `ignore` would see alternatives.

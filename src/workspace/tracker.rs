@@ -132,7 +132,13 @@ impl Tracker {
 impl Watch {
     fn catch_up(&mut self) -> Result<WatchBatch, String> {
         let batch = self.watcher.as_mut().map_err(|reason| reason.clone())?.catch_up();
-        batch.inspect(|_| self.retry_delay = Duration::ZERO).map_err(|error| self.give_up(&error))
+        match batch {
+            Ok(batch) => {
+                self.retry_delay = Duration::ZERO;
+                Ok(batch)
+            }
+            Err(error) => Err(self.give_up(&error)),
+        }
     }
 
     /// Starts afresh before a full walk: after lost events, nobody knows which folders the old watches are on.

@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use super::repositories::Repositories;
 use super::rules::{Inclusion, RULE_FILES, Rules};
 use crate::base::read::{is_exhaustion, resolve};
-use crate::base::rel_path::RelPath;
+use crate::base::rel_path::{PathKind, RelPath};
 use crate::base::stamp::Stamp;
 
 /// Fewer folders than this are listed sooner than a thread starts.
@@ -156,10 +156,11 @@ impl Walk<'_> {
         metadata: impl FnOnce() -> io::Result<Metadata>,
         found: &mut Walked,
     ) -> io::Result<()> {
-        let inclusion = rules.judge(&path, is_folder);
+        let path_kind = if is_folder { PathKind::Folder } else { PathKind::File };
+        let inclusion = rules.judge(&path, path_kind);
         match inclusion {
             Inclusion::Included => {}
-            Inclusion::OnlyIfTracked if self.repositories.tracks(&path, is_folder) => {}
+            Inclusion::OnlyIfTracked if self.repositories.tracks(&path, path_kind) => {}
             Inclusion::OnlyIfTracked | Inclusion::Excluded => return Ok(()),
         }
         if is_folder {

@@ -77,7 +77,11 @@ impl Subject {
         for query in [LESSON, "wombat", &word(7)] {
             eventually("an answer was complete", || {
                 let answer = self.repo.find_with(query, &["--no-learn"]);
-                answer["complete"] == true && (answers.push(answer), true).1
+                let is_complete = answer["complete"] == true;
+                if is_complete {
+                    answers.push(answer);
+                }
+                is_complete
             });
         }
         answers

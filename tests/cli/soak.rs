@@ -1,5 +1,5 @@
-//! Many clients of every kind work at once, while files are edited and branches switched. `docs/internals/testing.md` has
-//! the method, and the command for a full run.
+//! Many clients of every kind work at once, while files are edited and branches switched.
+//! `docs/internals/testing.md` has the method, and the command for a full run.
 
 mod clients;
 mod project;

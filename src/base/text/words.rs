@@ -7,6 +7,10 @@ use std::borrow::Cow;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
+/// The flag that goes with a term: whether it is a whole word, or a part of one.
+const WHOLE: bool = true;
+const PART: bool = false;
+
 /// Longer runs are data, such as a hash or base64.
 const MAX_WORD_BYTES: usize = 80;
 /// A longer spelling is a whole identifier, which nobody inflects.
@@ -67,7 +71,7 @@ fn ascii_spellings(word: &[u8], mut each: impl FnMut(&str, bool)) {
         }
     }
     if len > 1 {
-        each(whole, true);
+        each(whole, WHOLE);
     }
 }
 
@@ -99,7 +103,7 @@ fn any_spellings(word: &str, mut each: impl FnMut(&str, bool)) {
         emit_part(&whole[start..], &mut each);
     }
     if whole.len() > 1 {
-        each(&whole, true);
+        each(&whole, WHOLE);
     }
 }
 
@@ -220,7 +224,7 @@ fn is_memorable_number(word: &str) -> bool {
 
 fn emit_part(part: &str, each: &mut impl FnMut(&str, bool)) {
     if part.len() > 1 {
-        each(part, false);
+        each(part, PART);
     }
 }
 
@@ -234,7 +238,7 @@ fn unspaced_spellings(word: &str, each: &mut dyn FnMut(&str, bool)) {
     let chars: Vec<char> = word.chars().collect();
     for run in chars.chunk_by(|a, b| is_unspaced(*a) == is_unspaced(*b)) {
         if is_unspaced(run[0]) {
-            run.windows(run.len().min(2)).for_each(|pair| each(&String::from_iter(pair), false));
+            run.windows(run.len().min(2)).for_each(|pair| each(&String::from_iter(pair), PART));
         } else {
             spellings(&String::from_iter(run), &mut *each);
         }

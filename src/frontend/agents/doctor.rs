@@ -65,7 +65,9 @@ fn hook_problems(state_dir: &Path) -> Vec<Finding> {
     let mut problems = journal::problems(state_dir);
     problems.retain(|problem| Timestamp::now().duration_since(problem.time) < PROBLEM_AGE);
     let mut findings = Vec::new();
-    while let Some(latest) = problems.pop().filter(|_| findings.len() < MAX_PROBLEMS) {
+    while findings.len() < MAX_PROBLEMS
+        && let Some(latest) = problems.pop()
+    {
         let before = problems.len();
         problems.retain(|problem| problem.message != latest.message);
         let detail = match before - problems.len() {

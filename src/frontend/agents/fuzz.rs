@@ -50,7 +50,8 @@ fn damaged_commands() {
         let script = *mutator.pick(&SCRIPTS);
         let script = mutator.text(script, &WORDS);
         let folder = *mutator.pick(&[WorkingDir::Before(&root), WorkingDir::After(&root)]);
-        check(shell::events(&script, folder, mutator.random.bool()));
+        let exit = if mutator.random.bool() { shell::Exit::Failure } else { shell::Exit::Success };
+        check(shell::events(&script, folder, exit));
     });
 }
 

@@ -75,7 +75,7 @@ impl ToolEvent {
             text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
             (!text.trim().is_empty()).then_some(text)
         };
-        let file = |path: &Path| path.is_file().then(|| location.relative(path)).flatten();
+        let file = |path: &Path| if path.is_file() { location.relative(path) } else { None };
         let place =
             |path: &Path, portion: Portion| file(path).map(|path| (portion.lines_in(&location.root, &path), path));
         Some(match self {
@@ -89,7 +89,10 @@ impl ToolEvent {
             Self::Edit(path, portion) => place(&path, portion).map(|(lines, path)| ReportKind::Edit { path, lines })?,
             Self::PossibleEdit(path) => {
                 let age = fs::metadata(&path).ok()?.modified().ok()?.elapsed().unwrap_or_default();
-                ReportKind::Edit { path: file(&path).filter(|_| age < JUST_CHANGED)?, lines: None }
+                if age >= JUST_CHANGED {
+                    return None;
+                }
+                ReportKind::Edit { path: file(&path)?, lines: None }
             }
             Self::Move(from, to) => {
                 let inside = to.join(from.file_name()?);
@@ -121,7 +124,7 @@ impl Portion {
     fn lines_in(&self, root: &Path, path: &RelPath) -> Option<Lines> {
         let content = || {
             let is_small = fs::metadata(path.to_path(root)).ok()?.len() <= MAX_MEASURED_BYTES;
-            is_small.then(|| read(root, path, MAX_MEASURED_BYTES).ok()).flatten()
+            if is_small { read(root, path, MAX_MEASURED_BYTES).ok() } else { None }
         };
         let (first, last) = match self {
             Self::Whole | Self::Unknown => return None,
@@ -154,7 +157,10 @@ pub fn joined(dir: &Path, path: &Path) -> PathBuf {
 fn place_of(text: &str, content: &[u8]) -> Option<(u32, u32)> {
     let (text, content) = (without_returns(text.trim().as_bytes()), without_returns(content));
     let mut places = memmem::find_iter(&content, &text);
-    let start = places.next().filter(|_| !text.is_empty() && places.next().is_none())?;
+    let start = places.next()?;
+    if text.is_empty() || places.next().is_some() {
+        return None;
+    }
     Some((line_count(&content[..=start]), line_count(&content[..start + text.len()])))
 }
 

@@ -77,8 +77,8 @@ impl ToolCall<'_> {
         let dir = dir.map(|dir| joined(self.dir(), Path::new(dir)));
         let folder = dir.as_deref().map_or(self.folder, WorkingDir::Before);
         let (Ending::Finished(output) | Ending::Failed(output)) = self.ending;
-        let failed = matches!(self.ending, Ending::Failed(_));
-        let mut events = shell::events(script, folder, failed);
+        let exit = if matches!(self.ending, Ending::Failed(_)) { shell::Exit::Failure } else { shell::Exit::Success };
+        let mut events = shell::events(script, folder, exit);
         // A line of a file that only looks like an error is that file's content, which is never stored.
         let shows_files = events.iter().any(|event| match event {
             ToolEvent::Read(path, _) => path.exists(),

@@ -68,7 +68,11 @@ impl AnswerArgs {
         io::stdout().write_all(text(&answer).as_bytes())?;
         if form != OutputForm::Json {
             answer.note.iter().for_each(|note| warn(&format!("incomplete: {note}")));
-            more(&answer).filter(|_| form == OutputForm::Plain).iter().for_each(|more| warn(more));
+            if form == OutputForm::Plain
+                && let Some(more) = more(&answer)
+            {
+                warn(&more);
+            }
             if answer.hits.is_empty() && is_terminal {
                 warn(if answer.tier.is_some() { "nothing found" } else { NOTHING_TO_PREDICT });
             }

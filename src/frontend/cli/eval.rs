@@ -52,7 +52,12 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
         }
     })?;
     drop(bar);
-    figures::print(&rows, args.json).map(|()| Outcome::Done)
+    if args.json {
+        figures::print_json(&rows)?;
+    } else {
+        figures::print_table(&rows)?;
+    }
+    Ok(Outcome::Done)
 }
 
 fn read(path: &Path, target: Target) -> Result<Model> {

@@ -7,11 +7,12 @@ use anyhow::Result;
 use crate::base::text::printable;
 use crate::eval::{Figures, Row};
 
-pub fn print(rows: &[Row], json: bool) -> Result<()> {
+pub fn print_json(rows: &[Row]) -> Result<()> {
+    Ok(write!(io::stdout(), "{}", super::json_line(&serde_json::json!({ "rows": rows }))?)?)
+}
+
+pub fn print_table(rows: &[Row]) -> Result<()> {
     let mut out = io::stdout().lock();
-    if json {
-        return Ok(write!(out, "{}", super::json_line(&serde_json::json!({ "rows": rows }))?)?);
-    }
     let width = rows.iter().map(|row| row.name.len()).max().unwrap_or(0);
     writeln!(out, "{:width$}  cases  top-1  top-3  top-5 top-10 NDCG@10   sure  right  calibration error", "")?;
     for Row { name, figures } in rows {

@@ -217,7 +217,10 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
 
 /// What to say in place of `error`, if it is about a flag that `grep` lacks.
 pub fn unsupported_flag(error: &clap::Error) -> Option<anyhow::Error> {
-    let flag = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument)?;
+    if error.kind() != ErrorKind::UnknownArgument {
+        return None;
+    }
+    let flag = error.get(ContextKind::InvalidArg)?;
     Some(anyhow!("grep does not support {flag}: use rg for that, or put -e before a pattern that starts with a dash"))
 }
 

@@ -78,10 +78,10 @@ pub fn transcripts(agent: Agent, location: &Location) -> Result<Outcome> {
     past.problems.iter().for_each(|problem| warn(problem));
     let (client, found) = (Client::new(location), past.sessions.len());
     // Two imports at once would both find the same sessions unheard.
-    let _turn = (found > 0).then(|| lock::take_turn(&location.state_dir, "import.lock")).transpose()?;
+    let _turn = if found > 0 { Some(lock::take_turn(&location.state_dir, "import.lock")?) } else { None };
     let news = unheard(past.sessions, &client)?;
     let (sessions, events) = (news.len(), news.iter().map(Vec::len).sum::<usize>());
-    news.concat().chunks(REPORTS_AT_ONCE).try_for_each(|reports| client.record(reports.to_vec(), true))?;
+    news.concat().chunks(REPORTS_AT_ONCE).try_for_each(|reports| client.record(reports.to_vec()))?;
     if found == 0 {
         warn(&format!("found no {agent} session that ran in {}", location.root.display()));
     } else {

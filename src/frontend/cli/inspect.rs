@@ -75,7 +75,9 @@ fn describe(found: &Inspection) -> Result<String> {
     for context in &found.contexts {
         sections.push(context_in_full(context)?);
     }
-    sections.extend((found.more > 0).then(|| format!("{} more; -n shows them\n", found.more)));
+    if found.more > 0 {
+        sections.push(format!("{} more; -n shows them\n", found.more));
+    }
     Ok(sections.join("\n"))
 }
 
@@ -133,8 +135,12 @@ fn context_in_full(context: &ContextFacts) -> Result<String> {
         let mut notes = vec![link.kind.clone()];
         notes
             .extend(lessons.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count as usize, noun)));
-        notes.extend((link.myelination > 0.0).then(|| format!("myelination {:.2}", link.myelination)));
-        notes.extend((link.inhibition > 0.0).then(|| format!("inhibited {:.2} by a bad verdict", link.inhibition)));
+        if link.myelination > 0.0 {
+            notes.push(format!("myelination {:.2}", link.myelination));
+        }
+        if link.inhibition > 0.0 {
+            notes.push(format!("inhibited {:.2} by a bad verdict", link.inhibition));
+        }
         writeln!(text, "  {title:10}{:.2}  {}{symbol}  ({})", link.weight, plain(&link.target), notes.join(", "))?;
     }
     context.origins.iter().rev().try_for_each(|by| writeln!(text, "  taught by {}", origin(by)))?;

@@ -25,6 +25,6 @@ pub fn unpin(args: Args, location: &Location) -> Result<Outcome> {
 }
 
 fn record(kind: ReportKind, location: &Location) -> Result<Outcome> {
-    Client::new(location).record(vec![Report { session: None, agent: None, time: None, kind }], true)?;
+    Client::new(location).record(vec![Report { session: None, agent: None, time: None, kind }])?;
     Ok(Outcome::Done)
 }

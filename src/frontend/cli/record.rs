@@ -65,7 +65,7 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
         ..EventLine::default()
     };
     let report = event.into_report(|path| location.name_of(path).ok())?;
-    client.record(vec![Report { session: args.session, ..report }], true)?;
+    client.record(vec![Report { session: args.session, ..report }])?;
     Ok(Outcome::Done)
 }
 
@@ -108,17 +108,20 @@ fn record_stdin(args: &Args, client: &Client, location: &Location) -> Result<Out
         }
         bytes += line.bytes.len();
         if bytes >= BATCH_BYTES {
-            client.record(std::mem::take(&mut reports), true)?;
+            client.record(std::mem::take(&mut reports))?;
             bytes = 0;
         }
     }
-    client.record(reports, true)?;
+    client.record(reports)?;
     Ok(outcome)
 }
 
 /// Takes `:12` or `:12-40` off a path, unless a file really has that name.
 fn split_lines<'a>(subject: &'a str, cwd: &Path) -> (&'a str, Option<u32>, Option<u32>) {
-    let split = subject.rsplit_once(':').filter(|_| !cwd.join(subject).exists()).and_then(|(path, lines)| {
+    if cwd.join(subject).exists() {
+        return (subject, None, None);
+    }
+    let split = subject.rsplit_once(':').and_then(|(path, lines)| {
         let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
         Some((path, Some(first.parse().ok()?), Some(last.parse().ok()?)))
     });

@@ -82,7 +82,10 @@ pub fn run(args: Args, root: Option<&Path>) -> Result<Outcome> {
     if args.remove && !is_changed && outcome == Outcome::Done {
         writeln!(io::stdout(), "Nothing to remove in these settings; --shared and --user choose others.")?;
     }
-    if let Some(location) = location.filter(|_| !args.remove && !args.dry_run) {
+    if !args.remove
+        && !args.dry_run
+        && let Some(location) = location
+    {
         if !location.is_enabled() {
             // Outside git, hooks work only where a daemon has been started by hand.
             Client::new(&location).status()?;

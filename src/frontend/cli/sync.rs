@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 
-use super::confirm::confirm;
+use super::confirm::{ask, confirm};
 use super::exclusion::Exclusion;
 use super::{Outcome, warn};
 use crate::base::text::{counted, printable, secrets};
@@ -49,7 +49,7 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let is_first = !consent.is_given();
     if is_first && !args.yes {
         eprintln!("{}", preview()?);
-        confirm("the first sync with a remote needs your consent", false)?;
+        ask("the first sync with a remote needs your consent")?;
     }
     let synced = sync::run(location, &args.remote, &excluded, &|risk| confirm(risk, args.yes))?;
     if is_first {

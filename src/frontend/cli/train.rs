@@ -90,7 +90,7 @@ fn fit(args: FitArgs) -> Result<()> {
     let settings = Settings { units: args.units.into(), starts: args.starts, steps: args.steps, penalty: args.penalty };
     let validation = args.folds.map(|folds| eval::cross_validate(&sets, args.target, settings, folds.into()));
     if let Some(validation) = &validation {
-        figures::print(&validation.rows, false)?;
+        figures::print_table(&validation.rows)?;
     }
     if let Some(out) = args.out {
         let model = eval::fit_all(&sets, args.target, settings, validation.as_ref())

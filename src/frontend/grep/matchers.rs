@@ -23,7 +23,7 @@ pub struct Matchers<'a> {
 impl<'a> Matchers<'a> {
     pub fn new(options: &'a Options) -> Result<Self, BadPattern> {
         let is_alike = means_the_same_in_ascii(&options.patterns);
-        let for_ascii = is_alike.then(|| pattern::matcher(options, Alphabet::Ascii).ok()).flatten();
+        let for_ascii = if is_alike { pattern::matcher(options, Alphabet::Ascii).ok() } else { None };
         let for_any_text = match for_ascii {
             Some(_) => OnceLock::new(),
             None => Ok(pattern::matcher(options, Alphabet::Unicode)?).into(),
@@ -33,7 +33,7 @@ impl<'a> Matchers<'a> {
 
     /// The matcher for ASCII text, for as long as it saves building the other.
     pub fn for_ascii(&self) -> Option<&RegexMatcher> {
-        self.for_ascii.as_ref().filter(|_| self.for_any_text.get().is_none())
+        if self.for_any_text.get().is_none() { self.for_ascii.as_ref() } else { None }
     }
 
     pub fn for_any_text(&self) -> io::Result<&RegexMatcher> {

@@ -64,7 +64,10 @@ impl Outbox {
     }
 
     fn send_pending(&mut self) -> io::Result<()> {
-        let Some(pieces) = self.pieces.as_ref().filter(|_| !self.pending.is_empty()) else { return Ok(()) };
+        let Some(pieces) = &self.pieces else { return Ok(()) };
+        if self.pending.is_empty() {
+            return Ok(());
+        }
         let piece = WorkerMessage::Output(self.pending.clone());
         self.pending.clear();
         pieces.send(piece).map_err(|_| io::ErrorKind::BrokenPipe.into())

@@ -127,7 +127,10 @@ impl<'a> SearchedFolder<'a> {
 
     /// The rest of a workspace file's name, if the file is in this folder.
     fn below<'n>(&self, name: &'n [u8]) -> Option<&'n Path> {
-        let prefix = self.prefix.as_deref().filter(|_| self.standing != Standing::Foreign)?;
+        if self.standing == Standing::Foreign {
+            return None;
+        }
+        let prefix = self.prefix.as_deref()?;
         name.strip_prefix(prefix).map(|rest| Path::new(OsStr::from_bytes(rest)))
     }
 

@@ -100,10 +100,10 @@ impl<'a> Worker<'a> {
         }
         let read = if wanted > 0 { rest.read(&mut self.buffer[..wanted])? } else { 0 };
         let (start, is_whole) = (&self.buffer[..read], read as u64 == metadata.len());
-        let matcher = match (for_ascii.filter(|_| is_whole && start.is_ascii()), &mut self.own_matcher) {
-            (Some(matcher), _) => matcher,
-            (None, Some(own)) => own,
-            (None, own) => own.insert(self.matchers.for_any_text()?.clone()),
+        let matcher = match (for_ascii, &mut self.own_matcher) {
+            (Some(matcher), _) if is_whole && start.is_ascii() => matcher,
+            (_, Some(own)) => own,
+            (_, own) => own.insert(self.matchers.for_any_text()?.clone()),
         };
         let search = FileSearch { searcher: &mut self.searcher, matcher, start, rest: (!is_whole).then_some(rest) };
         self.printer.print(matcher, &shown_name(&target.path, self.options), search, totals)

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use tower_lsp_server::ls_types::TextDocumentContentChangeEvent;
 
-use super::document::Document;
+use super::document::{Document, Trigger};
 use crate::base::rel_path::RelPath;
 use crate::protocol::{Hit, Lines, ReportKind};
 
@@ -98,7 +98,7 @@ impl Activity {
                 }
             }
             EditorEvent::Saved(path) => {
-                let edit = self.take_edit(path, true);
+                let edit = self.take_edit(path, Trigger::Save);
                 self.pending.extend(edit.map(PendingEvent::Report));
             }
             EditorEvent::Closed(path) => drop(self.documents.remove(&path)),
@@ -130,7 +130,8 @@ impl Activity {
     /// When `due` next has something to do, if no event comes first.
     pub fn deadline(&self) -> Option<Instant> {
         match self.pending.last() {
-            None => self.last_event.checked_add(self.pause).filter(|_| self.in_episode),
+            None if self.in_episode => self.last_event.checked_add(self.pause),
+            None => None,
             // The very next search, or feedback, should find the choice in memory.
             Some(PendingEvent::Report(ReportKind::Choice { .. })) => Some(self.last_event),
             Some(_) => Some(self.last_event + QUIET),
@@ -150,13 +151,16 @@ impl Activity {
     pub fn finish(&mut self, now: Instant) -> Vec<ReportKind> {
         let mut kinds = self.judge(now);
         self.last_edit = None;
-        kinds.extend(std::mem::take(&mut self.in_episode).then_some(ReportKind::End));
+        if self.in_episode {
+            self.in_episode = false;
+            kinds.push(ReportKind::End);
+        }
         kinds
     }
 
     fn judge(&mut self, now: Instant) -> Vec<ReportKind> {
         let pending = std::mem::take(&mut self.pending).into_iter().filter_map(|event| match event {
-            PendingEvent::Typing(path) => self.take_edit(path, false).map(PendingEvent::Report),
+            PendingEvent::Typing(path) => self.take_edit(path, Trigger::Pause).map(PendingEvent::Report),
             other => Some(other),
         });
         let pending: Vec<PendingEvent> = pending.collect();
@@ -183,8 +187,8 @@ impl Activity {
         kinds
     }
 
-    fn take_edit(&mut self, path: RelPath, saved: bool) -> Option<ReportKind> {
-        let lines = self.documents.get_mut(&path)?.take_change(saved)?;
+    fn take_edit(&mut self, path: RelPath, trigger: Trigger) -> Option<ReportKind> {
+        let lines = self.documents.get_mut(&path)?.take_change(trigger)?;
         Some(ReportKind::Edit { path, lines: Some(lines) })
     }
 

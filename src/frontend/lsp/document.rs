@@ -14,6 +14,13 @@ pub struct Document {
     typed: bool,
 }
 
+/// Why a change is looked at now.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trigger {
+    Pause,
+    Save,
+}
+
 impl Document {
     pub fn new(text: String) -> Self {
         Self { text, before: None, typed: false }
@@ -36,16 +43,16 @@ impl Document {
 
     /// The lines changed since the last call. A change that only brought the editor up to date with the file has none,
     /// unless a save shows that the editor was the one to write it.
-    pub fn take_change(&mut self, saved: bool) -> Option<Lines> {
+    pub fn take_change(&mut self, trigger: Trigger) -> Option<Lines> {
         let (before, typed) = (self.before.take()?, std::mem::take(&mut self.typed));
-        changed_lines(&before, &self.text).filter(|_| typed || saved)
+        if typed || trigger == Trigger::Save { changed_lines(&before, &self.text) } else { None }
     }
 
     fn mirrors(&self, file: &Path) -> bool {
         // Opening a pipe would block, and no way of saving the text makes it this much longer.
         let may_match =
             file.metadata().is_ok_and(|found| found.is_file() && found.len() <= 4 * self.text.len() as u64 + 8);
-        let bytes = may_match.then(|| std::fs::read(file).ok()).flatten();
+        let bytes = if may_match { std::fs::read(file).ok() } else { None };
         let text = self.text.trim_start_matches('\u{feff}');
         bytes.as_deref().and_then(crate::base::text::decode).is_some_and(|saved| saved.lines().eq(text.lines()))
     }
@@ -118,9 +125,9 @@ pub mod tests {
             std::fs::write(&file, saved).unwrap();
             let mut document = Document::new("old\n".into());
             document.change(replace((0, 0), (0, 3), "\u{e9}"), file.path());
-            assert_eq!(document.take_change(false), None, "{saved:?}");
+            assert_eq!(document.take_change(Trigger::Pause), None, "{saved:?}");
             document.change(replace((0, 0), (0, 0), "x"), file.path());
-            assert_eq!(document.take_change(false), Some(Lines { first: 1, last: 1 }));
+            assert_eq!(document.take_change(Trigger::Pause), Some(Lines { first: 1, last: 1 }));
         }
     }
 }

@@ -48,7 +48,9 @@ async fn read_body(input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Option
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
         if let Some((_, number)) = line.rsplit_once("content-length:") {
             length = number.trim().parse().ok();
-        } else if let Some(length) = length.filter(|_| line.trim().is_empty()) {
+        } else if line.trim().is_empty()
+            && let Some(length) = length
+        {
             let mut body = Vec::new();
             let mut rest = input.take(length);
             (&mut rest).take(MAX_MESSAGE_BYTES as u64 + 1).read_to_end(&mut body).await?;

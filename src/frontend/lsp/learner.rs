@@ -99,7 +99,7 @@ impl LearnerThread {
         }
         self.hints_are_stale |= kinds != [ReportKind::End];
         let reports = kinds.into_iter().map(|kind| self.editor.report(kind)).collect();
-        if let Err(error) = self.daemon.record(reports, true) {
+        if let Err(error) = self.daemon.record(reports) {
             self.editor.log(&error.context("cannot record what was done"));
         }
     }

@@ -45,6 +45,15 @@ pub struct LspServer {
     searches: AtomicU64,
 }
 
+/// How it becomes known which result the user took.
+#[derive(PartialEq)]
+enum Choice {
+    /// The client says so.
+    Reported,
+    /// From the file that is used next.
+    Inferred,
+}
+
 impl LspServer {
     pub fn new(client: tower_lsp_server::Client, fixed_root: Option<PathBuf>) -> Self {
         Self { client, fixed_root, editor: OnceLock::new(), projects: Mutex::default(), searches: AtomicU64::new(0) }
@@ -52,8 +61,8 @@ impl LspServer {
 
     pub async fn find(&self, params: FindParams) -> Result<Results> {
         // A client that searches as the user types has a picker, which reports the choice itself.
-        let infers_choice = !params.typing;
-        self.search(params, infers_choice).await
+        let choice = if params.typing { Choice::Reported } else { Choice::Inferred };
+        self.search(params, choice).await
     }
 
     pub async fn next(&self, params: NextParams) -> Result<Results> {
@@ -86,7 +95,7 @@ impl LspServer {
         Err(Error::invalid_params(params["reason"].as_str().unwrap_or_default().to_owned()))
     }
 
-    async fn search(&self, params: FindParams, infers_choice: bool) -> Result<Results> {
+    async fn search(&self, params: FindParams, choice: Choice) -> Result<Results> {
         let number = self.searches.fetch_add(1, Ordering::Relaxed) + 1;
         let (FindParams { query, typing, .. }, limit) = (&params, params.limit.unwrap_or(DEFAULT_LIMIT));
         if query.trim().is_empty() {
@@ -96,7 +105,7 @@ impl LspServer {
         let request = FindRequest { query: query.clone(), limit, typing: *typing, asker, ..Default::default() };
         let answers = ask(self.all_projects()?, move |daemon| daemon.find(request)).await?;
         let results = merge(&answers, limit);
-        if infers_choice && self.searches.load(Ordering::Relaxed) == number {
+        if choice == Choice::Inferred && self.searches.load(Ordering::Relaxed) == number {
             for (project, answer) in answers {
                 self.projects.lock().notice(&project, EditorEvent::Listed { query: query.clone(), hits: answer.hits });
             }
@@ -207,7 +216,8 @@ impl LanguageServer for LspServer {
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
-        let results = self.search(FindParams { query: params.query, limit: Some(SYMBOLS), typing: true }, true).await;
+        let params = FindParams { query: params.query, limit: Some(SYMBOLS), typing: true };
+        let results = self.search(params, Choice::Inferred).await;
         Ok(Some(self.quietly(results).into_iter().map(standard::symbol).collect::<Vec<_>>().into()))
     }
 

@@ -174,7 +174,7 @@ fn listing(mut answer: Answer, location: &Location, budget: usize) -> String {
         if answer.hits.is_empty() {
             text.push_str("Nothing found.\n");
         }
-        let more = render::more(answer).filter(|_| answer.tier.is_some());
+        let more = if answer.tier.is_some() { render::more(answer) } else { None };
         let left_out: Vec<String> = more.into_iter().chain(answer.note.clone()).collect();
         if !left_out.is_empty() {
             let _ = write!(text, "({})", printable(left_out.join("; ").as_bytes()));

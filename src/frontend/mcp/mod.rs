@@ -92,9 +92,9 @@ impl ServerHandler for McpServer {
         _: RequestContext<RoleServer>,
     ) -> Result<CustomResult, ErrorData> {
         let reason = request.params.as_ref().and_then(|params| params["reason"].as_str());
-        Err(match reason.filter(|_| request.method == REFUSAL) {
-            Some(reason) => ErrorData::invalid_request(reason.to_owned(), None),
-            None => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None),
+        Err(match reason {
+            Some(reason) if request.method == REFUSAL => ErrorData::invalid_request(reason.to_owned(), None),
+            _ => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None),
         })
     }
 }

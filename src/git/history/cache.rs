@@ -71,7 +71,9 @@ impl CommitCache {
 
     /// Replaces the file in one step, if anything was learned.
     pub fn save(&mut self) -> Result<()> {
-        if let Some(file) = self.file.as_deref().filter(|_| !self.is_saved) {
+        if !self.is_saved
+            && let Some(file) = self.file.as_deref()
+        {
             write_entries(file, self.entries.values().collect())
                 .with_context(|| format!("cannot write {}", file.display()))?;
             self.is_saved = true;
@@ -148,7 +150,10 @@ fn size_of_commit(commit: &Commit) -> usize {
 fn read_entries(file: &Path) -> Option<Vec<CachedCommit>> {
     let bytes = fs::read(file).ok()?;
     let (checksum, payload) = bytes.strip_prefix(MAGIC)?.split_first_chunk()?;
-    (u64::from_le_bytes(*checksum) == xxh3_64(payload)).then(|| postcard::from_bytes(payload).ok())?
+    if u64::from_le_bytes(*checksum) != xxh3_64(payload) {
+        return None;
+    }
+    postcard::from_bytes(payload).ok()
 }
 
 /// There is no `fsync`: what a crash tears fails its checksum, and is read from git again.
@@ -157,5 +162,9 @@ fn write_entries(file: &Path, entries: Vec<&CachedCommit>) -> Result<()> {
     // The name is fixed, so that the drafts of killed daemons do not pile up.
     let draft = file.with_extension("draft");
     let written = fs::write(&draft, [MAGIC, &xxh3_64(&payload).to_le_bytes(), &payload].concat());
-    Ok(written.and_then(|()| fs::rename(&draft, file)).inspect_err(|_| drop(fs::remove_file(&draft)))?)
+    let placed = written.and_then(|()| fs::rename(&draft, file));
+    if placed.is_err() {
+        let _ = fs::remove_file(&draft);
+    }
+    Ok(placed?)
 }

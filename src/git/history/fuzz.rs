@@ -36,8 +36,8 @@ fn damaged_commits() {
         let cached = reach.note(postcard::from_bytes::<Vec<Arc<Commit>>>(&mutator.bytes(&stored)).ok());
         let mut commits = cached.unwrap_or_else(|| sound.clone());
         commits.insert(mutator.random.usize(..=commits.len()), parsed.into());
-        let commit_index = CommitIndex::new(&commits, &mut CommitTerms::default(), true);
-        fuzz::ask(writer.index(), &Network::default(), &commit_index, "ledger balance", false);
+        let commit_index = CommitIndex::new(&commits, &mut CommitTerms::default());
+        fuzz::ask(writer.index(), &Network::default(), &commit_index, "ledger balance");
     });
     reach.check();
 }

@@ -51,7 +51,10 @@ impl TreeReader {
 
 impl BlobId {
     pub(super) fn from_hex(hex: &[u8]) -> Option<Self> {
-        let mut id = Self { bytes: [0; 32], len: matches!(hex.len(), 40 | 64).then_some(hex.len() as u8 / 2)? };
+        if !matches!(hex.len(), 40 | 64) {
+            return None;
+        }
+        let mut id = Self { bytes: [0; 32], len: hex.len() as u8 / 2 };
         let digit = |byte: u8| char::from(byte).to_digit(16);
         for (byte, pair) in id.bytes.iter_mut().zip(hex.chunks(2)) {
             *byte = (digit(pair[0])? << 4 | digit(pair[1])?) as u8;

@@ -233,7 +233,10 @@ impl Walker<'_, '_> {
             }
             self.builder.end(pending, end - 1);
             let is_skipping = skip_to_level.is_some_and(|level| self.conditionals.len() > level);
-            match is_skipping.then(|| memchr::memchr(b'#', &self.code[end..])).flatten() {
+            if !is_skipping {
+                return end;
+            }
+            match memchr::memchr(b'#', &self.code[end..]) {
                 Some(gap) => at = end + gap,
                 None => return end,
             }

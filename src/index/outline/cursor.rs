@@ -19,6 +19,13 @@ pub struct Cursor<'a, 'c> {
     starts_line: bool,
 }
 
+/// What `<` and `>` are taken for.
+#[derive(PartialEq)]
+enum Angles {
+    Brackets,
+    Operators,
+}
+
 impl<'a, 'c> Cursor<'a, 'c> {
     /// `code` is the masked `text`, or the start of it, and has a token at `at`.
     pub fn new(text: &'a str, code: &'c [u8], at: usize) -> Self {
@@ -90,7 +97,10 @@ impl<'a, 'c> Cursor<'a, 'c> {
     /// Reads words joined by any of `separators`, and gives the last.
     pub fn path(&mut self, separators: &[&str]) -> Option<&'a str> {
         let mut last = self.word()?;
-        while let Some(word) = self.attempt(|c| separators.iter().any(|s| c.eat(s)).then(|| c.word()).flatten()) {
+        let next_word = |ahead: &mut Self| {
+            if separators.iter().any(|separator| ahead.eat(separator)) { ahead.word() } else { None }
+        };
+        while let Some(word) = self.attempt(next_word) {
             last = word;
         }
         Some(last)
@@ -101,21 +111,27 @@ impl<'a, 'c> Cursor<'a, 'c> {
         self.run(|byte| byte == STRING)
     }
 
+    /// Reads a word and then `mark`, as in `self.`.
+    pub fn word_before(&mut self, mark: &str) -> Option<&'a str> {
+        let word = self.word()?;
+        if self.eat(mark) { Some(word) } else { None }
+    }
+
     /// Reads from the bracket `opener` to its partner.
     pub fn group(&mut self, opener: u8) -> bool {
-        self.peek() == opener && self.balanced(false)
+        self.peek() == opener && self.balanced(Angles::Operators)
     }
 
     /// Reads `<…>`.
     pub fn generics(&mut self) -> bool {
-        self.peek() == b'<' && self.balanced(true)
+        self.peek() == b'<' && self.balanced(Angles::Brackets)
     }
 
     /// Reads any one word, string, group or symbol, unless it is a closing bracket.
     pub fn skip(&mut self) -> bool {
         match self.peek() {
             0 | b')' | b']' | b'}' => false,
-            b'(' | b'[' | b'{' => self.balanced(false),
+            b'(' | b'[' | b'{' => self.balanced(Angles::Operators),
             STRING => self.string().is_some(),
             _ => self.run(is_word_byte).is_some() || self.advance(1),
         }
@@ -134,7 +150,9 @@ impl<'a, 'c> Cursor<'a, 'c> {
     /// Moves only if `read` finds something.
     pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut ahead = *self;
-        read(&mut ahead).inspect(|_| *self = ahead)
+        let found = read(&mut ahead)?;
+        *self = ahead;
+        Some(found)
     }
 
     /// The text from where `start` rests to the end of the last token, if that is on one line.
@@ -152,7 +170,8 @@ impl<'a, 'c> Cursor<'a, 'c> {
         self.text.get(self.at..self.at + len).unwrap_or("")
     }
 
-    fn balanced(&mut self, with_angles: bool) -> bool {
+    fn balanced(&mut self, angles: Angles) -> bool {
+        let with_angles = angles == Angles::Brackets;
         let rest = self.rest();
         let mut depth = 0;
         for (at, byte) in rest.iter().enumerate() {

@@ -16,7 +16,8 @@ pub fn markdown<'a>(text: &'a str, builder: &mut Builder<'a>) {
         let is_indented = line.starts_with('\t') || line.len() - content.len() > 3;
         let above = title.take();
         match (mark, fence) {
-            (_, Some(opener)) => fence = fence.filter(|_| !(marks.starts_with(opener) && rest.is_empty())),
+            (_, Some(opener)) if marks.starts_with(opener) && rest.is_empty() => fence = None,
+            (_, Some(_)) => {}
             ('`' | '~', _) if marks.len() >= 3 && !rest.contains('`') => fence = Some(marks),
             _ if is_indented => {}
             ('#', _) if marks.len() <= 6 && rest.starts_with([' ', '\t']) => {

@@ -42,9 +42,16 @@ pub fn after(text: &[u8], at: usize, closer: &[u8]) -> usize {
     memmem::find(&text[at..], closer).map_or(text.len(), |len| at + len + closer.len())
 }
 
+/// What the end of a line does to a string.
+#[derive(PartialEq)]
+pub enum LineBreak {
+    Ends,
+    Continues,
+}
+
 /// The offset after the first `closer` from `at` on that no backslash escapes.
-pub fn after_unescaped(text: &[u8], mut at: usize, closer: &[u8], spans_lines: bool) -> usize {
-    let stop = if spans_lines { b'\\' } else { b'\n' };
+pub fn after_unescaped(text: &[u8], mut at: usize, closer: &[u8], line_break: LineBreak) -> usize {
+    let stop = if line_break == LineBreak::Continues { b'\\' } else { b'\n' };
     while let Some(gap) = text.get(at..).and_then(|rest| memchr3(closer[0], b'\\', stop, rest)) {
         at += gap;
         match &text[at..] {
@@ -142,7 +149,7 @@ pub fn follows_word(text: &[u8], at: usize) -> bool {
 }
 
 pub fn one_line(text: &[u8], at: usize) -> Option<Range<usize>> {
-    Some(at..after_unescaped(text, at + 1, &text[at..=at], false))
+    Some(at..after_unescaped(text, at + 1, &text[at..=at], LineBreak::Ends))
 }
 
 /// A string without escapes.
@@ -151,11 +158,11 @@ pub fn raw(text: &[u8], at: usize) -> Option<Range<usize>> {
 }
 
 fn many_lines(text: &[u8], at: usize) -> Option<Range<usize>> {
-    Some(at..after_unescaped(text, at + 1, &text[at..=at], true))
+    Some(at..after_unescaped(text, at + 1, &text[at..=at], LineBreak::Continues))
 }
 
 fn triple(text: &[u8], at: usize) -> Option<Range<usize>> {
-    Some(at..after_unescaped(text, at + 3, &text[at..at + 3], true))
+    Some(at..after_unescaped(text, at + 3, &text[at..at + 3], LineBreak::Continues))
 }
 
 fn raw_triple(text: &[u8], at: usize) -> Option<Range<usize>> {
@@ -195,7 +202,7 @@ fn character(text: &[u8], at: usize) -> Option<Range<usize>> {
 
 /// The end of a string that is closed soon and on the same line.
 fn short_string(text: &[u8], at: usize) -> Option<usize> {
-    let end = after_unescaped(&text[..text.len().min(at + SHORT)], at + 1, &text[at..=at], false);
+    let end = after_unescaped(&text[..text.len().min(at + SHORT)], at + 1, &text[at..=at], LineBreak::Ends);
     (end > at + 1 && text[end - 1] == text[at]).then_some(end)
 }
 

@@ -141,7 +141,11 @@ impl Client {
         loop {
             let opened = Connection::open(state_dir, deadline)?;
             let is_out_of_reach = opened.is_none() && lock::published_socket(state_dir).is_some();
-            out_of_reach_since = is_out_of_reach.then(|| out_of_reach_since.unwrap_or_else(Instant::now));
+            if is_out_of_reach {
+                out_of_reach_since.get_or_insert_with(Instant::now);
+            } else {
+                out_of_reach_since = None;
+            }
             if let Some(mut connection) = opened
                 && connection.begin(Purpose::Call, call)?
             {

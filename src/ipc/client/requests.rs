@@ -42,11 +42,12 @@ impl Client {
         inside!(Reply::Map, self.request(Request::Map { session })?)
     }
 
-    /// Returns when the reports are on disk if `durable`, and otherwise when they are queued.
-    pub fn record(&self, reports: Vec<Report>, durable: bool) -> Result<()> {
+    /// Returns when the reports are on disk.
+    pub fn record(&self, reports: Vec<Report>) -> Result<()> {
         let mut reports = reports.into_iter();
         while reports.len() > 0 {
-            self.request(Request::Record { reports: reports.by_ref().take(REPORTS_PER_CALL).collect(), durable })?;
+            let reports = reports.by_ref().take(REPORTS_PER_CALL).collect();
+            self.request(Request::Record { reports, durable: true })?;
         }
         Ok(())
     }

@@ -86,7 +86,11 @@ pub fn run(location: &Location, mode: Mode, idle: IdleLimits) -> Result<()> {
     let closed = if daemon.lock.is_in_place() { daemon.engine.close() } else { Ok(()) };
     // The lock must outlast the engine's open files, so both are left for the process's exit to release.
     std::mem::forget(daemon);
-    served.and(closed).inspect_err(|error| log::error!("{error:#}"))
+    let ended = served.and(closed);
+    if let Err(error) = &ended {
+        log::error!("{error:#}");
+    }
+    ended
 }
 
 /// What the event loop and the connections share.

@@ -16,7 +16,7 @@ fn damaged_events() {
             let line = if mutator.random.u8(..3) == 0 { mutator.json(line) } else { line.clone() };
             reach.note(parse(&Record { id: 1, bytes: line.to_string().into() })).inspect(|event| network.learn(event));
         }
-        fuzz::ask(writer.index(), &network, &CommitIndex::default(), "ledger balance", false);
+        fuzz::ask(writer.index(), &network, &CommitIndex::default(), "ledger balance");
         network.sleep(Some(i64::MAX));
     });
     reach.check();
@@ -39,7 +39,7 @@ fn damaged_networks() {
         *part = mutator.bytes(part);
         drop(Pages::create(&file, &head, &pages).unwrap());
         let Some(mut network) = reach.note(Network::load(&file, false, 1, &sound.rates).ok()) else { return };
-        fuzz::ask(writer.index(), &network, &CommitIndex::default(), "ledger balance", false);
+        fuzz::ask(writer.index(), &network, &CommitIndex::default(), "ledger balance");
         events.iter().for_each(|event| network.learn(event));
         network.sleep(Some(i64::MAX));
     });

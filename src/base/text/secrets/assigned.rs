@@ -106,7 +106,10 @@ fn secret_after(name: &[u8], folded: &str, rest: &[u8]) -> Option<Range<usize>> 
         Separator::Environment => true,
         _ => !is_code(name, value, separator) && !starts_sentence(value, &rest[range.end..], separator, folded),
     };
-    is_secret.then(|| if is_quoted { range } else { range.start..range.end + bare_len(&rest[range.end..], separator) })
+    if !is_secret {
+        return None;
+    }
+    Some(if is_quoted { range } else { range.start..range.end + bare_len(&rest[range.end..], separator) })
 }
 
 fn is_hint(folded: &str) -> bool {
@@ -190,7 +193,10 @@ fn after_scheme(header: &[u8]) -> Option<Range<usize>> {
 fn login_password(rest: &[u8]) -> Option<Range<usize>> {
     let start = run(rest, |byte| b" =\"'".contains(&byte));
     let colon = start + run(&rest[start..], |byte| is_name_byte(byte) || b".@".contains(&byte));
-    let password = rest[colon..].strip_prefix(b":").filter(|_| start > 0)?;
+    if start == 0 {
+        return None;
+    }
+    let password = rest[colon..].strip_prefix(b":")?;
     let password = &password[..bare_len(password, Separator::Spaced)];
     let is_group_id = password.iter().all(u8::is_ascii_digit);
     (!is_reference(password) && !is_group_id).then_some(colon + 1..colon + 1 + password.len())

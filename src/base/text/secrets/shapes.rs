@@ -62,7 +62,7 @@ pub fn find(text: &str, secrets: &mut Vec<Range<usize>>) {
 fn find_prefixed(text: &[u8], chunk: Range<usize>, secrets: &mut Vec<Range<usize>>) {
     let mut at = chunk.start;
     while at < chunk.end {
-        let token = starts_word(&text[..at]).then(|| token_len(&text[at..chunk.end])).flatten();
+        let token = if starts_word(&text[..at]) { token_len(&text[at..chunk.end]) } else { None };
         secrets.extend(token.map(|len| at..at + len));
         at += token.unwrap_or(1);
     }
@@ -82,10 +82,11 @@ fn token_len(text: &[u8]) -> Option<usize> {
     // Names such as `sk-learn-compatible-estimator` and `ASIA_PACIFIC_REGIONS` are made of short words.
     let is_generated = |part: &[u8]| part.len() >= 16 || part.len() >= 6 && part.iter().any(u8::is_ascii_digit);
     let is_token = sample.len() >= *shortest && sample.split(|byte| b"-_".contains(byte)).any(is_generated);
-    is_token.then(|| {
-        let tail = &tail[..run(tail, |byte| is_token_byte(byte, extra))];
-        prefix.len() + tail.iter().rposition(|&byte| byte != b'.').map_or(0, |last| last + 1)
-    })
+    if !is_token {
+        return None;
+    }
+    let tail = &tail[..run(tail, |byte| is_token_byte(byte, extra))];
+    Some(prefix.len() + tail.iter().rposition(|&byte| byte != b'.').map_or(0, |last| last + 1))
 }
 
 /// Long runs of base 64, such as an AWS secret key on its own. Hexadecimal is spared, since commit ids are.

@@ -81,8 +81,24 @@ pub fn is_tracked(location: &Location, path: &Path) -> bool {
     name.is_some_and(|name| git::tracked::is_tracked(&location.root, &name))
 }
 
-/// Adds `path` to the repository's own list of ignored files, which is not committed, or takes it out.
-pub fn set_excluded(location: &Location, path: &Path, is_excluded: bool) -> Result<()> {
+/// Adds `path` to the repository's own list of ignored files, which is not committed.
+pub fn exclude(location: &Location, path: &Path) -> Result<()> {
+    edit_excludes(location, path, |text, entry| {
+        if text.contains(entry) {
+            return text.to_owned();
+        }
+        let line_end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+        format!("{text}{line_end}{entry}")
+    })
+}
+
+/// Undoes [`exclude`].
+pub fn stop_excluding(location: &Location, path: &Path) -> Result<()> {
+    edit_excludes(location, path, |text, entry| text.replace(entry, ""))
+}
+
+/// `change` is given the list's text and the entry for `path`, and returns the new text.
+fn edit_excludes(location: &Location, path: &Path, change: impl FnOnce(&str, &str) -> String) -> Result<()> {
     let (Some(dirs), Some(name)) = (&location.git, location.relative(path)) else { return Ok(()) };
     let list = git::excludes::own_file(dirs);
     if !stays_in(&dirs.common_dir, &list) {
@@ -91,12 +107,8 @@ pub fn set_excluded(location: &Location, path: &Path, is_excluded: bool) -> Resu
     let edit = || {
         let old = SettingsFile::read(&list)?;
         let entry = format!("{EXCLUDE_LABEL}/{}\n", name.as_str());
-        let line_end = if old.text.is_empty() || old.text.ends_with('\n') { "" } else { "\n" };
-        match (old.text.contains(&entry), is_excluded) {
-            (false, true) => old.write(&list, &format!("{}{line_end}{entry}", old.text)),
-            (true, false) => old.write(&list, &old.text.replace(&entry, "")),
-            _ => Ok(()),
-        }
+        let text = change(&old.text, &entry);
+        if text == old.text { Ok(()) } else { old.write(&list, &text) }
     };
     edit().with_context(|| format!("cannot change {}", list.display()))
 }

@@ -48,8 +48,8 @@ pub fn add(registration: &Registration, scope: SetupScope, launch: &Launch, dry_
             old.write(&registration.file, &text)?;
         }
         match scope {
-            SetupScope::Local(location) if !old.exists => files::set_excluded(location, &registration.file, true)?,
-            SetupScope::Shared(location) => files::set_excluded(location, &registration.file, false)?,
+            SetupScope::Local(location) if !old.exists => files::exclude(location, &registration.file)?,
+            SetupScope::Shared(location) => files::stop_excluding(location, &registration.file)?,
             _ => {}
         }
     }
@@ -77,8 +77,10 @@ pub fn remove(registration: &Registration, scope: SetupScope, dry_run: bool) -> 
         } else {
             old.write(&registration.file, &text)?;
         }
-        if let Some(location) = scope.location().filter(|_| !registration.file.exists()) {
-            files::set_excluded(location, &registration.file, false)?;
+        if let Some(location) = scope.location()
+            && !registration.file.exists()
+        {
+            files::stop_excluding(location, &registration.file)?;
         }
     }
     Ok(Change::Removed)

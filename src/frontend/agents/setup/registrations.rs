@@ -243,6 +243,9 @@ impl Launch {
 /// Clients keep their settings for all work trees of a repository under the path of the first.
 pub fn main_work_tree(location: &Location) -> Result<&str> {
     let repository = location.repository();
-    let root: &Path = repository.parent().filter(|_| repository.ends_with(".git")).unwrap_or(&location.root);
+    let root: &Path = match repository.parent() {
+        Some(parent) if repository.ends_with(".git") => parent,
+        _ => &location.root,
+    };
     root.to_str().with_context(|| format!("{} is not UTF-8, so no settings can name it", root.display()))
 }

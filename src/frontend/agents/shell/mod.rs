@@ -31,9 +31,17 @@ pub enum WorkingDir<'a> {
     After(&'a Path),
 }
 
-/// The reads, searches, edits and moves of `script`. If it `failed`, a change that the failure may have kept from
+/// How a script ended.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exit {
+    Success,
+    Failure,
+}
+
+/// The reads, searches, edits and moves of `script`. If it failed, a change that the failure may have kept from
 /// happening is left out.
-pub fn events(script: &str, folder: WorkingDir, failed: bool) -> Vec<ToolEvent> {
+pub fn events(script: &str, folder: WorkingDir, exit: Exit) -> Vec<ToolEvent> {
+    let failed = exit == Exit::Failure;
     let scope = ShellScope { dir: Some(PathBuf::new()), ..ShellScope::default() };
     let mut shell = Shell { scope, events: Vec::new(), drafts: Vec::new(), failed, steps_left: MAX_STEPS, depth: 0 };
     shell.script(script, Doubt { may_not_have_run: false, is_last: true });
@@ -109,7 +117,9 @@ impl Shell {
     fn steps(&mut self, steps: &[Step], outer: Doubt) {
         let mut pipelines = steps.chunk_by(|_, next| next.joint == Joint::Pipe).peekable();
         let mut is_chain_reliable = true;
-        while let Some(pipeline) = pipelines.next().filter(|_| self.steps_left > 0) {
+        while self.steps_left > 0
+            && let Some(pipeline) = pipelines.next()
+        {
             match pipeline[0].joint {
                 Joint::Or => {
                     self.pass_over(pipeline);
@@ -142,12 +152,15 @@ impl Shell {
             if let Some(output) = &step.output {
                 // What a group of commands printed went to the file, and not to the agent.
                 self.events.extract_if(known.., |event| matches!(event, ToolEvent::Read(..))).for_each(drop);
-                let file = self.scope.file(&output.file).filter(|_| has_run);
-                if let (Some(file), Stream::Text(text), false) = (&file, &stream, output.appends) {
-                    self.scope.texts.insert(file.clone(), text.as_str().into());
+                if has_run && let Some(file) = self.scope.file(&output.file) {
+                    if !output.appends {
+                        if let Stream::Text(text) = &stream {
+                            self.scope.texts.insert(file.clone(), text.as_str().into());
+                        }
+                        self.drafts.push(file.clone());
+                    }
+                    self.events.extend(programs::written(file, &stream, output.appends));
                 }
-                self.drafts.extend(file.clone().filter(|_| !output.appends));
-                self.events.extend(file.and_then(|file| programs::written(file, &stream, output.appends)));
                 stream = Stream::Foreign;
             }
         }
@@ -221,8 +234,8 @@ impl Shell {
             ("env" | "sudo" | "time" | "timeout" | "nice" | "nohup" | "command" | "stdbuf", _) => {
                 let wrapped = unwrapped(arguments);
                 let changes_dir = arguments[..arguments.len() - wrapped.len()].iter().any(|word| word == "-C");
-                if let Some(steps_left) = self.steps_left.checked_sub(1).filter(|_| !changes_dir) {
-                    self.steps_left = steps_left;
+                if !changes_dir && self.steps_left > 0 {
+                    self.steps_left -= 1;
                     outcome = self.command(wrapped, input, doubt);
                 }
             }

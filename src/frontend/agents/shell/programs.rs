@@ -75,10 +75,10 @@ pub fn effect(name: &str, words: &[String], input: Stream, scope: &ShellScope) -
         "python" | "python3" | "node" | "ruby" => call.inline_program(),
         "mkdir" | "touch" | "pwd" | "true" => reliable(Vec::new(), Stream::Foreign),
         "tee" => call.tee(),
-        "mv" | "cp" => call.transfer(name == "mv"),
+        "mv" | "git mv" => call.transfer(ToolEvent::Move),
+        "cp" => call.transfer(|_, to| ToolEvent::Edit(to, Portion::Whole)),
         "apply_patch" | "applypatch" | "patch" | "git apply" => call.patch(),
         "git grep" => call.grep(GREP_VALUED),
-        "git mv" => call.transfer(true),
         "brainbox grep" | "brainbox find" if words.iter().any(|word| word == "--no-learn") => Effect::default(),
         "brainbox grep" => call.grep(RG_VALUED),
         "brainbox find" => call.ask(),
@@ -187,7 +187,8 @@ impl Invocation<'_> {
         let patterns = if arguments.has("f file") { Vec::new() } else { arguments.take_scripts("e regexp") };
         // Sifting the output of another program, or leaving lines out, says nothing about what is sought.
         let is_sifting = arguments.operands.is_empty() && matches!(self.input, Stream::Foreign | Stream::Text(_));
-        let mut effect = searched(patterns.into_iter().filter(|_| !is_sifting && !arguments.has("v invert-match")));
+        let sought = if is_sifting || arguments.has("v invert-match") { Vec::new() } else { patterns };
+        let mut effect = searched(sought);
         let shows_lines = !arguments.has("c l L q count files-with-matches files-without-match quiet");
         effect.output = match self.show(&arguments.operands, &[Portion::Unknown]).output {
             Stream::Files(parts) if shows_lines && parts.len() <= MAX_FILES_IN_A_LOOK => Stream::Files(parts),
@@ -221,14 +222,13 @@ impl Invocation<'_> {
         reliable(self.paths(&arguments.operands).into_iter().filter_map(write).collect(), self.input)
     }
 
-    /// `mv` or `cp`.
-    fn transfer(self, moves: bool) -> Effect {
+    /// `mv` or `cp`. `event` says what becomes of a source and the target.
+    fn transfer(self, event: fn(PathBuf, PathBuf) -> ToolEvent) -> Effect {
         let mut arguments = Arguments::split(self.words, "t S target-directory suffix");
         let target = arguments.values("t target-directory").pop().or_else(|| arguments.operands.pop());
         let Some(to) = target.and_then(|target| self.scope.place(target)) else { return Effect::default() };
-        let event =
-            |from| if moves { ToolEvent::Move(from, to.clone()) } else { ToolEvent::Edit(to.clone(), Portion::Whole) };
-        reliable(self.paths(&arguments.operands).into_iter().map(event).collect(), Stream::Foreign)
+        let events = self.paths(&arguments.operands).into_iter().map(|from| event(from, to.clone()));
+        reliable(events.collect(), Stream::Foreign)
     }
 
     fn patch(self) -> Effect {

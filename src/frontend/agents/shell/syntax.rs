@@ -96,7 +96,8 @@ fn tree_of(script: &str) -> Option<Tree> {
     let mut reads = 0..MAX_READS;
     let mut read =
         |at: usize, _| reads.next().and_then(|_| ascii.get(at..)?.chunks(READ_BYTES).next()).unwrap_or_default();
-    parser.parse_with_options(&mut read, None, Some(options)).filter(|_| !reads.is_empty())
+    let tree = parser.parse_with_options(&mut read, None, Some(options));
+    if reads.is_empty() { None } else { tree }
 }
 
 struct Flattener<'a> {
@@ -128,7 +129,7 @@ impl<'a> Flattener<'a> {
             "variable_assignment" => {
                 let name = self.text(node.child_by_field_name("name")?).to_owned();
                 let is_plain = node.child(1).is_some_and(|operator| operator.kind() == "=");
-                let value = node.child_by_field_name("value").filter(|_| is_plain);
+                let value = if is_plain { node.child_by_field_name("value") } else { None };
                 self.push(Body::Assignment(name, value.map_or(vec![WordPiece::Unknown], |value| self.word(value))));
             }
             "subshell" => self.push(Body::Subshell(self.inner(node, depth)?)),

@@ -3,7 +3,7 @@
 use super::*;
 
 /// The events in a short notation, with the paths under `/p` made relative again.
-fn told(script: &str, folder: WorkingDir, failed: bool) -> String {
+fn told(script: &str, folder: WorkingDir, exit: Exit) -> String {
     let name = |path: &Path| path.strip_prefix("/p").unwrap_or(path).display().to_string();
     let part = |portion: &Portion| match portion {
         Portion::Whole | Portion::Unknown => String::new(),
@@ -21,13 +21,13 @@ fn told(script: &str, folder: WorkingDir, failed: bool) -> String {
         ToolEvent::Search(text) => format!("search {text}"),
         other => panic!("a shell command cannot be {other:?}"),
     };
-    events(script, folder, failed).iter().map(line).collect::<Vec<_>>().join(", ")
+    events(script, folder, exit).iter().map(line).collect::<Vec<_>>().join(", ")
 }
 
 #[track_caller]
 fn check(cases: &[(&str, &str)]) {
     for (script, wanted) in cases {
-        assert_eq!(told(script, WorkingDir::Before(Path::new("/p")), false), *wanted, "{script}");
+        assert_eq!(told(script, WorkingDir::Before(Path::new("/p")), Exit::Success), *wanted, "{script}");
     }
 }
 
@@ -46,7 +46,7 @@ fn a_long_script_is_read_and_an_endless_one_is_given_up_on() {
         "make -j4 all && echo \"done $x\" | tee -a /dev/null\n".repeat(100),
         "a | (b\n".repeat(20_000)
     );
-    assert!(told(&long, WorkingDir::Before(Path::new("/p")), false).starts_with("read a, "));
+    assert!(told(&long, WorkingDir::Before(Path::new("/p")), Exit::Success).starts_with("read a, "));
     check(&[(&format!("cat a\n{}", "b;".repeat(50_000)), ""), (&format!("cat a\n{}", ")".repeat(200_000)), "")]);
 }
 
@@ -153,7 +153,7 @@ fn what_is_unsure_is_left_out() {
 
 #[test]
 fn a_failure_casts_doubt_on_changes() {
-    let failed = |script| told(script, WorkingDir::Before(Path::new("/p")), true);
+    let failed = |script| told(script, WorkingDir::Before(Path::new("/p")), Exit::Failure);
     assert_eq!(failed("cd src && sed -i s/a/b/ a && pytest"), "edit src/a");
     assert_eq!(failed("make && sed -i s/a/b/ a && cat a"), "");
     assert_eq!(failed("bash -lc 'sed -i s/a/b/ a; sed -i s/a b'"), "edit a");
@@ -161,7 +161,7 @@ fn a_failure_casts_doubt_on_changes() {
 
 #[test]
 fn the_start_is_worked_out_from_where_the_shell_ended() {
-    let ended_in = |end, script| told(script, WorkingDir::After(Path::new(end)), false);
+    let ended_in = |end, script| told(script, WorkingDir::After(Path::new(end)), Exit::Success);
     assert_eq!(ended_in("/p/src", "cat a; cd src && cat b"), "read a, read src/b");
     assert_eq!(ended_in("/p/src", "cat a"), "read src/a");
     assert_eq!(ended_in("/p/docs", "cat a; cd ../docs; cat b"), "read docs/b");

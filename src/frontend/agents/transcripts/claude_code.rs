@@ -43,7 +43,9 @@ pub fn read(records: &mut Records) -> Option<Transcript> {
             transcript.add(time, prompt::events(&message_text(content), dir));
         }
         for block in items(content) {
-            if let Some(id) = text(block, &["id"]).filter(|_| block["type"] == "tool_use") {
+            if block["type"] == "tool_use"
+                && let Some(id) = text(block, &["id"])
+            {
                 calls.insert(id.to_owned(), (block.clone(), dir.to_owned()));
             } else if let Some((call, start)) = text(block, &["tool_use_id"]).and_then(|id| calls.remove(id)) {
                 let output = message_text(&block["content"]);

@@ -44,7 +44,7 @@ pub fn read(records: &mut Records, dir: &Path) -> Option<Transcript> {
     }
     let own = text(&header, &["sessionId"])?;
     // A subagent's file is in a folder named for its parent.
-    let parent = records.path.parent().and_then(Path::file_name).filter(|_| header["kind"] == "subagent");
+    let parent = if header["kind"] == "subagent" { records.path.parent().and_then(Path::file_name) } else { None };
     let session = parent.map_or(own.to_owned(), |parent| session_name(&parent.to_string_lossy(), Some(own)));
     let mut transcript = Transcript { session, events: Vec::new() };
     for message in &messages {

@@ -34,7 +34,7 @@ fn damaged_exports() {
         if mutator.random.bool() {
             network.sleep(Some(i64::MAX));
         }
-        fuzz::ask(writer.index(), &network, &CommitIndex::default(), "ledger balance", false);
+        fuzz::ask(writer.index(), &network, &CommitIndex::default(), "ledger balance");
     });
     reach.check();
 }

@@ -21,7 +21,7 @@ pub static CPP: Language = Language { recognise: recognise_with_local_types, ..C
 fn recognise_with_local_types<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     let statement = match (scope, cursor.peek_word()) {
         (CodeScope::Body, "struct" | "class" | "enum") => {
-            cursor.word().and_then(|keyword| type_with_body(cursor, keyword, false))
+            cursor.word().and_then(|keyword| type_with_body(cursor, keyword))
         }
         (CodeScope::Body, "typedef") => recognise(cursor, CodeScope::Members),
         _ => recognise(cursor, scope),
@@ -33,7 +33,10 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
     match scope {
         CodeScope::Body => return None,
         CodeScope::List(kind) => {
-            let name = cursor.word().filter(|_| !cursor.sees("("))?;
+            let name = cursor.word()?;
+            if cursor.sees("(") {
+                return None;
+            }
             return Some(Statement::defines(name, kind));
         }
         _ => {}
@@ -70,11 +73,15 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
                 return Some(named.unwrap_or(Statement::opens(CodeScope::Top)).holding(CodeScope::Top));
             }
             "using" => {
-                let alias = cursor.word().filter(|_| cursor.sees("="));
-                return Some(alias.map_or(Statement::IMPORT, |name| Statement::defines(name, Kind::Type)));
+                return Some(match cursor.word() {
+                    Some(alias) if cursor.sees("=") => Statement::defines(alias, Kind::Type),
+                    _ => Statement::IMPORT,
+                });
             }
             "struct" | "class" | "union" | "enum" => {
-                if let Some(statement) = cursor.attempt(|cursor| type_with_body(cursor, word, head.is_typedef)) {
+                if let Some(statement) = cursor.attempt(|cursor| type_with_body(cursor, word)) {
+                    let alias = if head.is_typedef { name_after_body(*cursor) } else { None };
+                    let statement = statement.with_alias(alias);
                     return Some(statement);
                 }
                 let _ = word == "enum" && cursor.keyword("class");
@@ -148,14 +155,19 @@ impl<'a> Head<'a> {
         if !is_attribute && cursor.attempt(|cursor| reach_body(cursor, is_bare_macro)).is_some() {
             // `SYSCALL_DEFINE2(name, …)`, `TEST(Suite, Name)` and `API(int name(…))` make a function of an argument.
             if is_bare_macro && self.last.starts_with("TEST") {
-                inside.attempt(|inside| inside.word().filter(|_| inside.eat(",")));
+                inside.attempt(|inside| inside.word_before(","));
             }
-            let name =
-                declared_name(&mut inside).filter(|_| is_bare_macro && scope == CodeScope::Top).unwrap_or(self.last);
+            let name = match declared_name(&mut inside) {
+                Some(argument) if is_bare_macro && scope == CodeScope::Top => argument,
+                _ => self.last,
+            };
             return ControlFlow::Break(Some(Statement::defines(name, Kind::Function).holding(CodeScope::Opaque)));
         }
         if is_bare_macro && scope == CodeScope::Top && self.last.starts_with("DEFINE_") {
-            let name = inside.word().filter(|_| inside.sees(")") || inside.sees(","));
+            let name = inside.word();
+            if !inside.sees(")") && !inside.sees(",") {
+                return ControlFlow::Break(None);
+            }
             return ControlFlow::Break(
                 name.map(|name| Statement::defines(name, Kind::Value).holding(CodeScope::Opaque)),
             );
@@ -186,7 +198,8 @@ fn reach_body(cursor: &mut Cursor, is_bare_macro: bool) -> Option<()> {
             b'{' => return Some(()),
             b'=' => return cursor.eat("= 0").then_some(()),
             b'&' => cursor.eat("&"),
-            b'#' => cursor.eat("#endif").then_some(true)?,
+            b'#' if cursor.eat("#endif") => continue,
+            b'#' => return None,
             b':' | b'-' => return reach_body_after_initialisers(cursor),
             _ => match cursor.word()? {
                 "requires" => return reach_body_after_initialisers(cursor),
@@ -213,15 +226,19 @@ fn reach_body_after_initialisers(cursor: &mut Cursor) -> Option<()> {
 }
 
 /// Reads what follows `struct` or the like, if that is a definition.
-fn type_with_body<'a>(cursor: &mut Cursor<'a, '_>, keyword: &str, is_typedef: bool) -> Option<Statement<'a>> {
+fn type_with_body<'a>(cursor: &mut Cursor<'a, '_>, keyword: &str) -> Option<Statement<'a>> {
     let is_scoped = keyword == "enum" && (cursor.keyword("class") || cursor.keyword("struct"));
     let mut name: Option<&str> = None;
     while cursor.group(b'[') {}
     while let Some(word) = cursor.path(&["::"]) {
         if cursor.sees("(") {
-            (name.is_none() && is_macro(word) && cursor.group(b'(')).then_some(())?;
+            if name.is_some() || !is_macro(word) || !cursor.group(b'(') {
+                return None;
+            }
         } else if word != "final" && !(name.is_some() && word.starts_with("__")) {
-            name.is_none_or(is_macro).then_some(())?;
+            if !name.is_none_or(is_macro) {
+                return None;
+            }
             let is_outer = cursor.generics() && cursor.eat("::");
             name = (!is_outer).then_some(word);
         }
@@ -230,14 +247,18 @@ fn type_with_body<'a>(cursor: &mut Cursor<'a, '_>, keyword: &str, is_typedef: bo
         while cursor.word().is_some() || cursor.generics() || cursor.eat("::") || cursor.eat(",") || cursor.eat("...") {
         }
     }
-    cursor.sees("{").then_some(())?;
+    if !cursor.sees("{") {
+        return None;
+    }
     let inner = if keyword == "enum" && !is_scoped { CodeScope::List(Kind::Value) } else { CodeScope::Members };
     let statement = name.map_or(Statement::opens(inner), |name| Statement::defines(name, Kind::Type).holding(inner));
-    Some(statement.with_alias(if is_typedef { name_after_body(*cursor) } else { None }))
+    Some(statement)
 }
 
 fn name_after_body<'a>(mut cursor: Cursor<'a, '_>) -> Option<&'a str> {
-    cursor.group(b'{').then_some(())?;
+    if !cursor.group(b'{') {
+        return None;
+    }
     loop {
         cursor.eat("*");
         let word = cursor.word()?;

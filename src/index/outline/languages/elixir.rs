@@ -40,7 +40,7 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, _: CodeScope) -> Option<Statement<
 /// `~r/…/`. With quotes for delimiters it is masked as the string that it looks like.
 fn sigil(text: &[u8], at: usize) -> Option<Range<usize>> {
     let is_sigil = matches!(text[at + 1..], [name, open, ..] if name.is_ascii_alphabetic() && !b"\"'".contains(&open));
-    is_sigil.then(|| literals::delimited(text, at, at + 2)).flatten()
+    if is_sigil { literals::delimited(text, at, at + 2) } else { None }
 }
 
 /// `?"`, the code of a character.

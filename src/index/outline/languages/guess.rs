@@ -49,5 +49,5 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
 }
 
 fn name<'a>(cursor: &mut Cursor<'a, '_>) -> Option<&'a str> {
-    cursor.sees_word().then(|| cursor.run(|byte| is_word_byte(byte) || b"-?!".contains(&byte))).flatten()
+    if cursor.sees_word() { cursor.run(|byte| is_word_byte(byte) || b"-?!".contains(&byte)) } else { None }
 }

@@ -115,11 +115,12 @@ fn has_body(cursor: &Cursor) -> bool {
 
 /// `@"…"`, met at its first quote. A quote inside is doubled.
 fn verbatim_string(text: &[u8], at: usize) -> Option<Range<usize>> {
-    matches!(text[..at], [.., b'@'] | [.., b'@', b'$']).then(|| {
-        let mut end = at;
-        while text.get(end) == Some(&b'"') {
-            end = literals::after(text, end + 1, b"\"");
-        }
-        at..end
-    })
+    if !matches!(text[..at], [.., b'@'] | [.., b'@', b'$']) {
+        return None;
+    }
+    let mut end = at;
+    while text.get(end) == Some(&b'"') {
+        end = literals::after(text, end + 1, b"\"");
+    }
+    Some(at..end)
 }

@@ -89,8 +89,13 @@ fn variable<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Stateme
     if is_assigned && cursor.peek_word() == "require" {
         return Some(Statement::IMPORT);
     }
-    let kind = is_assigned.then(|| value_kind(*cursor)).flatten().or((scope == CodeScope::Top).then_some(Kind::Value));
-    Some(Statement::defines(name?, kind?))
+    let assigned = if is_assigned { value_kind(*cursor) } else { None };
+    let kind = match assigned {
+        Some(kind) => kind,
+        None if scope == CodeScope::Top => Kind::Value,
+        None => return None,
+    };
+    Some(Statement::defines(name?, kind))
 }
 
 /// A method, a property that holds a function, or an assignment such as `A.prototype.name = function`.
@@ -132,9 +137,13 @@ fn member<'a>(cursor: &mut Cursor<'a, '_>, mut name: &'a str, scope: CodeScope) 
 
 /// The `name` of `(path, function name() { … })`.
 fn named_callback<'a>(mut cursor: Cursor<'a, '_>) -> Option<&'a str> {
-    cursor.eat("(").then_some(())?;
+    if !cursor.eat("(") {
+        return None;
+    }
     while !cursor.keyword("function") {
-        (!cursor.sees("=>") && !cursor.sees("{") && cursor.skip()).then_some(())?;
+        if cursor.sees("=>") || cursor.sees("{") || !cursor.skip() {
+            return None;
+        }
     }
     cursor.word()
 }

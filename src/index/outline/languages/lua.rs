@@ -30,7 +30,10 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, _: CodeScope) -> Option<Statement<
     if cursor.keyword("require") {
         return is_at_margin.then_some(Statement::IMPORT);
     }
-    let name = cursor.path(&["."]).filter(|_| cursor.assignment())?;
+    let name = cursor.path(&["."])?;
+    if !cursor.assignment() {
+        return None;
+    }
     match cursor.peek_word() {
         "function" => Some(Statement::defines(name, Kind::Function)),
         "require" => Some(Statement::IMPORT.holding(CodeScope::Body)),
@@ -41,8 +44,9 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, _: CodeScope) -> Option<Statement<
 /// `[[…]]` or `[==[…]==]`.
 fn long_bracket(text: &[u8], at: usize) -> Option<Range<usize>> {
     let second = at + 1 + text[at + 1..].iter().take_while(|&&byte| byte == b'=').count();
-    (text.get(second) == Some(&b'[')).then(|| {
-        let closer = [b"]", &text[at + 1..second], b"]"].concat();
-        at..literals::after(text, second + 1, &closer)
-    })
+    if text.get(second) != Some(&b'[') {
+        return None;
+    }
+    let closer = [b"]", &text[at + 1..second], b"]"].concat();
+    Some(at..literals::after(text, second + 1, &closer))
 }

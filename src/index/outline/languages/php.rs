@@ -12,7 +12,7 @@ use crate::index::outline::statement::{CodeScope, Statement};
 pub static PHP: Language = Language {
     literals: &[
         Literal::comment("//", line_comment),
-        Literal::comment("#", |text, at| line_comment(text, at).filter(|_| text.get(at + 1) != Some(&b'['))),
+        Literal::comment("#", hash_comment),
         BLOCK_COMMENT,
         // The page around the code.
         Literal::comment("?>", |text, at| Some(at..literals::after(text, at + 2, b"<?php"))),
@@ -48,7 +48,10 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
                 Kind::Function
             }
             "const" => {
-                cursor.attempt(|cursor| cursor.word().filter(|_| cursor.sees_word()));
+                cursor.attempt(|cursor| {
+                    let type_name = cursor.word()?;
+                    cursor.sees_word().then_some(type_name)
+                });
                 Kind::Value
             }
             _ if has_modifier && scope == CodeScope::Members => return property(cursor, word),
@@ -74,4 +77,9 @@ fn property<'a>(cursor: &mut Cursor<'a, '_>, mut word: &'a str) -> Option<Statem
 fn line_comment(text: &[u8], at: usize) -> Option<Range<usize>> {
     let ends_at = |end: usize| text[end] == b'\n' || text[end..].starts_with(b"?>");
     Some(at..(at..text.len()).find(|&end| ends_at(end)).unwrap_or(text.len()))
+}
+
+/// `#[` opens an attribute.
+fn hash_comment(text: &[u8], at: usize) -> Option<Range<usize>> {
+    if text.get(at + 1) == Some(&b'[') { None } else { line_comment(text, at) }
 }

@@ -39,7 +39,7 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
             }
             "def" | "alias" | "alias_method" => {
                 cursor.run(|byte| byte == b'@');
-                cursor.attempt(|cursor| cursor.word().filter(|_| cursor.eat(".")));
+                cursor.attempt(|cursor| cursor.word_before("."));
                 cursor.eat(":");
                 method_name(cursor).map(|name| Statement::defines(name, Kind::Function))
             }
@@ -70,7 +70,7 @@ fn character(text: &[u8], at: usize) -> Option<Range<usize>> {
 fn extended_regex(text: &[u8], at: usize) -> Option<Range<usize>> {
     let ends_line = text[at + 1..].iter().find(|byte| !b" \t\r".contains(byte)) == Some(&b'\n');
     let is_regex = ends_line && literals::awaits_operand(&text[..at]);
-    is_regex.then(|| literals::delimited(text, at, at)).flatten()
+    if is_regex { literals::delimited(text, at, at) } else { None }
 }
 
 fn percent_literal(text: &[u8], at: usize) -> Option<Range<usize>> {
@@ -86,5 +86,5 @@ fn percent_literal(text: &[u8], at: usize) -> Option<Range<usize>> {
 /// Told from a shift or an append by the label that follows at once.
 fn here_document(text: &[u8], at: usize) -> Option<Range<usize>> {
     let is_label = matches!(text[at + 2..], [b'~' | b'-' | b'A'..=b'Z', ..] | [b'"' | b'\'', b'A'..=b'Z', ..]);
-    (is_label && !literals::follows_word(text, at)).then(|| literals::here_document(text, at + 2)).flatten()
+    if is_label && !literals::follows_word(text, at) { literals::here_document(text, at + 2) } else { None }
 }

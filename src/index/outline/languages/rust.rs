@@ -81,8 +81,9 @@ fn implemented_type<'a>(cursor: &mut Cursor<'a, '_>) -> Option<&'a str> {
 /// `r#"…"#`, met at its first quote.
 fn raw_string(text: &[u8], at: usize) -> Option<Range<usize>> {
     let hashes = text[..at].iter().rev().take_while(|&&byte| byte == b'#').count();
-    text[..at - hashes].ends_with(b"r").then(|| {
-        let closer = [b"\"", &text[at - hashes..at]].concat();
-        at - hashes..literals::after(text, at + 1, &closer)
-    })
+    if !text[..at - hashes].ends_with(b"r") {
+        return None;
+    }
+    let closer = [b"\"", &text[at - hashes..at]].concat();
+    Some(at - hashes..literals::after(text, at + 1, &closer))
 }

@@ -13,7 +13,9 @@ pub static SHELL: Language = Language {
         Literal::comment("#", comment),
         Literal::string("\\", |text, at| text.get(at + 1).filter(|byte| byte.is_ascii_graphic()).map(|_| at..at + 2)),
         Literal::string("\"", |text, at| literals::interpolated(text, at, b"$(")),
-        Literal::string("$'", |text, at| Some(at..literals::after_unescaped(text, at + 2, b"'", true))),
+        Literal::string("$'", |text, at| {
+            Some(at..literals::after_unescaped(text, at + 2, b"'", literals::LineBreak::Continues))
+        }),
         Literal::string("'", literals::raw),
         Literal::string("<<<", |_, at| Some(at..at + 3)),
         Literal::string("<<", here_document),
@@ -30,7 +32,8 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
         "function" => name(cursor).map(|name| Statement::defines(name, Kind::Function)),
         "export" | "readonly" | "declare" if is_global => {
             while cursor.sees("-") && name(cursor).is_some() {}
-            cursor.word().filter(|_| cursor.sees("=")).map(|name| Statement::defines(name, Kind::Value))
+            let name = cursor.word()?;
+            cursor.sees("=").then(|| Statement::defines(name, Kind::Value))
         }
         _ if cursor.eat("(") => cursor.eat(")").then(|| Statement::defines(word, Kind::Function)),
         _ => (is_global && cursor.is_adjacent() && cursor.sees("=")).then(|| Statement::defines(word, Kind::Value)),
@@ -50,5 +53,6 @@ fn comment(text: &[u8], at: usize) -> Option<Range<usize>> {
 fn here_document(text: &[u8], at: usize) -> Option<Range<usize>> {
     const LOOK_BACK: usize = 120;
     let line = text[at.saturating_sub(LOOK_BACK)..at].rsplit(|&byte| byte == b'\n').next()?;
-    (!line.windows(2).any(|pair| pair == b"((")).then(|| literals::here_document(text, at + 2)).flatten()
+    let is_arithmetic = line.windows(2).any(|pair| pair == b"((");
+    if is_arithmetic { None } else { literals::here_document(text, at + 2) }
 }

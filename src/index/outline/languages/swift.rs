@@ -46,15 +46,20 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
         };
         cursor.eat("`");
         let operator = |cursor: &mut Cursor<'a, '_>| cursor.run(|byte| b"=<>+-*/%&|^~!?".contains(&byte));
-        let name = cursor.path(&["."]).or_else(|| operator(cursor).filter(|_| kind == Kind::Function))?;
+        let name = match cursor.path(&["."]) {
+            Some(name) => name,
+            None if kind == Kind::Function => operator(cursor)?,
+            None => return None,
+        };
         return Some(Statement::defines(name, kind));
     }
 }
 
 /// `#"…"#`, met at its first quote.
 fn raw_string(text: &[u8], at: usize) -> Option<Range<usize>> {
-    text[..at].ends_with(b"#").then(|| {
-        let closer: &[u8] = if text[at..].starts_with(b"\"\"\"") { b"\"\"\"#" } else { b"\"#" };
-        at - 1..literals::after(text, at + 1, closer)
-    })
+    if !text[..at].ends_with(b"#") {
+        return None;
+    }
+    let closer: &[u8] = if text[at..].starts_with(b"\"\"\"") { b"\"\"\"#" } else { b"\"#" };
+    Some(at - 1..literals::after(text, at + 1, closer))
 }

@@ -97,13 +97,18 @@ impl Oracle {
             // The tag of `TEST(Suite, Name) { … }` names the macro, and the scanner its argument.
             let is_macro = tagged.is_some_and(|tagged| tagged.kind() == "function_declarator")
                 && whole.child_by_field_name("type").is_none();
-            let place = tagged.filter(|_| is_macro).unwrap_or(name).byte_range();
+            let place = match tagged {
+                Some(tagged) if is_macro => tagged.byte_range(),
+                _ => name.byte_range(),
+            };
             // `a.name = function name()` is tagged twice.
             let is_twin = |found: &&Definition| found.line == line && found.name == &text[name.byte_range()];
             let partner =
                 found.iter().find(|found| overlap(&range_of(found), &place)).or_else(|| found.iter().find(is_twin));
             count(&mut self.recall, partner.is_some(), "missed", line);
-            if let Some(partner) = partner.filter(|_| !whole.has_error()) {
+            if let Some(partner) = partner
+                && !whole.has_error()
+            {
                 let end_line = line + text[name.start_byte()..whole.end_byte()].trim_end().matches('\n').count() as u32;
                 count(&mut self.ends, partner.end_line == end_line, "ends elsewhere", line);
             }
@@ -138,7 +143,10 @@ fn captures<'t>(query: &Query, root: Node<'t>, text: &str) -> impl Iterator<Item
 
 /// The whole of a tagged definition, or `None` for what the scanner leaves out on purpose, minified code included.
 fn definition_node<'t>(name: Node<'t>, tagged: Node<'t>) -> Option<Node<'t>> {
-    let parent = name.parent().filter(|_| name.start_position().column <= MAX_COLUMN)?;
+    if name.start_position().column > MAX_COLUMN {
+        return None;
+    }
+    let parent = name.parent()?;
     match tagged.kind() {
         // C and C++ tag prototypes, and every mention of an enum, union or class.
         "function_declarator" => ancestors(tagged)

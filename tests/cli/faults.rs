@@ -198,6 +198,7 @@ fn a_full_disk_gives_a_clear_error_and_leaves_the_old_state_whole() {
 
 #[cfg(target_os = "linux")]
 #[test]
+#[ignore = "needs user namespaces"]
 fn a_disk_that_fills_up_under_the_daemon_loses_nothing_and_work_resumes() {
     with_own_mounts("faults::a_disk_that_fills_up_under_the_daemon_loses_nothing_and_work_resumes", || {
         let repo = Sandbox::with_files("--- src/socket.rs\nfn open_socket() {}");
@@ -244,6 +245,7 @@ fn a_disk_that_fills_up_under_the_daemon_loses_nothing_and_work_resumes() {
 
 #[cfg(target_os = "linux")]
 #[test]
+#[ignore = "needs user namespaces"]
 fn a_read_only_state_still_answers_with_what_was_learned() {
     with_own_mounts("faults::a_read_only_state_still_answers_with_what_was_learned", || {
         for was_killed in [false, true] {

@@ -190,6 +190,7 @@ fn an_ignored_tree_of_50_000_folders_costs_no_watches() {
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "needs user namespaces"]
 fn at_the_watch_limit_answers_stay_right_and_status_says_so() {
     let repo = Sandbox::with_files("--- a.txt\nhello");
     // A user namespace has a limit of its own, which binds only the daemon that starts in it. The inner namespace
@@ -200,10 +201,8 @@ fn at_the_watch_limit_answers_stay_right_and_status_says_so() {
         let mut unshare = repo.program("unshare");
         unshare.args(["--user", "--map-root-user", "sh", "-c", script, "sh", &user, program]).args(args).output()
     };
-    if !limited("true", &[]).is_ok_and(|output| output.status.success()) {
-        eprintln!("skipped: this system allows no user namespaces");
-        return;
-    }
+    let probe = limited("true", &[]);
+    assert!(probe.as_ref().is_ok_and(|output| output.status.success()), "this needs user namespaces: {probe:?}");
     assert!(limited(env!("CARGO_BIN_EXE_brainbox"), &["index"]).unwrap().status.success());
     assert_watcher_says(&repo, "watching 1 folder");
 

@@ -1,5 +1,5 @@
-//! Another user of the machine. Only root can act as one, so these tests do nothing otherwise; `daemon.rs` checks the
-//! modes for everyone.
+//! Another user of the machine. Only root can become one, so these tests run only when asked for; `daemon.rs` checks
+//! the modes for everyone.
 
 use std::fs::{self, Permissions};
 use std::io::{Read, Write};
@@ -24,19 +24,18 @@ fn as_neighbour(repo: &Sandbox, program: impl AsRef<Path>) -> Command {
     command
 }
 
-/// A repository that everyone can read, with a lesson in its memory. None if no other user can be had.
-fn readable_repository() -> Option<Sandbox> {
+/// A repository that everyone can read, with a lesson in its memory.
+fn readable_repository() -> Sandbox {
     let repo = Sandbox::with_files("--- a.txt\nquokka");
     [repo.root.parent().unwrap(), &repo.root, &repo.path("a.txt"), &repo.path(".git")]
         .into_iter()
         .for_each(open_to_all);
-    if !as_neighbour(&repo, "cat").arg("a.txt").output().is_ok_and(|read| read.status.success()) {
-        eprintln!("skipped: this needs root, and a temporary folder that others can enter");
-        return None;
-    }
+    let probe = as_neighbour(&repo, "cat").arg("a.txt").output();
+    let is_readable = probe.as_ref().is_ok_and(|read| read.status.success());
+    assert!(is_readable, "this needs root, and a temporary folder that others can enter: {probe:?}");
     repo.run_after("umask 000", &["index"]).exits(0);
     repo.teach("s", "confidential merger", &["a.txt"]);
-    Some(repo)
+    repo
 }
 
 /// The kernel notes who connects, so the other user's process does only that.
@@ -50,8 +49,9 @@ fn connect(repo: &Sandbox, path: &Path) -> std::io::Result<Socket> {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn the_state_cannot_be_read() {
-    let Some(repo) = readable_repository() else { return };
+    let repo = readable_repository();
     let state_dir = repo.state_dir();
     for (program, path) in [("ls", state_dir.clone()), ("cat", state_dir.join("memory.redb"))] {
         assert!(path.exists());
@@ -61,8 +61,9 @@ fn the_state_cannot_be_read() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn the_socket_cannot_be_reached_and_does_not_answer_even_if_it_is_opened_up() {
-    let Some(repo) = readable_repository() else { return };
+    let repo = readable_repository();
     let daemon = Daemon::serving(&repo);
     assert_eq!(connect(&repo, &daemon.socket).unwrap_err().kind(), std::io::ErrorKind::PermissionDenied);
 
@@ -74,8 +75,9 @@ fn the_socket_cannot_be_reached_and_does_not_answer_even_if_it_is_opened_up() {
 }
 
 #[test]
+#[ignore = "needs root"]
 fn the_neighbours_own_brainbox_searches_the_files_and_knows_nothing_of_the_memory() {
-    let Some(repo) = readable_repository() else { return };
+    let repo = readable_repository();
     // The build's folder may be out of the other user's reach. `cp` leaves no descriptor for a fork to inherit.
     let (program, home) = (repo.home.with_file_name("brainbox"), repo.home.with_file_name("neighbour"));
     run_with_input(repo.program("cp").arg(env!("CARGO_BIN_EXE_brainbox")).arg(&program), "").exits(0);

@@ -7,7 +7,8 @@ use super::run_with_input;
 
 const INSIDE: &str = "BRAINBOX_TEST_HAS_OWN_MOUNTS";
 
-/// Runs `body` in a copy of the test `name` that has a mount namespace of its own, where the system allows that.
+/// Runs `body` in a copy of the test `name` that has a mount namespace of its own. It fails where the system
+/// allows none, so such a test is marked `#[ignore]`.
 pub fn with_own_mounts(name: &str, body: impl FnOnce()) {
     if std::env::var_os(INSIDE).is_some() {
         return body();
@@ -18,11 +19,10 @@ pub fn with_own_mounts(name: &str, body: impl FnOnce()) {
         command
     };
     let probe = unshare().args(["mount", "-t", "tmpfs", "none"]).arg(std::env::temp_dir()).output();
-    if !probe.is_ok_and(|output| output.status.success()) {
-        return eprintln!("skipped: this system lets no test mount anything");
-    }
+    let may_mount = probe.as_ref().is_ok_and(|output| output.status.success());
+    assert!(may_mount, "this needs a user namespace in which it may mount: {probe:?}");
     let mut copy = unshare();
-    copy.arg(std::env::current_exe().unwrap()).args(["--exact", name]).env(INSIDE, "1");
+    copy.arg(std::env::current_exe().unwrap()).args(["--include-ignored", "--exact", name]).env(INSIDE, "1");
     let output = run_with_input(&mut copy, "");
     assert!(output.stdout.contains("ok. 1 passed"), "{}{}", output.stdout, output.stderr);
 }

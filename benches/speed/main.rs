@@ -55,7 +55,10 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let wants = |part| args.only.is_empty() || args.only.contains(&part);
     let mut table = Table::default();
-    let columns = [("The tree", 1)].into_iter().chain(wants(Part::Tenth).then_some(("A tenth of it", 10)));
+    let mut columns = vec![("The tree", 1)];
+    if wants(Part::Tenth) {
+        columns.push(("A tenth of it", 10));
+    }
     for (name, stride) in columns {
         let scratch = tempfile::tempdir()?;
         let checkout = Checkout::copy_of(&args.tree, stride, scratch.path(), &args.binary)?;

@@ -18,7 +18,7 @@ impl Bench<'_> {
             checkout.command(program, args).stderr(Stdio::null()).output().is_ok_and(|done| done.status.success())
         };
         let names: Vec<String> = self.questions.mistyped_names().take(QUERIES).collect();
-        self.table.time("`find`, a mistyped file name", None, searches(checkout, names.clone())?);
+        self.table.time("`find`, a mistyped file name", searches(checkout, names.clone())?);
 
         let is_installed = |program: &&str| works(program.as_ref(), &["--version"]);
         let row = "`fd` with `fzf`, the same names";
@@ -27,24 +27,24 @@ impl Bench<'_> {
         {
             let script = format!(r#"{fd} --type f | fzf --filter "$0""#);
             let time = |name: &String| Ok(run(&mut checkout.command("sh", &["-c", &script, name]), b"")?.time);
-            self.table.time(row, None, median(names.iter().take(11).map(time))?);
+            self.table.time(row, median(names.iter().take(11).map(time))?);
         } else {
-            self.table.text(row, None, "not installed".into());
+            self.table.text(row, "not installed".into());
         }
 
         let row = "`fff-search` in-process, the same names";
         if !works(python, &["-c", "import fff"]) {
-            self.table.text(row, None, "not installed".into());
+            self.table.text(row, "not installed".into());
             return Ok(());
         }
         let job = json!({"names": names, "literals": self.rare}).to_string();
         let output = run(&mut checkout.command(python, &["-c", include_str!("fff_peer.py")]), job.as_bytes())?.output;
         let figures: Value = serde_json::from_slice(&output).context("fff-search gave no figures")?;
         let time = |key: &str| figures[key].as_f64().map(Duration::from_secs_f64).context("a figure is missing");
-        self.table.time(row, None, time("name")?);
-        self.table.time("`fff-search` in-process, the rare literals", None, time("literal")?);
+        self.table.time(row, time("name")?);
+        self.table.time("`fff-search` in-process, the rare literals", time("literal")?);
         let cost = format!("{}, {} MB", spelled(time("index")?), figures["heap"]);
-        self.table.text("`fff-search`, its index and heap", None, cost);
+        self.table.text("`fff-search`, its index and heap", cost);
         Ok(())
     }
 }

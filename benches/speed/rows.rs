@@ -11,7 +11,6 @@ use serde_json::{Value, json};
 
 use crate::checkout::{Checkout, median, run};
 use crate::questions::Questions;
-use crate::table::Target::{Megabytes, OfRipgrep, PercentOfTree, Scans, TimesFaster};
 use crate::table::{Table, spelled};
 
 /// How many different queries give a row's median, and how many runs where each takes about a scan.
@@ -50,10 +49,10 @@ impl<'a> Bench<'a> {
 
         let tree_bytes = files.iter().map(|(_, size)| size).sum();
         table.begin_column(column, scan);
-        table.text("Files", None, format!("{}, {} MB", files.len(), tree_bytes / 1_000_000));
-        table.text("One scan: `rg -n IDENTIFIER`", None, spelled(scan));
+        table.text("Files", format!("{}, {} MB", files.len(), tree_bytes / 1_000_000));
+        table.text("One scan: `rg -n IDENTIFIER`", spelled(scan));
         let nothing = (0..QUERIES).map(|_| Ok(run(&mut checkout.command("/bin/sh", &["-c", ""]), b"")?.time));
-        table.time("A process that does nothing", None, median(nothing)?);
+        table.time("A process that does nothing", median(nothing)?);
         Ok(Self { checkout, table, scan, questions, rare, tree_bytes, peak_heap: 0.0, sessions: 0 })
     }
 
@@ -66,18 +65,18 @@ impl<'a> Bench<'a> {
             Ok(time)
         });
         let time = median(times)?;
-        self.table.time("First answer with no index", Some(Scans(4.0, 2.5)), time);
+        self.table.time_in_scans("First answer with no index", time);
         Ok(())
     }
 
     pub fn first_index(&mut self) -> Result<()> {
         let time = self.watching_heap(|checkout| checkout.brainbox(&["index"], ""))?.time;
-        self.table.time("The first index", Some(Scans(30.0, 12.0)), time);
+        self.table.time_in_scans("The first index", time);
         let segments = fs::read_dir(self.checkout.state_dir().join("index"))?;
         let bytes = segments.map(|entry| Ok(entry?.metadata()?.len())).sum::<Result<u64>>()?;
         let percent = 100.0 * bytes as f64 / self.tree_bytes as f64;
         let text = format!("{percent:.1} % ({} MB)", bytes / 1_000_000);
-        self.table.figure("The index on disk", Some(PercentOfTree(30.0, 15.0)), percent, text);
+        self.table.text("The index on disk", text);
         run(&mut self.checkout.command("sync", &[]), b"").map(drop)
     }
 
@@ -90,10 +89,10 @@ impl<'a> Bench<'a> {
     pub fn queries(&mut self) -> Result<()> {
         self.wormholes()?;
         let prose = (0..QUERIES).map(|_| self.questions.new_phrase().map(|phrase| phrase.0)).collect::<Result<_>>()?;
-        self.table.time("`find`, a new prose query", Some(TimesFaster(50.0, 150.0)), searches(self.checkout, prose)?);
+        self.table.time("`find`, a new prose query", searches(self.checkout, prose)?);
         let reports = (0..QUERIES / 2).map(|_| self.questions.bug_report()).collect::<Result<_>>()?;
         let time = searches(self.checkout, reports)?;
-        self.table.time("`find`, a 2,000-word bug report", Some(TimesFaster(10.0, 30.0)), time);
+        self.table.time("`find`, a 2,000-word bug report", time);
         self.rare_greps("`grep`, a rare literal", |name| name.to_owned())?;
         self.rare_greps("`grep`, a regex that holds one", |name| format!(r"\b{name}\w*\s*[^\w\s]"))?;
         self.hooks()?;
@@ -126,7 +125,7 @@ impl<'a> Bench<'a> {
                 let (our_times, their_times): (Vec<_>, Vec<_>) = (0..SLOW_RUNS).map(pair).unzip();
                 (ours, theirs) = (ours + median(our_times)?, theirs + median(their_times)?);
             }
-            self.table.time_beside(row, Some(OfRipgrep(1.2, 0.8)), ours / 3, theirs / 3);
+            self.table.time_beside(row, ours / 3, theirs / 3);
         }
         Ok(())
     }
@@ -143,8 +142,8 @@ impl<'a> Bench<'a> {
             });
             Ok((began.elapsed(), waits?))
         })?;
-        self.table.time("16 clients at once: a client's wait", None, waits);
-        self.table.time("16 clients at once: from answer to answer", None, time / queries.len() as u32);
+        self.table.time("16 clients at once: a client's wait", waits);
+        self.table.time("16 clients at once: from answer to answer", time / queries.len() as u32);
         Ok(())
     }
 
@@ -154,7 +153,7 @@ impl<'a> Bench<'a> {
             complete_answer(self.checkout, &self.questions.new_phrase()?.0)
         });
         let time = median(times)?;
-        self.table.time("Restart to a complete answer", Some(Scans(1.5, 0.5)), time);
+        self.table.time_in_scans("Restart to a complete answer", time);
         Ok(())
     }
 
@@ -163,7 +162,7 @@ impl<'a> Bench<'a> {
         // Writing the copy out takes long enough for a system to drop some of it from the cache.
         run(&mut second.command("rg", &["-n", &self.rare[0]]), b"")?;
         let time = self.watching_heap(|_| complete_answer(&second, &query))?;
-        self.table.time("A second work tree, to a complete answer", Some(Scans(5.0, 1.5)), time);
+        self.table.time_in_scans("A second work tree, to a complete answer", time);
         drop(second);
         self.checkout.brainbox(&["index"], "").map(drop)
     }
@@ -172,19 +171,14 @@ impl<'a> Bench<'a> {
         let pid = self.checkout.status()?["pid"].as_u64().context("there is no daemon")?;
         thread::sleep(REST);
         if let Some(heap) = heap_of(pid) {
-            self.table.figure("The daemon's heap at rest", Some(Megabytes(150.0, 50.0)), heap, format!("{heap:.0} MB"));
+            self.table.text("The daemon's heap at rest", format!("{heap:.0} MB"));
         }
         Ok(())
     }
 
     pub fn heap_at_peak(&mut self) {
         if let heap @ 1.0.. = self.peak_heap {
-            self.table.figure(
-                "The daemon's heap at its peak",
-                Some(Megabytes(600.0, 300.0)),
-                heap,
-                format!("{heap:.0} MB"),
-            );
+            self.table.text("The daemon's heap at its peak", format!("{heap:.0} MB"));
         }
     }
 
@@ -194,10 +188,12 @@ impl<'a> Bench<'a> {
         let mut times = Vec::new();
         for (query, path) in &lessons {
             let (time, answer) = self.checkout.find(query)?;
-            times.extend((answer["tier"] == "wormhole" && answer["results"][0]["path"] == *path).then_some(Ok(time)));
+            if answer["tier"] == "wormhole" && answer["results"][0]["path"] == *path {
+                times.push(Ok(time));
+            }
         }
         ensure!(times.len() > QUERIES / 2, "only {} of {QUERIES} lessons made a wormhole", times.len());
-        self.table.time("`find`, through a wormhole", Some(TimesFaster(100.0, 300.0)), median(times)?);
+        self.table.time("`find`, through a wormhole", median(times)?);
         Ok(())
     }
 
@@ -209,7 +205,7 @@ impl<'a> Bench<'a> {
         let ours = grep(&self.rare[0])?.output;
         let ours: HashSet<&[u8]> = ours.split(|&byte| byte == b'\n').collect();
         ensure!(theirs.split(|&byte| byte == b'\n').all(|line| ours.contains(line)), "grep missed a line of rg's");
-        self.table.time(row, Some(TimesFaster(20.0, 100.0)), time);
+        self.table.time(row, time);
         Ok(())
     }
 
@@ -233,7 +229,7 @@ impl<'a> Bench<'a> {
         let times: Vec<_> = times.collect();
         self.checkout.brainbox(&["record", "end", "--session", &format!("hook {}", self.sessions)], "")?;
         ensure!(events()? >= before + times.len() as u64, "some hooks recorded nothing");
-        self.table.time("A tool hook", Some(TimesFaster(100.0, 400.0)), median(times)?);
+        self.table.time("A tool hook", median(times)?);
         Ok(())
     }
 
@@ -251,7 +247,7 @@ impl<'a> Bench<'a> {
             Ok(time)
         });
         let time = median(times)?;
-        self.table.time("An edit, then a `find` that must see it", Some(TimesFaster(20.0, 100.0)), time);
+        self.table.time("An edit, then a `find` that must see it", time);
         Ok(())
     }
 
@@ -292,7 +288,9 @@ pub fn searches(checkout: &Checkout, queries: Vec<String>) -> Result<Duration> {
     for query in &queries {
         let (time, answer) = checkout.find(query)?;
         ensure!(answer["complete"] == true, "an answer is incomplete: {answer}");
-        times.extend((answer["tier"] != "wormhole" && answer["results"][0].is_object()).then_some(Ok(time)));
+        if answer["tier"] != "wormhole" && answer["results"][0].is_object() {
+            times.push(Ok(time));
+        }
     }
     ensure!(times.len() > queries.len() / 2, "only {} of {} queries were searched for", times.len(), queries.len());
     median(times)

@@ -45,6 +45,7 @@ enum Part {
     Scans,
     Starts,
     Crowd,
+    Contention,
     Edited,
     Memory,
     Peers,
@@ -76,6 +77,9 @@ fn main() -> Result<()> {
         }
         if wants(Part::Crowd) {
             bench.crowd()?;
+        }
+        if wants(Part::Contention) {
+            bench.contention()?;
         }
         bench.heap_at_rest()?;
         if wants(Part::Peers) && stride == 1 {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io::Write;
 use std::process::Stdio;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
@@ -22,6 +23,8 @@ const CLIENTS: usize = 16;
 const QUERIES_PER_CLIENT: usize = 15;
 /// Long enough for the daemon to count as idle.
 const REST: Duration = Duration::from_millis(2500);
+/// Long enough for a load to be under way when the timing starts.
+const HEAD_START: Duration = Duration::from_millis(200);
 
 pub struct Bench<'a> {
     pub checkout: &'a Checkout,
@@ -95,7 +98,8 @@ impl<'a> Bench<'a> {
         self.table.time("`find`, a 2,000-word bug report", time);
         self.rare_greps("`grep`, a rare literal", |name| name.to_owned())?;
         self.rare_greps("`grep`, a regex that holds one", |name| format!(r"\b{name}\w*\s*[^\w\s]"))?;
-        self.hooks()?;
+        let time = self.hooks()?;
+        self.table.time("A tool hook", time);
         self.edits()
     }
 
@@ -144,6 +148,26 @@ impl<'a> Bench<'a> {
         })?;
         self.table.time("16 clients at once: a client's wait", waits);
         self.table.time("16 clients at once: from answer to answer", time / queries.len() as u32);
+        Ok(())
+    }
+
+    /// Whether a slow `find` holds up a hook. The second row is the control: it takes a core, and shares nothing else.
+    pub fn contention(&mut self) -> Result<()> {
+        let checkout = self.checkout;
+        let phrases = (0..QUERIES).map(|_| Ok(self.questions.new_phrase()?.0)).collect::<Result<Vec<_>>>()?;
+        let mut queries = phrases.iter().cycle();
+        let time = self.hooks_during(|| {
+            let query = queries.next().context("there is no query")?;
+            let output = checkout.brainbox(&["find", "--json", "-n", "1000", "-"], query)?.output;
+            let answer: Value = serde_json::from_slice(&output)?;
+            ensure!(answer["complete"] == true, "the answer to {query:?} is incomplete");
+            Ok(())
+        })?;
+        self.table.time("A tool hook, while another client repeats `find -n 1000`", time);
+
+        // This process has nothing in common with the daemon or the hook, so one of its threads will do.
+        let time = self.hooks_during(|| Ok(()))?;
+        self.table.time("A tool hook, while another process keeps a core busy", time);
         Ok(())
     }
 
@@ -209,8 +233,8 @@ impl<'a> Bench<'a> {
         Ok(())
     }
 
-    /// Reads, searches and shell commands in turn, as Claude Code reports them.
-    fn hooks(&mut self) -> Result<()> {
+    /// The median time of a hook, for reads, searches and shell commands in turn, as Claude Code reports them.
+    fn hooks(&mut self) -> Result<Duration> {
         let events = || self.checkout.status()?["events"].as_u64().context("the status has no count of events");
         let before = events()?;
         self.sessions += 1;
@@ -229,8 +253,25 @@ impl<'a> Bench<'a> {
         let times: Vec<_> = times.collect();
         self.checkout.brainbox(&["record", "end", "--session", &format!("hook {}", self.sessions)], "")?;
         ensure!(events()? >= before + times.len() as u64, "some hooks recorded nothing");
-        self.table.time("A tool hook", median(times)?);
-        Ok(())
+        median(times)
+    }
+
+    /// The same, while another thread calls `load` again and again with no pause.
+    fn hooks_during(&mut self, mut load: impl FnMut() -> Result<()> + Send) -> Result<Duration> {
+        let is_over = AtomicBool::new(false);
+        thread::scope(|scope| {
+            let loading = scope.spawn(|| -> Result<()> {
+                while !is_over.load(Relaxed) {
+                    load()?;
+                }
+                Ok(())
+            });
+            thread::sleep(HEAD_START);
+            let time = self.hooks();
+            is_over.store(true, Relaxed);
+            loading.join().expect("the load panicked")?;
+            time
+        })
     }
 
     fn edits(&mut self) -> Result<()> {

@@ -7,7 +7,8 @@ use anyhow::Result;
 use super::filters::Filters;
 use super::grams::GramScratch;
 use super::layout::{encode_definitions, passage_starts};
-use super::outline::{self, Definition, Kind};
+use super::names::{NamesBuilder, encode_ids};
+use super::outline::{self, Definition};
 use super::posting::Marks;
 use super::segment::{Contents, FileInfo};
 use super::segment_writer::SegmentWriter;
@@ -23,6 +24,7 @@ const MAX_LINE_BYTES: usize = 2000;
 #[derive(Default)]
 pub struct SegmentBuilder {
     spans: Vec<u8>,
+    names: NamesBuilder,
     files: Vec<FileInfo>,
     filters: Vec<Vec<u64>>,
     vocabulary: Vocabulary,
@@ -36,8 +38,17 @@ impl SegmentBuilder {
     pub fn add(&mut self, path: RelPath, digest: u64, bytes: Option<&[u8]>) {
         let role = Role::of(&path);
         let (contents, no_spans) = (Contents::Unread, self.spans.len() as u32..self.spans.len() as u32);
-        let mut file =
-            FileInfo { path, digest, role, contents, words: 0, definitions: 0, filter_order: 0, spans: no_spans };
+        let mut file = FileInfo {
+            path,
+            digest,
+            role,
+            contents,
+            words: 0,
+            definitions: 0,
+            filter_order: 0,
+            name_ids: 0..0,
+            spans: no_spans,
+        };
         self.add_path(&file);
         let filter = bytes.and_then(|bytes| self.add_contents(&mut file, bytes)).unwrap_or_default();
         file.filter_order = Filters::order_of(&filter);
@@ -50,7 +61,7 @@ impl SegmentBuilder {
         self.files.is_empty()
     }
 
-    pub fn finish(self) -> Result<Vec<u8>> {
+    pub fn finish(mut self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut out = SegmentWriter::new(&mut bytes);
         out.write_all(&self.spans)?;
@@ -61,6 +72,14 @@ impl SegmentBuilder {
         dictionary.finish(&mut out)?;
         out.end_section();
         out.write_all(&Filters::transposed(&self.filters))?;
+        out.end_section();
+        let mut ids = self.names.finish(&mut out)?.into_iter();
+        out.end_section();
+        let mut name_ids = Vec::new();
+        for file in &mut self.files {
+            file.name_ids = encode_ids(ids.by_ref().take(file.definitions as usize), &mut name_ids);
+        }
+        out.write_all(&name_ids)?;
         out.end_section();
         out.finish(&self.files)?;
         Ok(bytes)
@@ -103,6 +122,7 @@ impl SegmentBuilder {
 
         encode_definitions(&outline.definitions, &lines, &mut self.spans);
         file.spans.end = self.spans.len() as u32;
+        self.names.add(&outline.definitions);
         file.definitions = outline.definitions.len() as u32;
         let starts = passage_starts(&outline.definitions, lines.count());
         let ends = starts.iter().skip(1).copied().chain([lines.count() + 1]);
@@ -136,11 +156,12 @@ impl SegmentBuilder {
     }
 
     fn add_definition(&mut self, definition: &Definition) {
-        let defines = !matches!(definition.kind, Kind::Block | Kind::Heading);
         for (_, word) in text::words(clipped(definition.name)) {
             let terms = self.vocabulary.terms_of(word);
             terms.iter().for_each(|&term| self.lists.of(term).marks.count_definition());
-            if defines && let Some(&whole) = terms.last() {
+            if definition.kind.defines()
+                && let Some(&whole) = terms.last()
+            {
                 self.lists.of(whole).marks.set(Marks::DEFINED);
             }
         }

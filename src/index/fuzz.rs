@@ -27,6 +27,10 @@ fn exercise(index: &Index, mutator: &mut Mutator) {
         assert!(index.postings(&term).iter().all(|posting| (posting.file as usize) < index.id_bound()));
         assert!(index.rarity(index.frequency(&term)) > 0.0 && index.completions(&term, 5).len() <= 5);
     }
+    for (file, _) in index.files().take(20) {
+        let name = index.names(file).get(0).unwrap_or_default();
+        assert!(index.names_near(&name).all(|(_, near)| !near.is_empty()));
+    }
     assert!(index.filtered(&GramQuery::literal(line.as_bytes())).count() <= 2 * index.len());
     assert!(index.files().flat_map(|(id, _)| index.definitions(id)).all(|span| span.line_count() > 0));
     fuzz::ask(index, &Network::default(), &CommitIndex::default(), line);

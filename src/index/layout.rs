@@ -9,14 +9,16 @@ use crate::base::text::LineTable;
 /// In the order of their numbers.
 const KINDS: [Kind; 5] = [Kind::Type, Kind::Function, Kind::Value, Kind::Block, Kind::Heading];
 
-/// A definition without its name, which is read from the file when a result needs it.
+/// A definition without its name, which `Index::names` has, and the file's text too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct IndexedDefinition {
     pub line: u32,
     pub end_line: u32,
     pub kind: Kind,
-    /// How many definitions enclose it. Its parent is the last one before it with a smaller depth.
+    /// How many definitions enclose it.
     pub depth: u8,
+    /// The position, among the file's definitions, of the one directly around it.
+    pub parent: Option<usize>,
     column: u32,
     name_bytes: u32,
     /// Of the definition's text. Comparing these tells which definition a save has changed. Zero for a one-line value.
@@ -63,7 +65,7 @@ pub fn encode_definitions(definitions: &[Definition], lines: &LineTable, out: &m
 
 pub fn decode_definitions(mut bytes: &[u8]) -> Vec<IndexedDefinition> {
     let mut line = 0u32;
-    std::iter::from_fn(|| {
+    let decoded = std::iter::from_fn(|| {
         let mut number = || varint::read(&mut bytes);
         line = line.checked_add(number()?)?;
         // No indexed file has more lines than bytes, so readers can do sums with these.
@@ -75,12 +77,20 @@ pub fn decode_definitions(mut bytes: &[u8]) -> Vec<IndexedDefinition> {
             end_line,
             kind,
             depth,
+            parent: None,
             column: number()?,
             name_bytes: number()?,
             digest: number()?,
         })
-    })
-    .collect()
+    });
+    let mut definitions: Vec<IndexedDefinition> = Vec::new();
+    for definition in decoded {
+        let mut outward = std::iter::successors(definitions.len().checked_sub(1), |&at| definitions[at].parent);
+        let parent =
+            outward.find(|&at| definitions[at].depth < definition.depth && definitions[at].holds(definition.line));
+        definitions.push(IndexedDefinition { parent, ..definition });
+    }
+    definitions
 }
 
 /// The first lines of at most 64 passages. They follow the definitions, so that two terms in one passage are most

@@ -1,17 +1,18 @@
 //! Makes one segment of several, without the files that were replaced, so that a query looks each term up once.
 //!
-//! It reads no file of the work tree, and holds only the new dictionary and a few lists in memory.
+//! It reads no file of the work tree, and holds only the new dictionary, the names and a few lists in memory.
 
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::Library;
 use super::dictionary::DictionaryBuilder;
 use super::filters::Filters;
 use super::gathering::{Gathering, Renumbering, TermBatch};
+use super::names::{self, decode_ids, encode_ids};
 use super::part::Part;
 use super::segment::{FileInfo, Segment};
 use super::segment_writer::{ListWriter, SegmentWriter};
@@ -117,16 +118,57 @@ impl Merge {
             renumbered[source][number] = Some(new_number);
         }
         out.end_section();
-        let dictionary = self.write_lists(&renumbered, &mut out, cancelled)?;
-        out.end_section();
-        dictionary.finish(&mut out)?;
-        out.end_section();
-        let columns = files.iter().filter_map(|&(source, number)| self.parts[source].segment.filter_column(number));
-        Filters::write_columns(columns.collect(), &mut out)?;
-        out.end_section();
+        // The names take about as long as the rest, so a large merge does them meanwhile.
+        let names = if self.is_large() {
+            std::thread::scope(|scope| {
+                let merge_names = || self.merge_names(files, &mut table);
+                let names = std::thread::Builder::new().name("merger".into()).spawn_scoped(scope, merge_names)?;
+                self.write_terms_and_filters(files, &renumbered, &mut out, cancelled)?;
+                names.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })?
+        } else {
+            self.write_terms_and_filters(files, &renumbered, &mut out, cancelled)?;
+            self.merge_names(files, &mut table)?
+        };
+        for section in names {
+            out.write_all(&section)?;
+            out.end_section();
+        }
         // A new checksum must not vouch for bytes that were damaged meanwhile.
         ensure!(self.parts.iter().all(|part| part.segment.is_intact()), "a segment was damaged");
         out.finish(&table)
+    }
+
+    fn write_terms_and_filters(
+        &self,
+        files: &[(usize, usize)],
+        renumbered: &Renumbering,
+        out: &mut SegmentWriter,
+        cancelled: &AtomicBool,
+    ) -> Result<()> {
+        let dictionary = self.write_lists(renumbered, out, cancelled)?;
+        out.end_section();
+        dictionary.finish(out)?;
+        out.end_section();
+        let columns = files.iter().filter_map(|&(source, number)| self.parts[source].segment.filter_column(number));
+        Filters::write_columns(columns.collect(), out)?;
+        out.end_section();
+        Ok(())
+    }
+
+    /// The two sections of names. It notes in `table` where each file's numbers are.
+    fn merge_names(&self, files: &[(usize, usize)], table: &mut [FileInfo]) -> Result<[Vec<u8>; 2]> {
+        let sources: Option<Vec<_>> = self.parts.iter().map(|part| part.segment.definition_names()).collect();
+        let old_ids = |source: usize, number: usize| decode_ids(self.parts[source].segment.name_ids(number));
+        let in_use =
+            files.iter().flat_map(|&(source, number)| old_ids(source, number).flatten().map(move |id| (source, id)));
+        let (mut fst, mut name_ids) = (Vec::new(), Vec::new());
+        let new_ids = names::merge(&sources.context("a segment was damaged")?, in_use, &mut fst)?;
+        for (file, &(source, number)) in table.iter_mut().zip(files) {
+            let ids = old_ids(source, number).map(|id| *new_ids[source].get(id? as usize)?);
+            file.name_ids = encode_ids(ids, &mut name_ids);
+        }
+        Ok([fst, name_ids])
     }
 
     /// In a large merge, a second thread gathers the lists while this one writes them.
@@ -167,6 +209,7 @@ mod tests {
 
     use super::*;
     use crate::base::rel_path::RelPath;
+    use crate::base::text::LineTable;
     use crate::index::Index;
     use crate::index::builder::SegmentBuilder;
 
@@ -215,6 +258,31 @@ mod tests {
         assert_eq!((index.parts().len(), index.len(), index.id_of(&deleted)), (2, all.len() + 1, None));
         assert_eq!(index.postings("novel")[0].file, index.id_of(&edited).unwrap());
         assert_eq!(index.frequency("src"), all.len() + 1);
+        for (file, info) in index.files() {
+            let text = all.get(info.path.as_str()).and_then(|bytes| str::from_utf8(bytes.as_ref()?).ok());
+            let (lines, names) = (LineTable::new(text.unwrap_or("")), index.names(file));
+            for (position, definition) in index.definitions(file).iter().enumerate() {
+                assert_eq!(names.get(position).as_deref(), definition.name(&lines));
+            }
+        }
+    }
+
+    #[test]
+    fn a_name_is_known_while_a_live_file_defines_it() {
+        let mut index = Index::default();
+        let code = |text: &str| Some(text.as_bytes().to_vec());
+        let cart = code("class Cart:\n    def add_item(self): pass\n    def add_items(self): pass\nTAX = 1\n");
+        add(&mut index, &[("a.py".into(), cart), ("b.py".into(), code("def add_item(): pass"))].into());
+        let parents: Vec<_> = index.definitions(0).iter().map(|definition| definition.parent).collect();
+        assert_eq!(parents, [None, Some(0), Some(0), None]);
+        let near = |index: &Index| index.names_near("addItem").map(|(_, name)| name).collect::<Vec<_>>();
+        assert_eq!(near(&index), ["add_item", "add_items"]);
+        assert_eq!(
+            index.definers("add_item").map(|(file, found)| (file, found.line)).collect::<Vec<_>>(),
+            [(0, 2), (1, 1)]
+        );
+        index.remove("a.py");
+        assert_eq!(near(&index), ["add_item"]);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! An immutable piece of the index, in memory or mapped from a file.
 //!
-//! Its bytes are five sections (spans, posting lists, dictionary, filters, table of files) and a footer of `u64`: where
-//! each section ends, the format's version, and a checksum of the rest.
+//! Its bytes are seven sections (spans, posting lists, dictionary, filters, names, each file's numbers of names,
+//! table of files) and a footer of `u64`: where each section ends, the format's version, and a checksum of the rest.
 
 use std::fs::File;
 use std::ops::Range;
@@ -17,13 +17,14 @@ use super::backing::Backing;
 use super::dictionary::{Dictionary, List};
 use super::filters::{Column, Filters};
 use super::gram_query::GramQuery;
+use super::names::Names;
 use super::posting_list::PostingList;
 use super::{PathSketch, Role, module_name};
 use crate::base::rel_path::RelPath;
 
 /// Changes with the layout, the tokenizer or the scanner. A segment of another version is built again.
-pub const VERSION: u64 = 5;
-const SECTIONS: usize = 5;
+pub const VERSION: u64 = 6;
+const SECTIONS: usize = 7;
 const FOOTER_BYTES: usize = 8 * (SECTIONS + 2);
 
 pub struct Segment {
@@ -39,6 +40,7 @@ pub struct Segment {
     lists_at: usize,
     dictionary: Range<usize>,
     filters: Filters,
+    definition_names: Range<usize>,
     /// Each file's number under the hash of its path.
     paths: HashTable<u32>,
     /// Each file's number under its stem and its module name, with a part of the name's key to confirm it.
@@ -59,6 +61,8 @@ pub struct FileInfo {
     pub words: u32,
     pub definitions: u32,
     pub(super) filter_order: u8,
+    /// Within the section of them.
+    pub(super) name_ids: Range<u32>,
     pub(super) spans: Range<u32>,
 }
 
@@ -110,8 +114,10 @@ impl Segment {
         let id = field(SECTIONS + 1);
         ensure!(xxh3_64(&all[..all.len() - 8]) == id, "its checksum is wrong");
         ensure!(field(SECTIONS) == VERSION, "another version wrote it");
-        let ends @ [lists_at, dictionary_at, filters_at, table_at, end] = std::array::from_fn(|n| field(n) as usize);
+        let ends @ [lists_at, dictionary_at, filters_at, names_at, name_ids_at, table_at, end] =
+            std::array::from_fn(|n| field(n) as usize);
         ensure!(ends.is_sorted() && end == body.len(), "its footer is wrong");
+        ensure!(Names::new(&body[names_at..name_ids_at]).is_some_and(|names| names.is_sound()), "its names are wrong");
         let files: Vec<FileInfo> = postcard::from_bytes(&body[table_at..])?;
         let (filters, names) = (Filters::new(files.iter().map(|file| file.filter_order)), name_table(&files));
         let unread = (0..files.len()).filter(|&number| files[number].contents == Contents::Unread).collect();
@@ -127,6 +133,7 @@ impl Segment {
             lists_at,
             dictionary,
             filters,
+            definition_names: names_at..name_ids_at,
             names,
             unread,
             sketches,
@@ -163,6 +170,16 @@ impl Segment {
     pub fn definitions(&self, number: usize) -> &[u8] {
         let Range { start, end } = self.files[number].spans;
         self.bytes().get(start as usize..end as usize).unwrap_or(&[])
+    }
+
+    pub(super) fn definition_names(&self) -> Option<Names<'_>> {
+        Names::new(&self.bytes()[self.definition_names.clone()])
+    }
+
+    /// The encoded number of the name of each of a file's definitions.
+    pub(super) fn name_ids(&self, number: usize) -> &[u8] {
+        let Range { start, end } = self.files[number].name_ids;
+        self.bytes()[self.definition_names.end..].get(start as usize..end as usize).unwrap_or(&[])
     }
 
     pub(super) fn filter_column(&self, number: usize) -> Option<Column<'_>> {

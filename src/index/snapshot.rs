@@ -10,10 +10,13 @@ use super::filters::Column;
 use super::gram_query::GramQuery;
 use super::holders::Holders;
 use super::layout::{IndexedDefinition, decode_definitions};
+use super::names::{FileNames, decode_ids};
+use super::near_name::{NearName, Nearness};
 use super::part::{FileId, Part};
-use super::posting::Posting;
+use super::posting::{Marks, Posting};
 use super::segment::{FileInfo, Segment, name_key};
 use super::{PathSketch, import_key};
+use crate::base::text;
 
 #[derive(Clone, Default)]
 pub struct Index {
@@ -163,6 +166,42 @@ impl Index {
     pub fn definitions(&self, id: FileId) -> Vec<IndexedDefinition> {
         let (segment, number) = self.locate(id);
         decode_definitions(segment.definitions(number))
+    }
+
+    /// The names of a file's `definitions`, without reading it.
+    pub fn names(&self, id: FileId) -> FileNames<'_> {
+        let (segment, number) = self.locate(id);
+        FileNames::new(segment.definition_names(), segment.name_ids(number))
+    }
+
+    /// The files that define exactly this name, each with its first definition of it, by ascending `FileId`.
+    /// It misses a name that gives no term, such as an operator, and the values in a large table of them.
+    pub fn definers(&self, name: &str) -> impl Iterator<Item = (FileId, IndexedDefinition)> {
+        let postings = text::terms(name).last().map_or(Vec::new(), |term| self.postings(term));
+        postings.into_iter().filter(|posting| posting.marks.has(Marks::DEFINED)).filter_map(move |posting| {
+            let (segment, number) = self.locate(posting.file);
+            let wanted = segment.definition_names()?.id_of(name)?;
+            let mut named = decode_ids(segment.name_ids(number)).zip(self.definitions(posting.file));
+            let (_, definition) = named.find(|(id, definition)| *id == Some(wanted) && definition.kind.defines())?;
+            Some((posting.file, definition))
+        })
+    }
+
+    /// The defined names that begin with `typed` or are spelled nearly so: the nearest first, and then the shortest.
+    pub fn names_near(&self, typed: &str) -> impl Iterator<Item = (Nearness, String)> {
+        let mut near = Vec::new();
+        if let Some(automaton) = NearName::new(typed) {
+            for names in self.parts.iter().filter_map(|part| part.segment.definition_names()) {
+                names.search(&automaton, |name, state| {
+                    near.extend(automaton.nearness(&state).map(|nearness| (nearness, name.len(), name.to_owned())));
+                });
+            }
+        }
+        near.sort_unstable();
+        near.dedup();
+        // A segment also has the names of headings, and of files that were replaced.
+        let is_defined = |(_, name): &(Nearness, String)| self.definers(name).next().is_some();
+        near.into_iter().map(|(nearness, _, name)| (nearness, name)).filter(is_defined)
     }
 
     /// A text file's n-gram filter.

@@ -43,6 +43,13 @@ pub enum Kind {
     Heading,
 }
 
+impl Kind {
+    /// Whether this is where its name comes from, which an `impl`, a namespace or a heading is not.
+    pub fn defines(self) -> bool {
+        !matches!(self, Self::Block | Self::Heading)
+    }
+}
+
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Outline<'a> {
     /// In order of `line`.

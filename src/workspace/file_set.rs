@@ -9,13 +9,14 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
 
+use super::changes::Changes;
+use super::folder_path::path_of;
 use super::inbox::Touched;
 use super::repositories::Repositories;
 use super::rules::{RULE_FILES, Rules};
-use super::walk::{BeforeListing, Excess, Symlink, Walk, Walked, path_of};
-use super::{Changes, Stamp};
+use super::walk::{BeforeListing, Excess, Symlink, Walk, Walked};
 use crate::base::rel_path::RelPath;
-use crate::base::stamp::NANOS_PER_SECOND;
+use crate::base::stamp::{NANOS_PER_SECOND, Stamp};
 use crate::base::text::{counted, printable};
 
 /// How far a file's time may lag behind the clock: a few kernel ticks, or FAT's two seconds where times are whole.

@@ -2,7 +2,9 @@
 //!
 //! `docs/internals/workspace.md` has the rules and the promise. This layer knows nothing of what the files say.
 
+mod changes;
 mod file_set;
+mod folder_path;
 #[cfg(test)]
 mod fuzz;
 mod inbox;
@@ -23,7 +25,7 @@ use crate::base::rel_path::{PathKind, RelPath};
 use crate::base::stamp::Stamp;
 use crate::git::GitDirs;
 use rules::{Inclusion, RULE_FILES, Rules};
-pub use tracker::{Changes, Tracker};
+pub use tracker::Tracker;
 
 /// The workspace's files, from one walk and with no watcher.
 pub struct Listing {
@@ -47,7 +49,8 @@ pub fn is_ignored(root: &Path, folder: &RelPath) -> bool {
     way.iter().chain([folder]).any(|step| {
         let name = |name: &&str| RelPath::new(format!("{}/{name}", step.folder()).trim_start_matches('/'));
         let files: Vec<RelPath> = RULE_FILES[1..].iter().filter_map(name).collect();
-        let excludes = GitDirs::of(&walk::path_of(root, step.folder())).as_ref().map(repositories::usual_excludes);
+        let excludes =
+            GitDirs::of(&folder_path::path_of(root, step.folder())).as_ref().map(repositories::usual_excludes);
         rules = rules.enter(root, step.folder(), &files.iter().collect::<Vec<_>>(), excludes.as_deref());
         rules.judge(step, PathKind::Folder) != Inclusion::Included
     })

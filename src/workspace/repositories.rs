@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::folder_path::{bytes_prefix, path_of};
 use super::rules::{MAX_IGNORE_FILE_BYTES, decode};
-use super::walk::{bytes_prefix, path_of};
 use crate::base::read::read_outside;
 use crate::base::rel_path::{PathKind, RelPath};
 use crate::base::stamp::Stamp;

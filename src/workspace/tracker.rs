@@ -6,27 +6,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::changes::Changes;
 use super::file_set::FileSet;
 use super::inbox::WatchBatch;
 use super::watcher::{Wake, Watcher};
-use crate::base::rel_path::RelPath;
 use crate::base::stamp::Stamp;
 
 /// After a failure the watcher is tried again: at once, and then at intervals that double up to the longest.
 const MIN_RETRY: Duration = Duration::from_secs(2);
 const MAX_RETRY: Duration = Duration::from_secs(300);
-
-/// What happened between two calls of [`Tracker::changes`]. The lists are sorted, and share no path.
-#[derive(Debug, Default)]
-pub struct Changes {
-    /// New files, files whose stamp differs, and files that may have been written though their stamp is the same.
-    pub written: Vec<(RelPath, Stamp)>,
-    pub removed: Vec<RelPath>,
-    /// Found by a walk (at the start, after lost events, or for new ignore rules), so it says nothing about use.
-    pub rescanned: bool,
-    /// Git itself was writing the work tree, so these changes teach nothing.
-    pub git_operation: bool,
-}
 
 pub struct Tracker {
     set: FileSet,

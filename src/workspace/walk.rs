@@ -10,6 +10,7 @@ use std::thread;
 
 use anyhow::{Context, Result};
 
+use super::folder_path::{bytes_prefix, path_of};
 use super::repositories::Repositories;
 use super::rules::{Inclusion, RULE_FILES, Rules};
 use crate::base::read::{is_exhaustion, resolve};
@@ -197,16 +198,6 @@ impl Walked {
         self.left_out.extend(other.left_out);
         self.unlisted.extend(other.unlisted);
     }
-}
-
-/// `folder` is spelled like a [`RelPath`], or empty for the root.
-pub fn path_of(root: &Path, folder: &str) -> PathBuf {
-    RelPath::new(folder).map_or_else(|| root.to_owned(), |folder| folder.to_path(root))
-}
-
-/// What the names in `folder` start with, as the file system spells it.
-pub fn bytes_prefix(folder: &str) -> Vec<u8> {
-    RelPath::new(folder).map_or_else(Vec::new, |folder| [&folder.to_bytes()[..], b"/"].concat())
 }
 
 /// A path that has vanished or cannot be read costs that path only.

@@ -6,6 +6,7 @@ use std::os::unix::fs::symlink;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use super::changes::Changes;
 use super::*;
 use crate::base::read::read;
 use crate::git::fixture::Fixture;

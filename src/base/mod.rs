@@ -1,5 +1,7 @@
 //! Small tools that know nothing of the rest: paths, text, JSON, reading files, threads and the platform.
 
+pub mod access;
+pub mod clock;
 pub mod json_lines;
 pub mod path_filter;
 pub mod platform;
@@ -7,3 +9,4 @@ pub mod read;
 pub mod rel_path;
 pub mod stamp;
 pub mod text;
+pub mod worker;

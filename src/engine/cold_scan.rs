@@ -26,7 +26,7 @@ pub fn index_for(root: &Path, files: Vec<Changed>, query: &str) -> Result<Index>
     let searcher = || SearcherBuilder::new().line_number(false).binary_detection(BinaryDetection::quit(0)).build();
     let scan = |searcher: &mut Searcher, (path, _): &Changed| {
         let is_read = began.elapsed() < SCAN_LIMIT && !secrets::is_secret_file(path.as_str());
-        let bytes = is_read.then(|| read(root, path, MAX_WORDS_BYTES as u64).ok()).flatten().unwrap_or_default();
+        let bytes = if is_read { read(root, path, MAX_WORDS_BYTES as u64).unwrap_or_default() } else { Vec::new() };
         let mut holds = |matcher: &RegexMatcher, bytes: &[u8]| {
             let mut found = FirstMatch(false);
             searcher.search_slice(matcher, bytes, &mut found).is_ok() && found.0

@@ -18,12 +18,12 @@ const MAX_OPEN_CALLS: usize = 64;
 
 #[derive(Default)]
 pub struct Presence {
-    sessions: HashMap<String, Attendee>,
+    sessions: HashMap<String, Present>,
     announced: Vec<(CallId, String)>,
     counted: Vec<CallId>,
 }
 
-struct Attendee {
+struct Present {
     agent: String,
     last_heard: Instant,
     last_event: u64,
@@ -36,7 +36,7 @@ impl Presence {
     /// The reports that have yet to be recorded, or none if the whole event is an echo.
     pub fn admit(&mut self, request: &HookRequest) -> Option<Vec<ReportKind>> {
         let HookRequest { session, agent, kinds, fingerprint, .. } = request;
-        self.sessions.retain(|_, attendee| attendee.last_heard.elapsed() < PRESENT_FOR);
+        self.sessions.retain(|_, present| present.last_heard.elapsed() < PRESENT_FOR);
         let known = self.sessions.get(session);
         if known.is_some_and(|known| known.last_event == *fingerprint && known.last_heard.elapsed() < ECHO) {
             return None;
@@ -44,16 +44,16 @@ impl Presence {
         let starts_task = kinds
             .iter()
             .any(|kind| matches!(kind, ReportKind::Prompt { text } if !crate::base::text::is_small_talk(text)));
-        let partners = known.filter(|_| !starts_task).map_or(0, |known| known.partners);
+        let partners = if starts_task { 0 } else { known.map_or(0, |known| known.partners) };
         let is_owed_map = request.occasion == Some(Occasion::Start) || known.is_some_and(|known| known.is_owed_map);
-        let attendee = Attendee {
+        let present = Present {
             agent: agent.clone(),
             last_heard: Instant::now(),
             last_event: *fingerprint,
             partners,
             is_owed_map,
         };
-        self.sessions.insert(session.clone(), attendee);
+        self.sessions.insert(session.clone(), present);
 
         match request.call {
             Some((Stage::Before, call)) => push(&mut self.announced, (call, session.clone())),
@@ -67,13 +67,13 @@ impl Presence {
 
     /// Who is making this MCP call. `agent` is none for a client that brainbox does not know by name.
     pub fn caller(&mut self, agent: Option<String>, call: CallId) -> Asker {
-        let asker = |(session, attendee): (&String, &Attendee), learn| Asker {
+        let asker = |(session, present): (&String, &Present), learn| Asker {
             session: Some(session.clone()),
-            agent: Some(attendee.agent.clone()),
+            agent: Some(present.agent.clone()),
             learn,
         };
-        let may_be = |attendee: &Attendee| {
-            attendee.last_heard.elapsed() < PRESENT_FOR && agent.as_ref().is_none_or(|agent| *agent == attendee.agent)
+        let may_be = |present: &Present| {
+            present.last_heard.elapsed() < PRESENT_FOR && agent.as_ref().is_none_or(|agent| *agent == present.agent)
         };
         let is_this = |(id, session): &(CallId, String)| *id == call && self.sessions.get(session).is_some_and(may_be);
         let announcer =
@@ -93,15 +93,15 @@ impl Presence {
 
     /// True once after each start of the session.
     pub fn take_claim_to_map(&mut self, session: &str) -> bool {
-        self.sessions.get_mut(session).is_some_and(|attendee| std::mem::take(&mut attendee.is_owed_map))
+        self.sessions.get_mut(session).is_some_and(|present| std::mem::take(&mut present.is_owed_map))
     }
 
     pub fn partners_named(&self, session: &str) -> usize {
-        self.sessions.get(session).map_or(0, |attendee| attendee.partners)
+        self.sessions.get(session).map_or(0, |present| present.partners)
     }
 
     pub fn name_partner(&mut self, session: &str) {
-        self.sessions.get_mut(session).into_iter().for_each(|attendee| attendee.partners += 1);
+        self.sessions.get_mut(session).into_iter().for_each(|present| present.partners += 1);
     }
 }
 

@@ -3,13 +3,15 @@
 //! Everything happens in this process and in memory, from git's objects: no checkout, no daemon, no state.
 
 mod cases;
+mod collect;
 mod measure;
 mod replay;
 
-pub use crate::rank::fitting::examples::{Examples, collect};
+pub use crate::rank::fitting::examples::Examples;
 pub use crate::rank::fitting::fit::Settings;
 pub use crate::rank::fitting::tally::{Figures, Row};
 pub use crate::rank::fitting::validate::{Target, cross_validate, fit_all};
 pub use cases::{Case, from_history};
+pub use collect::collect;
 pub use measure::measure;
 pub use replay::{Mechanism, Replay};

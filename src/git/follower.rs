@@ -1,36 +1,58 @@
 //! Keeps each work tree's commit index in step with its HEAD.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use parking_lot::{Condvar, Mutex};
 
+use super::commit_index::{CommitIndex, CommitTerms, MAX_COMMITS};
+use super::dirs::GitDirs;
 use super::history::{CommitCache, HeadStamp};
-use crate::git::GitDirs;
-use crate::git::commit_index::{CommitIndex, CommitTerms, MAX_COMMITS};
+use crate::base::access::Access;
+use crate::base::worker::{State, Worker};
 
 /// Answers do without a history that could not be read, as when git is missing, and it is tried again after this.
 const RETRY: Duration = Duration::from_secs(30);
 
-/// The commits that have been read, for all work trees.
-pub struct Archive {
-    file: PathBuf,
-    writable: bool,
-    /// Loaded on first use.
-    cache: Mutex<Option<(CommitCache, CommitTerms)>>,
+/// Reads commits for all of a repository's work trees, on a thread of its own.
+pub struct HistoryReader {
+    commits: Worker<Commits>,
+    reads_under_way: AtomicUsize,
 }
 
-impl Archive {
-    pub fn new(file: PathBuf, writable: bool) -> Self {
-        Self { file, writable, cache: Mutex::default() }
+/// The commits that have been read.
+struct Commits {
+    file: PathBuf,
+    access: Access,
+    /// Loaded on first use.
+    cache: Option<(CommitCache, CommitTerms)>,
+}
+
+impl State for Commits {}
+
+impl HistoryReader {
+    pub fn start(file: PathBuf, access: Access) -> Result<Self> {
+        let commits = Worker::start("history", Commits { file, access, cache: None })?;
+        Ok(Self { commits, reads_under_way: AtomicUsize::new(0) })
     }
 
     /// Saves the cache, unless it is being read into: that can take seconds, and nothing is lost by not waiting.
     pub fn save(&self) {
-        if self.writable
-            && let Some(Some((cache, _))) = self.cache.try_lock().as_deref_mut()
+        if self.reads_under_way.load(Relaxed) == 0 {
+            let _ = self.commits.ask(Commits::save);
+        }
+    }
+}
+
+impl Commits {
+    fn save(&mut self) {
+        if self.access.may_write()
+            && let Some((cache, _)) = &mut self.cache
             && let Err(error) = cache.save()
         {
             log::warn!("cannot save the history: {error:#}");
@@ -38,26 +60,25 @@ impl Archive {
     }
 
     /// With no commit or no repository, the commit index is simply empty.
-    fn commit_index(&self, root: &Path) -> Result<CommitIndex> {
+    fn commit_index(&mut self, root: &Path) -> Result<CommitIndex> {
         if GitDirs::of(root).is_none() {
             return Ok(CommitIndex::default());
         }
-        let mut cache = self.cache.lock();
         let (commits, terms) =
-            cache.get_or_insert_with(|| (CommitCache::load(Some(self.file.clone())), CommitTerms::default()));
+            self.cache.get_or_insert_with(|| (CommitCache::load(Some(self.file.clone())), CommitTerms::default()));
         Ok(CommitIndex::new(&commits.reachable(root, "HEAD", MAX_COMMITS)?, terms))
     }
 }
 
 pub struct TreeHistory {
     root: PathBuf,
-    archive: Arc<Archive>,
-    state: Mutex<FollowerState>,
+    reader: Arc<HistoryReader>,
+    latest: Mutex<LatestRead>,
     finished: Condvar,
 }
 
 #[derive(Default)]
-struct FollowerState {
+struct LatestRead {
     head: Option<HeadStamp>,
     commit_index: Arc<CommitIndex>,
     is_reading: bool,
@@ -65,36 +86,37 @@ struct FollowerState {
 }
 
 impl TreeHistory {
-    pub fn new(root: &Path, archive: Arc<Archive>) -> Arc<Self> {
-        Arc::new(Self { root: root.to_owned(), archive, state: Mutex::default(), finished: Condvar::new() })
+    pub fn new(root: &Path, reader: Arc<HistoryReader>) -> Arc<Self> {
+        Arc::new(Self { root: root.to_owned(), reader, latest: Mutex::default(), finished: Condvar::new() })
     }
 
-    /// The commit index of HEAD as it is now, if that can be had by the deadline. An older one is never given: it could
-    /// hold commits that HEAD no longer reaches.
-    pub fn current(self: &Arc<Self>, deadline: Instant) -> Option<Arc<CommitIndex>> {
+    /// Has new commits read if HEAD has moved, and gives the commit index if that is done by the deadline. An older one
+    /// is never given: it could hold commits that HEAD no longer reaches.
+    pub fn follow_head(self: &Arc<Self>, deadline: Instant) -> Option<Arc<CommitIndex>> {
         loop {
             let head = HeadStamp::read(&self.root);
-            let mut state = self.state.lock();
-            if state.head.as_ref() == Some(&head) && state.failed.is_none_or(|when| when.elapsed() < RETRY) {
-                return Some(state.commit_index.clone());
+            let mut latest = self.latest.lock();
+            if latest.head.as_ref() == Some(&head) && latest.failed.is_none_or(|when| when.elapsed() < RETRY) {
+                return Some(latest.commit_index.clone());
             }
-            if !state.is_reading {
+            if !latest.is_reading {
+                latest.is_reading = true;
+                self.reader.reads_under_way.fetch_add(1, Relaxed);
                 let history = self.clone();
-                state.is_reading =
-                    std::thread::Builder::new().name("historian".into()).spawn(move || history.read(head)).is_ok();
+                self.reader.commits.send(move |commits| history.read(commits, head));
             }
-            if self.finished.wait_until(&mut state, deadline).timed_out() {
+            if self.finished.wait_until(&mut latest, deadline).timed_out() {
                 return None;
             }
         }
     }
 
     pub fn commit_count(&self) -> usize {
-        self.state.lock().commit_index.commits.len()
+        self.latest.lock().commit_index.commits.len()
     }
 
-    fn read(&self, head: HeadStamp) {
-        let read = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.archive.commit_index(&self.root)));
+    fn read(&self, commits: &mut Commits, head: HeadStamp) {
+        let read = catch_unwind(AssertUnwindSafe(|| commits.commit_index(&self.root)));
         let (commit_index, failed) = match read.unwrap_or_else(|_| Err(anyhow!("it met a bug"))) {
             Ok(commit_index) => (Arc::new(commit_index), None),
             Err(error) => {
@@ -102,13 +124,12 @@ impl TreeHistory {
                 (Arc::default(), Some(Instant::now()))
             }
         };
-        let previous = std::mem::replace(
-            &mut *self.state.lock(),
-            FollowerState { head: Some(head), commit_index, is_reading: false, failed },
-        );
+        self.reader.reads_under_way.fetch_sub(1, Relaxed);
+        let read = LatestRead { head: Some(head), commit_index, is_reading: false, failed };
+        let previous = std::mem::replace(&mut *self.latest.lock(), read);
         self.finished.notify_all();
         if previous.head.is_none() {
-            self.archive.save();
+            commits.save();
         }
     }
 }

@@ -13,6 +13,7 @@ use super::manifest::Manifest;
 use super::merge::Merge;
 use super::segment::Segment;
 use super::{Index, IndexWriter, IndexedDefinition, Library, varint};
+use crate::base::access::Access;
 use crate::base::rel_path::RelPath;
 use crate::base::text;
 use crate::fuzz::{self, Mutator, Reach};
@@ -81,15 +82,14 @@ fn a_definition_that_no_file_can_have_ends_the_list() {
 #[test]
 fn damaged_manifests() {
     let (folder, root) = (tempfile::tempdir().unwrap(), Path::new("/"));
-    let library = |writable| Library::new(folder.path().to_owned(), writable);
-    let (writable, read_only) = (true, false);
-    fuzz::index(library(writable)).prepare_save(root)().unwrap();
+    let library = |access| Library::open(folder.path().to_owned(), access).unwrap();
+    fuzz::index(library(Access::Owner)).prepare_save(root)().unwrap();
     let (file, mut reach) = (folder.path().join(Manifest::file_name(root)), Reach::default());
     let body = postcard::to_stdvec(&Manifest::read(&file).unwrap()).unwrap();
     fuzz::run(2, |mutator| {
         let Some(manifest) = reach.note(postcard::from_bytes::<Manifest>(&mutator.bytes(&body)).ok()) else { return };
         fs::write(&file, manifest.to_bytes().unwrap()).unwrap();
-        let mut writer = IndexWriter::load(Arc::new(library(read_only)), root);
+        let mut writer = IndexWriter::load(Arc::new(library(Access::ReadOnly)), root);
         exercise(writer.index(), mutator);
         writer.reconcile(Vec::new());
         assert_eq!(writer.index().len(), 0);

@@ -140,7 +140,7 @@ impl IndexWriter {
     }
 
     /// Takes what a save needs, so that the writing can happen without the writer.
-    pub fn prepare_save(&self, root: &Path) -> impl FnOnce() -> Result<()> + use<> {
+    pub fn prepare_save(&self, root: &Path) -> impl FnOnce() -> Result<()> + Send + use<> {
         let parts = self.index.parts().iter().map(|part| {
             let live = part.segment.files.iter().enumerate().filter(|(number, _)| part.live[*number]);
             let files = live.map(|(number, file)| (number as u32, self.stamps[&file.path])).collect();
@@ -148,7 +148,7 @@ impl IndexWriter {
         });
         let segments: Vec<_> = self.index.parts().iter().map(|part| part.segment.clone()).collect();
         let (library, manifest) = (self.library.clone(), Manifest::new(root, parts.collect()));
-        move || library.save(&manifest, &segments)
+        move || library.save(manifest, segments)
     }
 
     fn apply(&mut self, placed: Vec<Placement>) {
@@ -193,7 +193,7 @@ fn place_all(
     let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
     std::thread::scope(|scope| {
         for _ in 0..threads.min(batches.len()) {
-            std::thread::Builder::new().name("indexer".into()).spawn_scoped(scope, || {
+            std::thread::Builder::new().name("builder".into()).spawn_scoped(scope, || {
                 crate::base::platform::yield_to_other_work();
                 while let Some(batch) = batches.get(next.fetch_add(1, Relaxed)) {
                     let placed = place(library, source, batch, reusable, work);

@@ -1,7 +1,7 @@
 //! What was done with the files: an event log, and the Hebbian network that is derived from it.
 //!
 //! The network never sees the index, and all that it needs is in the events, so it can always be learned again.
-//! `docs/memory.md` describes the whole.
+//! `docs/internals/memory.md` describes the whole.
 
 mod bounded;
 pub mod event;
@@ -30,7 +30,7 @@ pub use network::graph::{clusters, page_rank};
 pub use network::pattern::Pattern;
 pub use origin::Origin;
 pub use rates::Rates;
-pub use recorder::Memory;
+pub use recorder::{Recorder, SleepMode};
 pub use session::Session;
 pub use session::episode::Symbol;
 pub use store::FORMAT_VERSION;

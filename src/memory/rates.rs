@@ -1,4 +1,4 @@
-//! Every number that governs learning. `docs/memory.md` explains the rules that they belong to.
+//! Every number that governs learning. `docs/internals/memory.md` explains the rules that they belong to.
 
 use serde::{Deserialize, Serialize};
 

@@ -51,7 +51,7 @@ pub enum Request {
     Forget(Forget),
     /// Replies with `Slept`.
     Sleep { dry_run: bool },
-    /// Takes an agent's event. Replies with `Hints`, or at once with `Done` if it is no occasion for any.
+    /// Takes an agent's event. Replies with `Hints`, once the event is in the recorder's queue.
     Hook(HookRequest),
     /// Replies with `Asker`: the session that an MCP call belongs to, as far as the hooks have told.
     Caller { agent: Option<String>, call: CallId },

@@ -6,6 +6,7 @@ use super::query::Query;
 use super::query::filter::Filter;
 use super::query::matches::Matches;
 use super::query::mentions::Mentions;
+use super::query::terms::Terms;
 use super::{Scope, neighbours};
 use crate::index::FileId;
 
@@ -18,12 +19,6 @@ pub struct Search {
     pub table: Table<Find>,
     /// How many files match at all.
     pub matched: usize,
-}
-
-pub struct Terms<'a> {
-    pub query: &'a Query<'a>,
-    pub matches: &'a Matches<'a>,
-    pub mentions: &'a Mentions,
 }
 
 /// The table that `find` would score for a query, for the trainer.

@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 
-use super::candidates::{Terms, search};
+use super::candidates::search;
 use super::cue::{MAX_CUE_BYTES, cue_of_query};
 use super::features::{Find, Table};
 use super::nudges::Nudges;
 use super::query::filter::Filter;
 use super::query::matches::Matches;
 use super::query::mentions::Mentions;
+use super::query::terms::Terms;
 use super::query::{Form, Query};
 use super::ranking::{Entry, Lead, Ranking};
 use super::{Scope, lessons, lookup, spans};
@@ -74,7 +75,8 @@ pub fn find(scope: &Scope, request: &FindRequest) -> Result<Found> {
             let nominees = favourites.chain(leads.iter().flat_map(Lead::files)).collect();
             let terms = Terms { query: &query, matches: &matches, mentions: &mentions };
             let found = search(scope, &terms, &filter, nominees, request.limit);
-            ranking = Ranking::scored(&found.table, &scope.models.find, Some(&nudges), request.explain);
+            ranking =
+                Ranking::scored(&found.table, &scope.models.find, |entries| nudges.apply(entries), request.explain);
             if text::is_small_talk(query.text) {
                 ranking.entries.iter_mut().for_each(|entry| entry.probability *= SMALL_TALK_DOUBT);
             }

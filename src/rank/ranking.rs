@@ -3,7 +3,6 @@
 use super::Scope;
 use super::features::{Feature, Table};
 use super::model::Model;
-use super::nudges::Nudges;
 use crate::index::FileId;
 use crate::memory::rates::STRONG_SYNAPSE;
 use crate::protocol::{Explanation, Share};
@@ -78,7 +77,12 @@ impl Member {
 }
 
 impl Ranking {
-    pub fn scored<F: Feature>(table: &Table<F>, model: &Model, nudges: Option<&Nudges>, explain: bool) -> Self {
+    pub fn scored<F: Feature>(
+        table: &Table<F>,
+        model: &Model,
+        adjust: impl FnOnce(&mut [Entry]),
+        explain: bool,
+    ) -> Self {
         let count = table.files.len() as f32;
         let mean = |column: usize| table.rows().map(|row| row[column]).sum::<f32>() / count;
         let baseline: Vec<f32> = if explain { (0..F::NAMES.len()).map(mean).collect() } else { Vec::new() };
@@ -93,9 +97,7 @@ impl Ranking {
             }
             entries.push(entry);
         }
-        if let Some(nudges) = nudges {
-            nudges.apply(&mut entries);
-        }
+        adjust(&mut entries);
         let scores: Vec<f32> = entries.iter().map(|entry| entry.explanation.score).collect();
         entries
             .iter_mut()

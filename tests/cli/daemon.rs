@@ -69,7 +69,7 @@ fn an_idle_work_tree_is_unloaded_and_comes_back_whole() {
         [
             fs::read_to_string(proc.join("maps")).unwrap().contains(".segment"),
             listed("fd").any(|fd| fd.read_link().is_ok_and(|target| target.ends_with("anon_inode:inotify"))),
-            listed("task").any(|thread| fs::read(thread.join("comm")).is_ok_and(|name| name == b"keeper\n")),
+            listed("task").any(|thread| fs::read(thread.join("comm")).is_ok_and(|name| name == b"indexer\n")),
         ]
     };
     eventually("it holds the index", || repo.run(&["index"]).code == 0 && holdings() == [true; 3]);

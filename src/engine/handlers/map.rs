@@ -1,9 +1,13 @@
 //! The overview of a work tree: the folders where its files and its work are, and a session's working set.
 
+use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use crate::base::rel_path::RelPath;
+use crate::engine::snapshot::Draws;
+use crate::engine::tree::{PATIENCE, WorkTree};
 use crate::index::Role;
+use crate::memory::event::clean_name;
 use crate::protocol::{Area, Lines, Map, Used};
 use crate::rank::{self, Scope};
 
@@ -21,6 +25,12 @@ struct File<'a> {
     standing: f32,
     /// Its share of the tree, by count and by standing.
     weight: f32,
+}
+
+pub fn handle(tree: &WorkTree, session: Option<&str>) -> Result<Map> {
+    let snapshot = tree.catch_up(PATIENCE, Draws::OnEverything)?;
+    let map = of(&snapshot.scope(), clean_name(session).as_deref());
+    Ok(Map { note: tree.conclude(snapshot), ..map })
 }
 
 pub fn of(scope: &Scope, session: Option<&str>) -> Map {
@@ -63,8 +73,8 @@ fn main_folders<'a>(files: &[File<'a>]) -> Vec<&'a str> {
     }
     let mut candidates = weights.clone();
     for (folder, weight) in &weights {
-        if let Some((parent, _)) =
-            folder.rsplit_once('/').filter(|(parent, _)| *weight >= DOMINANT_SHARE * weights[parent])
+        if let Some((parent, _)) = folder.rsplit_once('/')
+            && *weight >= DOMINANT_SHARE * weights[parent]
         {
             candidates.remove(parent);
         }

@@ -1,8 +1,68 @@
-//! x
+//! A function for each request. Each takes a snapshot, works on it with no lock held, and then tells the recorder.
 
-pub mod corrections;
-pub mod hook;
-pub mod insight;
-pub mod map;
-pub mod merge;
-pub mod queries;
+mod corrections;
+mod grep;
+mod hook;
+mod insight;
+mod map;
+mod merge;
+mod queries;
+mod record;
+mod status;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::snapshot::Draws;
+use super::tree::{PATIENCE, WorkTree};
+use crate::base::clock;
+use crate::memory::SleepMode;
+use crate::protocol::{Reply, Request};
+
+pub fn handle(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply) -> Result<()>) -> Result<Reply> {
+    let repository = &tree.repository;
+    Ok(match request {
+        Request::Find(request) => Reply::Answer(queries::find(tree, request)?),
+        Request::Next(request) => Reply::Answer(queries::next(tree, request)?),
+        Request::GrepFiles(request) => {
+            let (files, shortfall) = grep::files(tree, &request)?;
+            if let Some(shortfall) = shortfall {
+                send(Reply::Text(shortfall))?;
+            }
+            Reply::Files(files)
+        }
+        Request::Record { reports, durable } => {
+            if durable {
+                record::durably(tree, reports)?;
+            } else {
+                record::in_a_hurry(tree, reports)?;
+            }
+            Reply::Done
+        }
+        Request::Feedback(report) => Reply::Judged(corrections::feedback(tree, report)?),
+        Request::Forget(what) => Reply::Forgotten(corrections::forget(tree, what)?),
+        Request::Sleep { dry_run } => {
+            let mode = if dry_run { SleepMode::DryRun } else { SleepMode::Real };
+            Reply::Slept(repository.recorder()?.sleep(clock::now(), mode)?)
+        }
+        Request::Hook(request) => Reply::Hints(hook::handle(tree, request)?),
+        Request::Merge { spool } => Reply::Merged(merge::from_spool(repository, &spool)?),
+        Request::Insight(request) => Reply::Insight(Box::new(insight::handle(tree, &request)?)),
+        Request::Caller { agent, call } => Reply::Asker(repository.presence.lock().caller(agent, call)),
+        Request::Map { session } => Reply::Map(map::handle(tree, session.as_deref())?),
+        Request::LastHeard(sessions) => Reply::Times(status::last_heard(repository, &sessions)?),
+        Request::Index => {
+            status::finish_indexing(tree, |progress| send(Reply::Progress(progress)))?;
+            Reply::Done
+        }
+        Request::Status => Reply::Status(status::of(tree)),
+        Request::Export => {
+            let recorder = repository.recorder()?;
+            // This hands over the writes that the watcher still holds.
+            tree.catch_up(PATIENCE, Draws::ContentAlone)?;
+            recorder.export(|lines| send(Reply::Text(lines)))?;
+            Reply::Done
+        }
+    })
+}

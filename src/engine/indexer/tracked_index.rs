@@ -1,17 +1,18 @@
-//! The one owner of a work tree's changing state: its tracker, its index, and the files still to be read.
+//! A work tree's tracker, its index, and the files that are still to be read.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::change_set::ChangeSet;
+use super::setup::TreeSetup;
+use crate::base::access::Access;
 use crate::base::rel_path::RelPath;
-use crate::engine::saves::ChangeSet;
-use crate::engine::{Access, Shared};
 use crate::index::{Changed, Checkout, Index, IndexWriter, Work};
 use crate::workspace::{self, Listing, Tracker};
 
-pub struct Keeper {
+pub struct TrackedIndex {
     /// None in a process that only reads, and so looks once.
     tracker: Option<Tracker>,
     /// Of that one look.
@@ -19,31 +20,33 @@ pub struct Keeper {
     pub writer: IndexWriter,
     backlog: Vec<Changed>,
     /// What the backlog's changes will turn out to be, once they are read.
-    upheaval: Option<ChangeSet>,
-    pub unsaved: bool,
+    pending: Option<ChangeSet>,
+    pub is_unsaved: bool,
 }
 
-impl Keeper {
+impl TrackedIndex {
     /// Loads the saved index while it walks the tree, and notes what differs.
-    pub fn load(root: &Path, shared: &Shared, wake: Box<dyn Fn() + Send + Sync>) -> Result<Self> {
-        let markers = shared.state_dir.join("markers");
-        let mut tracker =
-            (shared.access == Access::Owner).then(|| Tracker::new(root, &markers, shared.max_files, wake));
+    pub fn load(setup: &TreeSetup, wake: Box<dyn Fn() + Send + Sync>) -> Result<Self> {
+        let TreeSetup { root, library, markers, max_files, access } = setup;
+        let mut tracker = match access {
+            Access::Owner => Some(Tracker::new(root, markers, *max_files, wake)),
+            Access::ReadOnly => None,
+        };
         let (listing, writer) = std::thread::scope(|scope| {
-            let loading = scope.spawn(|| IndexWriter::load(shared.library.clone(), root));
+            let loading = scope.spawn(|| IndexWriter::load(library.clone(), root));
             let listing = match &mut tracker {
                 Some(tracker) => tracker.changes().map(|changes| Listing { files: changes.written, shortfall: None }),
-                None => workspace::list(root, shared.max_files),
+                None => workspace::list(root, *max_files),
             };
             (listing, loading.join())
         });
-        let mut writer = writer.unwrap_or_else(|_| IndexWriter::new(shared.library.clone()));
+        let mut writer = writer.unwrap_or_else(|_| IndexWriter::new(library.clone()));
         let before = Arc::new(writer.index().clone());
         let Listing { files, shortfall } = listing?;
         let (backlog, removed) = writer.reconcile(files);
-        let unsaved = !backlog.is_empty() || !removed.is_empty();
-        let upheaval = Some(ChangeSet { before, removed, written: Vec::new(), is_use: false });
-        Ok(Self { tracker, shortfall, writer, backlog, upheaval, unsaved })
+        let is_unsaved = !backlog.is_empty() || !removed.is_empty();
+        let pending = Some(ChangeSet { before, removed, written: Vec::new(), is_use: false });
+        Ok(Self { tracker, shortfall, writer, backlog, pending, is_unsaved })
     }
 
     /// Runs the barrier and notes what has changed. Returns whether anything has.
@@ -55,16 +58,16 @@ impl Keeper {
             return Ok(false);
         }
         let before = || Arc::new(self.writer.index().clone());
-        let upheaval = self.upheaval.get_or_insert_with(|| ChangeSet {
+        let pending = self.pending.get_or_insert_with(|| ChangeSet {
             before: before(),
             removed: Vec::new(),
             written: Vec::new(),
             is_use: true,
         });
-        upheaval.is_use &= !changes.rescanned && !changes.git_operation;
+        pending.is_use &= !changes.rescanned && !changes.git_operation;
         if !lost.is_empty() {
             log::warn!("reading {} files again, because a file of the index was damaged or deleted", lost.len());
-            (upheaval.before, upheaval.is_use) = (before(), false);
+            (pending.before, pending.is_use) = (before(), false);
             self.backlog.extend(lost);
         }
         self.writer.remove(&changes.removed);
@@ -74,18 +77,18 @@ impl Keeper {
         };
         self.backlog.retain(|(path, _)| !is_superseded(path));
         self.backlog.extend(changes.written);
-        upheaval.removed.extend(changes.removed);
-        self.unsaved = true;
+        pending.removed.extend(changes.removed);
+        self.is_unsaved = true;
         Ok(true)
     }
 
     /// Reads the backlog into the index, and says what happened to the files.
     pub fn absorb(&mut self, root: &Path, work: &Work) -> Result<Option<ChangeSet>> {
-        if self.upheaval.is_some() {
+        if self.pending.is_some() {
             // The backlog stays until the update has succeeded, so a failure or a panic is tried again.
             self.writer.update(&Checkout(root), self.backlog.clone(), work)?;
         }
-        Ok(self.upheaval.take().map(|upheaval| ChangeSet { written: std::mem::take(&mut self.backlog), ..upheaval }))
+        Ok(self.pending.take().map(|pending| ChangeSet { written: std::mem::take(&mut self.backlog), ..pending }))
     }
 
     pub fn backlog(&self) -> &[Changed] {

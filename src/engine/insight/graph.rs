@@ -49,7 +49,7 @@ pub fn graph(scope: &Scope, name: &str, limit: usize) -> Graph {
     let nodes = shown.iter().zip(positions).map(|(&file, cluster)| file_node(scope, &files[file], cluster)).collect();
     let mut graph = Graph { name: printable(name.as_bytes()), more: 0, nodes, edges, clusters };
 
-    let mut contexts = scope.network.portraits();
+    let mut contexts = scope.network.context_views();
     while graph.nodes.len() < limit
         && let Some(context) = contexts.next()
     {

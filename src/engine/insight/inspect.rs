@@ -8,13 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::cochange::companions;
 use super::{is_wormhole, kind_of, timestamp};
 use crate::base::rel_path::RelPath;
-use crate::memory::{self, ContextView, FileKey, Memory, WeighedLink};
+use crate::memory::{self, ContextView, FileKey, Recorder, WeighedLink};
 use crate::protocol::insight::{
     ContextFacts, EdgeKind, FileFacts, InspectSubject, Inspection, LinkFacts, OriginFacts, SymbolFacts, SynapseFacts,
 };
 use crate::rank::{self, Scope};
 
-pub fn inspect(scope: &Scope, memory: &Memory, subject: &InspectSubject, limit: usize) -> Result<Inspection> {
+pub fn inspect(scope: &Scope, memory: &Recorder, subject: &InspectSubject, limit: usize) -> Result<Inspection> {
     let Selection { mut files, mut contexts, mut more } = select(scope, subject, limit);
     more += files.len().saturating_sub(limit) + contexts.len().saturating_sub(limit);
     files.truncate(limit);
@@ -40,7 +40,7 @@ struct Selection {
 fn select(scope: &Scope, subject: &InspectSubject, limit: usize) -> Selection {
     let network = scope.network;
     let InspectSubject::PathOrQuery { path, query } = subject else {
-        let contexts = network.portraits().take(limit).map(|context| (context, None)).collect();
+        let contexts = network.context_views().take(limit).map(|context| (context, None)).collect();
         return Selection { files: files_in(scope, ""), contexts, more: network.context_count().saturating_sub(limit) };
     };
     if let Some(path) = path {
@@ -48,7 +48,7 @@ fn select(scope: &Scope, subject: &InspectSubject, limit: usize) -> Selection {
         if key.is_some() || scope.index.id_of(path.as_str()).is_some() {
             // It may have moved in git, where the memory still has its old name.
             let key = key.or_else(|| files_in(scope, path.as_str()).first()?.1);
-            let mut contexts: Vec<ContextView> = key.iter().flat_map(|&key| network.portraits_of(key)).collect();
+            let mut contexts: Vec<ContextView> = key.iter().flat_map(|&key| network.contexts_of(key)).collect();
             for context in &mut contexts {
                 context.links.retain(|weighed| Some(weighed.link.file) == key);
                 context.patterns.retain(|(pattern, _)| pattern.matches(path));
@@ -64,7 +64,7 @@ fn select(scope: &Scope, subject: &InspectSubject, limit: usize) -> Selection {
             return Selection { files, ..Selection::default() };
         }
     }
-    let mut near = rank::cue_of(query, scope.index).map(|cue| network.portraits_near(&cue)).unwrap_or_default();
+    let mut near = rank::cue_of(query, scope.index).map(|cue| network.contexts_near(&cue)).unwrap_or_default();
     near.sort_by(|a, b| b.1.total_cmp(&a.1));
     let contexts = near.into_iter().map(|(context, overlap)| (context, Some(overlap))).collect();
     Selection { contexts, ..Selection::default() }
@@ -133,7 +133,7 @@ fn file_facts(scope: &Scope, path: &RelPath, key: Option<FileKey>, limit: usize)
 }
 
 /// Reads the log for each file's events, and for the sessions that used both ends of each synapse.
-fn trace_origins(scope: &Scope, memory: &Memory, files: &mut [FileFacts]) -> Result<()> {
+fn trace_origins(scope: &Scope, memory: &Recorder, files: &mut [FileFacts]) -> Result<()> {
     #[derive(Default)]
     struct Usage {
         events: BTreeMap<String, u64>,

@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::ledger::Ledger;
 use super::{is_wormhole, timestamp};
-use crate::memory::Memory;
+use crate::memory::Recorder;
 use crate::protocol::insight::{Stats, Warmth};
 use crate::rank::Scope;
 
-pub fn stats(scope: &Scope, memory: &Memory) -> Result<Stats> {
+pub fn stats(scope: &Scope, memory: &Recorder) -> Result<Stats> {
     let (mut stats, mut ledger) = (Stats::default(), Ledger::default());
     memory.each_event(|event| {
         ledger.enter(&event);
@@ -28,7 +28,7 @@ pub fn stats(scope: &Scope, memory: &Memory) -> Result<Stats> {
         stats.files += 1;
         stats.synapses += network.partners(key).count() + network.sequels(key).count();
     }
-    for context in network.portraits() {
+    for context in network.context_views() {
         warmths.push(context.warmth);
         stats.contexts += 1;
         let links = context.links.iter().map(|link| (link.weight, link.inhibition));

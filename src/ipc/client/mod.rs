@@ -14,7 +14,8 @@ use rustix::process::Signal;
 
 use super::lock::{self, Lock};
 use super::wire::{self, Envelope, Purpose};
-use crate::engine::{Access, Engine};
+use crate::base::access::Access;
+use crate::engine::Engine;
 use crate::protocol::{Answer, Reply, Request, Status};
 use crate::workspace::location::Location;
 use connection::{Connection, Deadline};

@@ -66,10 +66,7 @@ impl Client {
     }
 
     pub fn hook(&self, request: HookRequest) -> Result<Vec<Hint>> {
-        match self.request(Request::Hook(request))? {
-            Reply::Done => Ok(Vec::new()),
-            reply => inside!(Reply::Hints, reply),
-        }
+        inside!(Reply::Hints, self.request(Request::Hook(request))?)
     }
 
     /// The session that an MCP call belongs to, as far as the hooks have told.

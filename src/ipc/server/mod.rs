@@ -22,7 +22,8 @@ pub use log_file::path as log_path;
 use super::lock::Lock;
 use super::socket::SocketFile;
 use super::wire::Version;
-use crate::engine::{Access, Engine};
+use crate::base::access::Access;
+use crate::engine::Engine;
 use crate::workspace::location::Location;
 
 /// Requests that may be in the engine at once. Most of a crowd only waits there, for indexing or for the disk.

@@ -77,7 +77,7 @@ impl ForgetPlan {
         matches!(self.subject, Subject::Paths(_)) || self.query.is_some()
     }
 
-    pub fn hear(&mut self, event: Event) {
+    pub fn consider(&mut self, event: Event) {
         if let Some((query, cue)) = self.query.as_ref().zip(event.kind.cue())
             && Query::of(cue).is_some_and(|asked| query.signature.overlap(&asked.signature) >= FORGOTTEN_OVERLAP)
         {
@@ -172,8 +172,7 @@ impl Tombstones {
 
     fn covers(&mut self, mark: Mark, id: EventId) -> bool {
         let until = self.covered_until.entry(mark).or_insert_with_key(|mark| {
-            let covering =
-                self.tombstones.iter().filter(|(_, stone)| stone.digests.contains(&mark.digest(&stone.salt)));
+            let covering = self.tombstones.iter().filter(|(_, one)| one.digests.contains(&mark.digest(&one.salt)));
             covering.map(|&(until, _)| until).max().unwrap_or_default()
         });
         id < *until
@@ -207,7 +206,8 @@ fn paths_in(text: &str) -> impl Iterator<Item = RelPath> {
     let names = words.chain(quoted).map(|word| word.trim_end_matches(['.', '/'])).filter(|w| w.contains(['/', '.']));
     names.flat_map(|name| {
         let is_rooted = name.starts_with(['/', '.', '~']);
-        let tails = name.match_indices('/').filter(move |_| is_rooted).map(|(slash, _)| &name[slash + 1..]);
+        let searched = if is_rooted { name } else { "" };
+        let tails = searched.match_indices('/').map(|(slash, _)| &name[slash + 1..]);
         [name].into_iter().chain(tails).filter_map(RelPath::new)
     })
 }

@@ -2,5 +2,6 @@
 
 pub mod forget;
 pub mod merge;
+pub mod records;
 pub mod retention;
 pub mod union;

@@ -19,11 +19,22 @@ pub struct Expired {
     pub newest: Option<EventId>,
 }
 
+/// The log's batches that begin behind the horizon.
+#[derive(Default)]
+struct Passed {
+    expired: Expired,
+    staying: Vec<Record>,
+    last_id: u128,
+}
+
 impl Horizon {
     /// Of a log with this many events.
     pub fn new(rates: &Rates, count: u64, newest: EventId) -> Self {
-        let oldest = (rates.retention_days > 0).then(|| newest.millis() - i64::from(rates.retention_days) * DAY);
-        Self { surplus: count.saturating_sub(rates.max_events), oldest_millis: oldest.unwrap_or(i64::MIN) }
+        let oldest_millis = match rates.retention_days {
+            0 => i64::MIN,
+            days => newest.millis() - i64::from(days) * DAY,
+        };
+        Self { surplus: count.saturating_sub(rates.max_events), oldest_millis }
     }
 
     /// Whether the event at this place in the log, counted from 0, is behind it.
@@ -38,30 +49,39 @@ impl Horizon {
         self.has_passed(position, record.id) && !serde_json::from_slice(&record.bytes).is_ok_and(is_order)
     }
 
-    /// Drops what has passed the horizon from the log, or only counts it.
-    pub fn trim(log: &mut Log, rates: &Rates, dry_run: bool) -> Result<Expired> {
+    /// Drops what has passed the horizon from the log.
+    pub fn trim(log: &mut Log, rates: &Rates) -> Result<Expired> {
+        let edition = log.extent()?.edition;
+        let Passed { expired, staying, last_id } = Self::read_passed(log, rates)?;
+        // A salvage on the way has made other batches, and the next sleep will trim those.
+        if expired.count > 0 && log.extent()?.edition == edition {
+            log.thin_out(last_id, &staying)?;
+        }
+        Ok(expired)
+    }
+
+    pub fn count_expired(log: &mut Log, rates: &Rates) -> Result<Expired> {
+        Ok(Self::read_passed(log, rates)?.expired)
+    }
+
+    fn read_passed(log: &mut Log, rates: &Rates) -> Result<Passed> {
         let extent = log.extent()?;
         let horizon = Self::new(rates, extent.count, EventId(extent.last_id));
-        let (mut expired, mut staying, mut position, mut last_id) = (Expired::default(), Vec::new(), 0, 0);
+        let (mut passed, mut position) = (Passed::default(), 0);
         loop {
-            let records = log.after(last_id)?;
+            let records = log.after(passed.last_id)?;
             if !records.first().is_some_and(|first| horizon.has_passed(position, first.id)) {
-                break;
+                return Ok(passed);
             }
             for record in records {
-                last_id = record.id;
+                passed.last_id = record.id;
                 if horizon.takes(position, &record) {
-                    expired = Expired { count: expired.count + 1, newest: Some(EventId(record.id)) };
+                    passed.expired = Expired { count: passed.expired.count + 1, newest: Some(EventId(record.id)) };
                 } else {
-                    staying.push(record);
+                    passed.staying.push(record);
                 }
                 position += 1;
             }
         }
-        // A salvage on the way has made other batches, and the next sleep will trim those.
-        if expired.count > 0 && !dry_run && log.extent()?.edition == extent.edition {
-            log.thin_out(last_id, &staying)?;
-        }
-        Ok(expired)
     }
 }

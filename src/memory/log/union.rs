@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::forget::Tombstones;
+use super::records::record_of;
 use super::retention::Horizon;
 use crate::memory::event::{Event, EventId, EventKind};
 use crate::memory::rates::Rates;
-use crate::memory::recorder::journal::record_of;
 
 /// The events as their own tombstones and the default horizon leave them. No one clone's retention shortens it.
 pub fn prevailing(events: BTreeMap<EventId, Event>) -> Result<BTreeMap<EventId, Event>> {
@@ -16,8 +16,8 @@ pub fn prevailing(events: BTreeMap<EventId, Event>) -> Result<BTreeMap<EventId, 
         EventKind::Forget(tombstone) => Some((event.id, tombstone.clone())),
         _ => None,
     });
-    let mut graveyard = Tombstones::new(tombstones.collect());
-    let left: Vec<Event> = events.into_values().filter_map(|event| graveyard.apply(event).event()).collect();
+    let mut tombstones = Tombstones::new(tombstones.collect());
+    let left: Vec<Event> = events.into_values().filter_map(|event| tombstones.apply(event).event()).collect();
     let newest = left.last().map(|event| event.id).unwrap_or_default();
     let horizon = Horizon::new(&Rates::default(), left.len() as u64, newest);
     let mut kept = BTreeMap::new();

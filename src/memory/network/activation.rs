@@ -62,7 +62,7 @@ impl Network {
                 contexts.push((known, Cow::Owned(context)));
                 contexts.len() - 1
             });
-            contexts[position].1.to_mut().learn(episode, self.ground());
+            contexts[position].1.to_mut().learn(episode, self.surroundings());
         }
 
         let reach = |activation: &Activation| activation.links.iter().map(|link| link.overlap).fold(0.0, f32::max);
@@ -80,7 +80,7 @@ impl Network {
         };
         let weighed = |link: &Link| WokenLink {
             link: link.clone(),
-            weight: self.ground().weight(link),
+            weight: self.surroundings().weight(link),
             overlap: reach(link).max(overlap),
         };
         let patterns = context.patterns.weights(&self.calendar).map(|(pattern, weight)| (pattern.clone(), weight));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::Network;
+use crate::base::access::Access;
 use crate::memory::rates::Rates;
 use crate::memory::store::Pages;
 
@@ -14,8 +15,8 @@ const NETWORK_VERSION: u32 = 4;
 
 impl Network {
     /// The saved network, if it was learned by these rules and rates from this edition of the log.
-    pub(in crate::memory) fn load(path: &Path, writable: bool, edition: u64, rates: &Rates) -> Result<Self> {
-        let pages = Pages::open(path, writable)?;
+    pub(in crate::memory) fn load(path: &Path, access: Access, edition: u64, rates: &Rates) -> Result<Self> {
+        let pages = Pages::open(path, access)?;
         let head = pages.head()?;
         let (stamp, rest) = postcard::take_from_bytes::<(u32, u64)>(&head)?;
         ensure!(stamp == (NETWORK_VERSION, edition), "it is of another version or another log");

@@ -21,7 +21,7 @@ const PATTERN_SHARE: f32 = 0.8;
 
 /// What a context needs of the rest of the network.
 #[derive(Clone, Copy)]
-pub struct Ground<'a> {
+pub struct Surroundings<'a> {
     pub files: &'a Files,
     pub calendar: &'a Calendar,
     pub rates: &'a Rates,
@@ -61,7 +61,7 @@ pub struct Habit {
     pub pattern: Option<(Pattern, f32)>,
 }
 
-impl Ground<'_> {
+impl Surroundings<'_> {
     /// A synapse to a pinned file does not fade.
     pub fn weight(&self, link: &Link) -> f32 {
         if self.files.is_pinned(link.file) { link.trace.unfaded() } else { link.trace.weight(self.calendar) }
@@ -88,12 +88,12 @@ impl Context {
         overlaps.max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
-    pub fn learn(&mut self, episode: &Episode, ground: Ground) {
-        if episode.credits(ground.rates).any(|(used, _)| used.edited) {
-            self.pass_over(|file| !episode.uses.iter().any(|used| used.edited && used.file == file), ground);
+    pub fn learn(&mut self, episode: &Episode, around: Surroundings) {
+        if episode.credits(around.rates).any(|(used, _)| used.edited) {
+            self.pass_over(|file| !episode.uses.iter().any(|used| used.edited && used.file == file), around);
         }
-        for (used, gain) in episode.credits(ground.rates) {
-            let link = self.strengthen(used.file, gain, &episode.origin, ground);
+        for (used, gain) in episode.credits(around.rates) {
+            let link = self.strengthen(used.file, gain, &episode.origin, around);
             link.symbol = used.symbol.clone().or(link.symbol.take());
             *(if used.edited { &mut link.edits } else { &mut link.reads }) += 1;
             if used.edited {
@@ -101,46 +101,46 @@ impl Context {
                 link.inhibition.scale(1.0 - gain);
             }
         }
-        self.conclude(&episode.origin, ground);
+        self.conclude(&episode.origin, around);
     }
 
-    pub fn judge(&mut self, file: FileKey, verdict: Verdict, by: &Origin, ground: Ground) {
+    pub fn judge(&mut self, file: FileKey, verdict: Verdict, by: &Origin, around: Surroundings) {
         match verdict {
             Verdict::Good => {
-                self.pass_over(|other| other != file, ground);
-                let link = self.strengthen(file, ground.rates.unambiguous_gain, by, ground);
+                self.pass_over(|other| other != file, around);
+                let link = self.strengthen(file, around.rates.unambiguous_gain, by, around);
                 link.inhibition = Trace::default();
                 link.good_verdicts += 1;
             }
             Verdict::Bad => {
                 let link = self.link(file);
                 link.trace.scale(REJECTED);
-                link.inhibition.add(1.0, 1.0, by.day(), ground.calendar);
+                link.inhibition.add(1.0, 1.0, by.day(), around.calendar);
             }
         }
-        self.link(file).trace.judge(verdict, by.day(), ground.calendar);
-        self.conclude(by, ground);
+        self.link(file).trace.judge(verdict, by.day(), around.calendar);
+        self.conclude(by, around);
     }
 
     /// Weakens the synapse to a file that was offered in vain.
-    pub fn weaken(&mut self, file: FileKey, factor: f32, ground: Ground) {
+    pub fn weaken(&mut self, file: FileKey, factor: f32, around: Surroundings) {
         self.links.iter_mut().filter(|link| link.file == file).for_each(|link| link.trace.scale(factor));
-        self.arrange(ground);
+        self.arrange(around);
     }
 
     /// Takes in a context that says the same, as if its lessons had been taught here.
-    pub fn absorb(&mut self, other: &Self, ground: Ground) {
+    pub fn absorb(&mut self, other: &Self, around: Surroundings) {
         self.phrasings.extend_from_slice(&other.phrasings);
         for theirs in &other.links {
             let link = self.link(theirs.file);
-            link.trace.pool(&theirs.trace, ground.calendar);
+            link.trace.pool(&theirs.trace, around.calendar);
             link.symbol = theirs.symbol.clone().or(link.symbol.take());
             link.edits += theirs.edits;
             link.reads += theirs.reads;
             link.good_verdicts += theirs.good_verdicts;
         }
         other.origins.iter().for_each(|origin| origin.join(&mut self.origins));
-        self.arrange(ground);
+        self.arrange(around);
     }
 
     /// Its strongest synapse, of either sign.
@@ -149,18 +149,18 @@ impl Context {
         traces.max_by(|a, b| a.weight(calendar).total_cmp(&b.weight(calendar))).unwrap_or_default()
     }
 
-    fn pass_over(&mut self, is_passed_over: impl Fn(FileKey) -> bool, ground: Ground) {
+    fn pass_over(&mut self, is_passed_over: impl Fn(FileKey) -> bool, around: Surroundings) {
         for link in self.links.iter_mut().filter(|link| is_passed_over(link.file)) {
-            link.trace.scale(ground.rates.passed_over);
+            link.trace.scale(around.rates.passed_over);
         }
     }
 
-    fn strengthen(&mut self, file: FileKey, gain: f32, by: &Origin, ground: Ground) -> &mut Link {
+    fn strengthen(&mut self, file: FileKey, gain: f32, by: &Origin, around: Surroundings) -> &mut Link {
         let link = self.link(file);
-        if ground.files.is_pinned(file) {
+        if around.files.is_pinned(file) {
             link.trace.renew(by.day());
         }
-        link.trace.approach_one(gain, by.day(), ground.calendar);
+        link.trace.approach_one(gain, by.day(), around.calendar);
         link.trace.myelinate();
         link
     }
@@ -175,29 +175,29 @@ impl Context {
         &mut self.links[position]
     }
 
-    fn conclude(&mut self, by: &Origin, ground: Ground) {
+    fn conclude(&mut self, by: &Origin, around: Surroundings) {
         by.join(&mut self.origins);
-        self.arrange(ground);
+        self.arrange(around);
     }
 
     /// Keeps the links that matter most, in order, and finds the patterns among them.
-    fn arrange(&mut self, ground: Ground) {
-        self.links.retain(|link| ground.files.neuron(link.file).is_some());
+    fn arrange(&mut self, around: Surroundings) {
+        self.links.retain(|link| around.files.neuron(link.file).is_some());
         if self.links.len() > MAX_LINKS {
-            let worth = |link: &Link| ground.weight(link).max(link.inhibition.weight(ground.calendar));
+            let worth = |link: &Link| around.weight(link).max(link.inhibition.weight(around.calendar));
             self.links.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
             self.links.truncate(MAX_LINKS);
         }
-        self.links.sort_by(|a, b| ground.weight(b).total_cmp(&ground.weight(a)));
+        self.links.sort_by(|a, b| around.weight(b).total_cmp(&around.weight(a)));
 
         self.patterns = Traces::default();
-        let strong = &self.links[..self.links.partition_point(|link| ground.weight(link) >= FAINT)];
+        let strong = &self.links[..self.links.partition_point(|link| around.weight(link) >= FAINT)];
         // The weakest pairs go first, so that a pattern ends with the trace of its strongest.
         for (position, weaker) in strong.iter().enumerate().rev() {
             let shared =
-                |other: &Link| Pattern::shared_by(ground.files.name(other.file)?, ground.files.name(weaker.file)?);
+                |other: &Link| Pattern::shared_by(around.files.name(other.file)?, around.files.name(weaker.file)?);
             for pattern in strong[..position].iter().filter_map(shared) {
-                let trace = self.patterns.entry(&pattern, ground.calendar);
+                let trace = self.patterns.entry(&pattern, around.calendar);
                 *trace = weaker.trace;
                 trace.scale(PATTERN_SHARE);
             }

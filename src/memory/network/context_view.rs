@@ -31,10 +31,10 @@ pub struct WeighedLink {
 
 impl Network {
     /// Every context, strongest first. Each is read only when its turn comes.
-    pub fn portraits(&self) -> impl Iterator<Item = ContextView> {
+    pub fn context_views(&self) -> impl Iterator<Item = ContextView> {
         let mut all = self.contexts.pager.summaries();
         all.sort_by(|a, b| b.1.strongest.weight(&self.calendar).total_cmp(&a.1.strongest.weight(&self.calendar)));
-        all.into_iter().filter_map(|(id, _)| self.portrait(id))
+        all.into_iter().filter_map(|(id, _)| self.context_view(id))
     }
 
     pub fn context_count(&self) -> usize {
@@ -42,23 +42,24 @@ impl Network {
     }
 
     /// The contexts that were last taught about a file.
-    pub fn portraits_of(&self, key: FileKey) -> Vec<ContextView> {
+    pub fn contexts_of(&self, key: FileKey) -> Vec<ContextView> {
         let wiring = self.files.pager.peek(key.0).unwrap_or_default();
-        wiring.contexts.iter().filter_map(|&id| self.portrait(id)).collect()
+        wiring.contexts.iter().filter_map(|&id| self.context_view(id)).collect()
     }
 
     /// The contexts that share terms with a query, each with its overlap.
-    pub fn portraits_near(&self, cue: &Cue) -> Vec<(ContextView, f32)> {
+    pub fn contexts_near(&self, cue: &Cue) -> Vec<(ContextView, f32)> {
         let signature = Signature::of(cue);
         let near = self.contexts.near(cue, MAX_ACTIVE_CONTEXTS).into_iter();
-        near.filter_map(|id| Some((self.portrait(id)?, self.contexts.pager.peek(id)?.closest(&signature)?.1))).collect()
+        near.filter_map(|id| Some((self.context_view(id)?, self.contexts.pager.peek(id)?.closest(&signature)?.1)))
+            .collect()
     }
 
-    fn portrait(&self, id: ContextId) -> Option<ContextView> {
+    fn context_view(&self, id: ContextId) -> Option<ContextView> {
         let context = self.contexts.pager.peek(id)?;
         let weighed = |link: &Link| WeighedLink {
             link: link.clone(),
-            weight: self.ground().weight(link),
+            weight: self.surroundings().weight(link),
             inhibition: link.inhibition.weight(&self.calendar),
         };
         let mut links: Vec<_> = context.links.iter().map(weighed).collect();

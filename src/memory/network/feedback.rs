@@ -1,5 +1,7 @@
 //! Verdicts and pins: what the owner tells the memory outright.
 
+use std::sync::Arc;
+
 use super::Network;
 use crate::base::rel_path::RelPath;
 use crate::memory::event::{Cue, Verdict};
@@ -52,7 +54,7 @@ impl Network {
         // A verdict on the way to an error's fix is one on the error's context.
         let as_error = Query { is_error: true, ..query.clone() };
         let query = if self.contexts.same_as(&as_error).is_some() { as_error } else { query };
-        self.change_lesson(&query, [file], by, |context, ground| context.judge(file, verdict, by, ground));
+        self.change_lesson(&query, [file], by, |context, around| context.judge(file, verdict, by, around));
     }
 
     pub(in crate::memory) fn pin(&mut self, path: &RelPath, is_pinned: bool) {
@@ -68,7 +70,8 @@ impl Network {
         let concerns = |episode: &Episode| episode.lesson().is_some_and(|open| open.likeness(query) >= SAME_CONTEXT);
         self.close_questions(|question| concerns(&question.episode));
         let mut sessions = std::mem::take(&mut self.sessions);
-        for task in sessions.values_mut().chain([session]).map(|session| &mut session.task) {
+        let concerned = sessions.values_mut().filter(|other| concerns(&other.task)).map(Arc::make_mut);
+        for task in concerned.chain([session]).map(|session| &mut session.task) {
             if concerns(task) {
                 self.teach(task);
                 task.mark_learned();

@@ -1,5 +1,7 @@
 //! The neurons of files, their symbols and their folders, and the synapses between files.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +22,7 @@ const MAX_CONTEXTS: usize = 64;
 pub struct Files {
     pub pager: Pager<Wiring>,
     next_key: u32,
-    keys: FxHashMap<RelPath, FileKey>,
+    keys: Arc<FxHashMap<RelPath, FileKey>>,
     folders: FxHashMap<String, Trace>,
 }
 
@@ -70,7 +72,7 @@ impl Files {
             self.next_key += 1;
             let (_, neuron) = self.pager.edit(key.0);
             neuron.names.push(path.clone());
-            self.keys.insert(path.clone(), key);
+            Arc::make_mut(&mut self.keys).insert(path.clone(), key);
             key
         });
         if let Some(neuron) = self.neuron_mut(key) {
@@ -160,11 +162,11 @@ impl Files {
             let Some(name) = neuron.names.last().and_then(|name| moved(name, from, to)) else { continue };
             neuron.names.retain(|old| *old != name);
             neuron.names.push(name.clone());
-            self.keys.insert(name, key);
+            Arc::make_mut(&mut self.keys).insert(name, key);
             if neuron.names.len() > MAX_NAMES {
                 let oldest = neuron.names.remove(0);
                 if self.keys.get(&oldest) == Some(&key) {
-                    self.keys.remove(&oldest);
+                    Arc::make_mut(&mut self.keys).remove(&oldest);
                 }
             }
         }
@@ -176,7 +178,7 @@ impl Files {
         let past: Vec<FileKey> = self.iter().filter(|(_, neuron)| is_past(neuron)).map(|(key, _)| key).collect();
         if !past.is_empty() {
             past.iter().for_each(|key| self.pager.remove(key.0));
-            self.keys.retain(|_, key| self.pager.summary(key.0).is_some());
+            Arc::make_mut(&mut self.keys).retain(|_, key| self.pager.summary(key.0).is_some());
             let inhabited: FxHashSet<&str> = self.keys.keys().flat_map(RelPath::folders).collect();
             self.folders.retain(|folder, _| inhabited.contains(folder.as_str()));
         }
@@ -186,6 +188,9 @@ impl Files {
 
 /// What a path is called once the file or folder `from` has become `to`, if that concerns it.
 pub fn moved(path: &RelPath, from: &RelPath, to: &RelPath) -> Option<RelPath> {
-    let rest = path.as_str().strip_prefix(from.as_str()).filter(|_| path.is_within(from.as_str()))?;
+    if !path.is_within(from.as_str()) {
+        return None;
+    }
+    let rest = path.as_str().strip_prefix(from.as_str())?;
     RelPath::new(&format!("{}{rest}", to.as_str()))
 }

@@ -1,7 +1,9 @@
 //! The learning rules: how each event changes the network.
 
+use std::sync::Arc;
+
 use super::Network;
-use super::context::{Context, Ground};
+use super::context::{Context, Surroundings};
 use crate::memory::event::{Cue, Event, EventKind, Place};
 use crate::memory::keys::{ContextId, FileKey};
 use crate::memory::origin::Origin;
@@ -27,7 +29,9 @@ impl Network {
         self.last_id = self.last_id.max(event.id);
         self.unslept += 1;
         if let EventKind::Forget(tombstone) = &event.kind {
-            self.tombstones.retain(|_| !tombstone.all);
+            if tombstone.all {
+                self.tombstones.clear();
+            }
             self.tombstones.push((event.id, tombstone.clone()));
             return;
         }
@@ -36,14 +40,15 @@ impl Network {
         self.sweep(event.time);
         let unnamed = if matches!(event.kind, EventKind::Write(_)) { WATCHER } else { ANONYMOUS };
         let name = event.session.as_deref().unwrap_or(unnamed);
-        let (name, mut session) = self.sessions.remove_entry(name).unwrap_or_else(|| (name.into(), Session::default()));
+        let (name, mut shared) = self.sessions.remove_entry(name).unwrap_or_else(|| (name.into(), Arc::default()));
+        let session = Arc::make_mut(&mut shared);
         // Events may carry times of their own, so another session's time says little about whether this one has paused.
         if std::mem::take(&mut session.timed_out) && (event.time - session.last_time).abs() <= TASK_IDLE_MILLIS {
             session.ended = false;
         }
         session.last_time = event.time;
-        self.apply(&mut session, &event.kind, &by);
-        self.sessions.insert(name, session);
+        self.apply(session, &event.kind, &by);
+        self.sessions.insert(name, shared);
     }
 
     /// Ends the tasks and questions that have gone quiet by `now`, and returns how many had something to teach.
@@ -59,7 +64,7 @@ impl Network {
     pub(in crate::memory) fn teach(&mut self, episode: &Episode) {
         let Some(query) = episode.lesson() else { return };
         let files = episode.uses.iter().map(|used| used.file);
-        self.change_lesson(query, files, &episode.origin, |context, ground| context.learn(episode, ground));
+        self.change_lesson(query, files, &episode.origin, |context, around| context.learn(episode, around));
     }
 
     /// Changes what a query's context says about some files.
@@ -68,7 +73,7 @@ impl Network {
         query: &Query,
         files: impl IntoIterator<Item = FileKey>,
         by: &Origin,
-        change: impl FnOnce(&mut Context, Ground),
+        change: impl FnOnce(&mut Context, Surroundings),
     ) {
         self.knows_errors |= query.is_error;
         let id = self.contexts.for_lesson(query, by.day(), self.last_id);
@@ -76,13 +81,13 @@ impl Network {
         files.into_iter().for_each(|file| self.files.note_context(file, id));
     }
 
-    pub(in crate::memory) fn change_context(&mut self, id: ContextId, change: impl FnOnce(&mut Context, Ground)) {
-        let ground = Ground { files: &self.files, calendar: &self.calendar, rates: &self.rates };
-        self.contexts.change(id, &self.calendar, |context| change(context, ground));
+    pub(in crate::memory) fn change_context(&mut self, id: ContextId, change: impl FnOnce(&mut Context, Surroundings)) {
+        let around = Surroundings { files: &self.files, calendar: &self.calendar, rates: &self.rates };
+        self.contexts.change(id, &self.calendar, |context| change(context, around));
     }
 
-    fn apply(&mut self, session: &mut Session, action: &EventKind, by: &Origin) {
-        match action {
+    fn apply(&mut self, session: &mut Session, kind: &EventKind, by: &Origin) {
+        match kind {
             EventKind::Prompt { cue, .. } if cue.terms.is_empty() => session.ended = false,
             EventKind::Prompt { cue, likely } => {
                 self.end_task(session);
@@ -117,7 +122,7 @@ impl Network {
             }
             EventKind::Read(place) => drop(self.use_file(session, place, READ_USE, by)),
             EventKind::Edit(place) | EventKind::Write(place) => {
-                let amount = if matches!(action, EventKind::Edit(_)) { EDIT_USE } else { WRITE_USE };
+                let amount = if matches!(kind, EventKind::Edit(_)) { EDIT_USE } else { WRITE_USE };
                 let file = self.use_file(session, place, amount, by);
                 self.confirm(session, by, file, place);
                 for failure in &mut session.failures {
@@ -211,7 +216,7 @@ impl Network {
         let mut sessions = std::mem::take(&mut self.sessions);
         let mut over: Vec<_> = sessions.values_mut().filter(|session| !session.ended && is_over(session)).collect();
         over.sort_by_key(|session| session.last_time);
-        for session in over {
+        for session in over.into_iter().map(Arc::make_mut) {
             self.end_task(session);
             session.timed_out = true;
         }
@@ -233,7 +238,7 @@ impl Network {
             ages.sort_unstable();
             for (.., name) in &ages[..SESSIONS_DROPPED] {
                 if let Some(mut session) = self.sessions.remove(name) {
-                    self.end_task(&mut session);
+                    self.end_task(Arc::make_mut(&mut session));
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! The network as recall reads it. `learn` has the rules that change it.
+//! The network as the ranking reads it. `learn` has the rules that change it.
 
 pub mod activation;
 mod checkpoint;
@@ -30,11 +30,11 @@ use crate::base::rel_path::RelPath;
 use crate::memory::keys::FileKey;
 use crate::memory::origin::Origin;
 use crate::protocol::insight::Warmth;
-use context::{Ground, Habit};
+use context::{Habit, Surroundings};
 use contexts::Contexts;
 use files::{FileNeuron, Files, Wiring};
 
-/// A copy costs little, since it shares the contexts and the files' wiring.
+/// A copy costs little, since it shares the neurons and the sessions until one side changes them.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Network {
     pub(in crate::memory) rates: Rates,
@@ -43,10 +43,10 @@ pub struct Network {
     pub(in crate::memory) calendar: Calendar,
     pub(in crate::memory) files: Files,
     pub(in crate::memory) contexts: Contexts,
-    pub(in crate::memory) sessions: BTreeMap<String, Session>,
+    pub(in crate::memory) sessions: BTreeMap<String, Arc<Session>>,
     pub(in crate::memory) questions: Vec<Question>,
     /// By the query's text, most recently asked last.
-    pub(in crate::memory) habits: Vec<(String, Habit)>,
+    pub(in crate::memory) habits: Arc<Vec<(String, Habit)>>,
     pub(in crate::memory) tombstones: Vec<(EventId, Tombstone)>,
     pub(in crate::memory) knows_errors: bool,
     pub(in crate::memory) last_sweep: i64,
@@ -64,6 +64,16 @@ impl Network {
         Self { rates, calendar: Calendar::new(rates.half_life_days), ..Self::default() }
     }
 
+    /// A copy for a long look, in which the episodes that are still open have ended. Looking warms nothing.
+    pub fn concluded(&self) -> Self {
+        let mut network = self.clone();
+        network.files.pager.unshare();
+        network.contexts.pager.unshare();
+        network.contexts.terms.unshare();
+        network.end_quiet_episodes(i64::MAX);
+        network
+    }
+
     pub fn rates(&self) -> &Rates {
         &self.rates
     }
@@ -79,12 +89,12 @@ impl Network {
     }
 
     pub fn session(&self, name: &str) -> Option<&Session> {
-        self.sessions.get(name)
+        self.sessions.get(name).map(Arc::as_ref)
     }
 
     /// The session that used a file most recently.
     pub fn latest_session(&self) -> Option<&Session> {
-        self.sessions.values().max_by_key(|session| session.visits.last().map(|visit| visit.time))
+        self.sessions.values().map(Arc::as_ref).max_by_key(|session| session.visits.last().map(|visit| visit.time))
     }
 
     pub fn key(&self, path: &str) -> Option<FileKey> {
@@ -149,8 +159,8 @@ impl Network {
         self.synapses(key, |wiring| &wiring.sequels)
     }
 
-    pub(in crate::memory) fn ground(&self) -> Ground<'_> {
-        Ground { files: &self.files, calendar: &self.calendar, rates: &self.rates }
+    pub(in crate::memory) fn surroundings(&self) -> Surroundings<'_> {
+        Surroundings { files: &self.files, calendar: &self.calendar, rates: &self.rates }
     }
 
     pub(in crate::memory) fn open_episodes(&self) -> impl Iterator<Item = &Episode> {

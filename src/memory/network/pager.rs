@@ -1,6 +1,6 @@
 //! Numbered items, of which only a summary has to be in RAM. The rest of each is read from disk when first needed.
 //!
-//! A copy of a pager shares its items until one side changes them, so sleep can work on a copy while queries go on.
+//! A copy of a pager shares its items until one side changes them, so sleep and queries can each have their own.
 
 use std::sync::{Arc, OnceLock};
 
@@ -24,7 +24,7 @@ pub trait Item: Clone + Default + Serialize + DeserializeOwned {
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Pager<T: Item> {
-    slots: FxHashMap<u32, Slot<T>>,
+    slots: FxHashMap<u32, Arc<Slot<T>>>,
     #[serde(skip)]
     removed: Vec<u32>,
     #[serde(skip)]
@@ -71,14 +71,16 @@ impl<T: Item> Pager<T> {
     /// The item and its summary, which begin empty if the number is new.
     pub fn edit(&mut self, id: u32) -> (&mut T, &mut T::Summary) {
         self.get(id);
-        let slot = self.slots.entry(id).or_default();
+        let slot = Arc::make_mut(self.slots.entry(id).or_default());
         (slot.is_new, slot.is_unsaved) = (true, true);
         slot.item.get_or_init(Arc::default);
         (Arc::make_mut(slot.item.get_mut().expect("it was just set")), &mut slot.summary)
     }
 
     pub fn remove(&mut self, id: u32) {
-        self.removed.extend(self.slots.remove(&id).map(|_| id));
+        if self.slots.remove(&id).is_some() {
+            self.removed.push(id);
+        }
     }
 
     pub fn summary(&self, id: u32) -> Option<&T::Summary> {
@@ -86,7 +88,7 @@ impl<T: Item> Pager<T> {
     }
 
     pub fn summary_mut(&mut self, id: u32) -> Option<&mut T::Summary> {
-        Some(&mut self.slots.get_mut(&id)?.summary)
+        Some(&mut Arc::make_mut(self.slots.get_mut(&id)?).summary)
     }
 
     /// In the order of their numbers, which is that of their age.
@@ -120,15 +122,20 @@ impl<T: Item> Pager<T> {
     pub fn heat(&mut self, priority: impl Fn(&T::Summary) -> f32, budget: usize) -> Hot {
         for id in self.new_ids() {
             let bytes = self.peek(id).and_then(|item| postcard::to_stdvec(&*item).ok()).map_or(0, |bytes| bytes.len());
-            self.slots.entry(id).and_modify(|slot| (slot.bytes, slot.is_new) = (bytes as u32, false));
+            if let Some(slot) = self.slots.get_mut(&id).map(Arc::make_mut) {
+                (slot.bytes, slot.is_new) = (bytes as u32, false);
+            }
         }
         let mut slots: Vec<_> = self.slots.iter_mut().map(|(id, slot)| (priority(&slot.summary), id, slot)).collect();
         slots.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(a.1)));
         let (mut wanted, mut hot) = (0, Hot::default());
         for (_, _, slot) in slots {
             wanted += RAM_PER_STORED_BYTE * slot.bytes as usize;
-            slot.is_hot = wanted <= budget;
-            if slot.is_hot {
+            let is_hot = wanted <= budget;
+            if slot.is_hot != is_hot {
+                Arc::make_mut(slot).is_hot = is_hot;
+            }
+            if is_hot {
                 hot = Hot { items: hot.items + 1, bytes: wanted };
             }
         }
@@ -146,11 +153,17 @@ impl<T: Item> Pager<T> {
         Ok(changes)
     }
 
+    /// Parts it from its copies, so that what is read through it warms none of them.
+    pub fn unshare(&mut self) {
+        self.slots.values_mut().for_each(|slot| *slot = Arc::new(Slot::clone(slot)));
+    }
+
     /// Takes these pages to hold every item, and lets go of those that are not hot.
     pub fn rest_on(&mut self, pages: &Arc<Pages>) {
         self.pages = Some(pages.clone());
         self.removed.clear();
-        for slot in self.slots.values_mut() {
+        let is_at_rest = |slot: &Slot<T>| !slot.is_unsaved && (slot.is_hot || slot.item.get().is_none());
+        for slot in self.slots.values_mut().filter(|slot| !is_at_rest(slot)).map(Arc::make_mut) {
             slot.is_unsaved = false;
             if !slot.is_hot {
                 slot.item.take();

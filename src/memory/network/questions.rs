@@ -1,6 +1,8 @@
 //! What the answers of `find` teach: an edit confirms one, an edit elsewhere counts against it, and a sure search that
 //! is repeated becomes a habit.
 
+use std::sync::Arc;
+
 use super::Network;
 use super::context::Habit;
 use super::pattern::Pattern;
@@ -66,7 +68,8 @@ impl Network {
         results: &[RelPath],
         confidence: f32,
     ) {
-        let earlier = self.habits.iter().position(|(text, _)| *text == cue.text).map(|at| self.habits.remove(at).1);
+        let habits = Arc::make_mut(&mut self.habits);
+        let earlier = habits.iter().position(|(text, _)| *text == cue.text).map(|at| habits.remove(at).1);
         let holds =
             |habit: &Habit| habit.index == index && habit.winners.first().map(|(path, _)| path) == results.first();
         let mut habit = earlier.filter(holds).unwrap_or_else(|| Habit {
@@ -79,7 +82,7 @@ impl Network {
         for (weight, gain) in winners.chain(habit.pattern.as_mut().map(|(_, weight)| (weight, WINNER_PATTERN_GAIN))) {
             *weight = (*weight + gain).min(1.0);
         }
-        push_bounded(&mut self.habits, (cue.text.clone(), habit), MAX_HABITS);
+        push_bounded(habits, (cue.text.clone(), habit), MAX_HABITS);
     }
 
     fn close(&mut self, question: &Question) {
@@ -89,7 +92,7 @@ impl Network {
             && let Some(offered) = question.results.first().and_then(|path| self.files.key(path.as_str()))
             && let Some(id) = question.episode.query.as_ref().and_then(|query| self.contexts.same_as(query))
         {
-            self.change_context(id, |context, ground| context.weaken(offered, IGNORED, ground));
+            self.change_context(id, |context, around| context.weaken(offered, IGNORED, around));
         }
     }
 }

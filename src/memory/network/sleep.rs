@@ -69,7 +69,7 @@ impl Network {
         let Some((twin, ..)) = self.contexts.like(query).find(says_the_same) else { return false };
         let summary = self.contexts.pager.summary(id).cloned().unwrap_or_default();
         self.contexts.remove(id);
-        self.change_context(twin, |twin, ground| twin.absorb(&context, ground));
+        self.change_context(twin, |twin, around| twin.absorb(&context, around));
         self.contexts.note_activity(twin, summary.active, summary.last_event);
         context.links.iter().for_each(|link| self.files.note_context(link.file, twin));
         true

@@ -1,8 +1,11 @@
-//! The memory as the engine holds it: all that can be asked of it or done to it. `journal` does the work.
+//! The memory's one writer. Events, and requests for a snapshot, go through one ordered queue, so a snapshot knows
+//! every event that was recorded before it was asked for.
+//!
+//! Three workers share the job, and each may wait only for those after it: the sleeper, the log's writer, the learner.
 
-mod chores;
-pub mod journal;
-mod tending;
+mod learner;
+mod log_writer;
+mod sleeper;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -10,102 +13,125 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, ensure};
-use parking_lot::{Mutex, RwLockReadGuard};
+
+pub use sleeper::SleepMode;
 
 use super::event::{Event, EventId, EventKind};
 use super::log::forget::{ForgetPlan, Subject};
+use super::log::records::parse;
 use super::network::Network;
 use super::rates::{MAX_CLOCK_LEAD, Rates};
+use super::store::Log;
+use crate::base::access::Access;
+use crate::base::platform;
+use crate::base::worker::Worker;
 use crate::protocol::{Merged, Slept};
-use chores::Chores;
-use journal::{Journal, LOG_FILE, parse};
+use learner::Learner;
+use log_writer::{LogStatus, LogWriter};
+use sleeper::Sleeper;
 
+const LOG_FILE: &str = "memory.redb";
+const NETWORK_FILE: &str = "network.redb";
 /// Events held back while the disk refuses them.
-const MAX_UNWRITTEN: usize = 500_000;
+const MAX_REFUSED: usize = 500_000;
 
-pub struct Memory {
-    pub(in crate::memory) journal: Arc<Journal>,
-    /// None in a process that only reads, and once closed.
-    chores: Mutex<Option<Chores>>,
+pub struct Recorder {
+    sleeper: Worker<Sleeper>,
+    log: Worker<LogWriter>,
+    learner: Worker<Learner>,
+    status: Arc<LogStatus>,
+    state_dir: PathBuf,
+    access: Access,
 }
 
-impl Memory {
-    /// Opens the memory in a state folder as its one writer.
-    pub fn open(state_dir: &Path, rates: Rates) -> Result<Self> {
-        let journal = Arc::new(Journal::open(state_dir, rates, true)?);
-        Ok(Self { chores: Mutex::new(Some(Chores::start(&journal)?)), journal })
-    }
+impl Recorder {
+    pub fn open(state_dir: &Path, rates: Rates, access: Access) -> Result<Self> {
+        let (mut log, network_file) = (Log::open(&state_dir.join(LOG_FILE), access)?, state_dir.join(NETWORK_FILE));
+        let extent = log.extent()?;
+        let mut network = match Network::load(&network_file, access, extent.edition, &rates) {
+            Ok(network) if network.last_id.0 <= extent.last_id => network,
+            // A log that was put back from a backup is behind its cache.
+            Ok(_) => Network::new(rates),
+            Err(why) => {
+                log::debug!("the network is learned from the log: {why:#}");
+                Network::new(rates)
+            }
+        };
+        let saved = network.last_id;
+        log_writer::catch_up(&mut network, &mut log)?;
+        let has_news = network.unslept > 0;
 
-    pub fn open_read_only(state_dir: &Path, rates: Rates) -> Result<Self> {
-        Ok(Self { journal: Arc::new(Journal::open(state_dir, rates, false)?), chores: Mutex::default() })
-    }
-
-    /// The network, locked against changes. Whoever holds it must not record.
-    pub fn network(&self) -> RwLockReadGuard<'_, Network> {
-        if self.journal.needs_repair() {
-            self.wake_chores();
+        let status = Arc::new(LogStatus::default());
+        let learner = Worker::start("learner", Learner::new(network))?;
+        let log = Worker::start("log writer", LogWriter::new(log, learner.handle(), status.clone()))?;
+        let sleeper =
+            Worker::start("sleeper", Sleeper::new(learner.handle(), log.handle(), rates, network_file, saved))?;
+        sleeper.send(|_| platform::yield_to_other_work());
+        if has_news && access.may_write() {
+            sleeper.send(Sleeper::note_activity);
         }
-        self.journal.network.read()
+        Ok(Self { sleeper, log, learner, status, state_dir: state_dir.to_owned(), access })
     }
 
-    /// A copy of the network for a long look, in which the episodes that are still open have ended.
-    pub fn snapshot(&self) -> Network {
-        let mut network = self.network().clone();
-        network.end_quiet_episodes(i64::MAX);
-        network
+    /// The network with every event so far. Later events do not change it.
+    pub fn snapshot(&self) -> Result<Arc<Network>> {
+        self.learner.ask(|learner| learner.network().clone())
     }
 
-    /// Gives the events their ids and learns from them. They are durable after `flush`, or else within a second.
+    /// Queues events to be given their ids and learned. They are durable after `flush`, or else within a second.
     pub fn record(&self, events: Vec<Event>, now: i64) -> Result<()> {
-        let mut network = self.journal.network.write();
-        let mut pending = self.journal.pending.lock();
-        ensure!(pending.unwritten.len() < MAX_UNWRITTEN, "the memory cannot be written; is the disk full?");
-        for mut event in events {
-            event.id = pending.next_id(now);
-            network.learn(&event);
-            pending.unwritten.push(event);
+        ensure!(self.status.refused.load(Relaxed) < MAX_REFUSED, "the memory cannot be written; is the disk full?");
+        self.learner.send(move |learner| learner.learn(events, now));
+        if self.access.may_write() {
+            self.log.send(LogWriter::flush_soon);
+            self.sleeper.send(Sleeper::note_activity);
         }
-        drop((network, pending));
-        self.wake_chores();
         Ok(())
     }
 
     pub fn flush(&self) -> Result<()> {
-        self.journal.with_log(|log| self.journal.flush(log))
+        self.log.ask(LogWriter::flush)?
     }
 
-    pub fn event_count(&self) -> u64 {
-        let pending = self.journal.pending.lock();
-        self.journal.written.load(Relaxed) + pending.unwritten.len() as u64
+    /// Has the network learned again from the log, if a part of it could not be read.
+    pub fn repair(&self) {
+        if self.access.may_write() {
+            self.sleeper.send(Sleeper::note_activity);
+        }
+    }
+
+    pub fn event_count(&self) -> Result<u64> {
+        let status = self.status.clone();
+        self.learner.ask(move |learner| status.events.load(Relaxed) + learner.unwritten.len() as u64)
     }
 
     pub fn is_on_disk(&self) -> bool {
-        self.journal.network_file.with_file_name(LOG_FILE).exists()
+        self.state_dir.join(LOG_FILE).exists()
     }
 
     pub fn bytes_on_disk(&self) -> u64 {
-        let files = [self.journal.network_file.with_file_name(LOG_FILE), self.journal.network_file.clone()];
+        let files = [LOG_FILE, NETWORK_FILE].map(|name| self.state_dir.join(name));
         files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
     }
 
     /// What was found damaged, and what was done about it.
     pub fn warnings(&self) -> Vec<String> {
-        self.journal.warnings.lock().clone()
+        self.status.warnings.lock().clone()
     }
 
-    /// Hands over the whole log in order, as pages of JSON lines. The store is free between pages.
+    /// Hands over the whole log in order, as pages of JSON lines.
     pub fn export(&self, mut page: impl FnMut(String) -> Result<()>) -> Result<()> {
         self.flush()?;
-        self.journal.each_batch(EventId::default(), |records| {
+        self.log.each_batch(EventId::default(), |records| {
             let lines = records.iter().flat_map(|record| [&record.bytes[..], b"\n"]).collect::<Vec<_>>().concat();
             page(String::from_utf8(lines)?)
         })
     }
 
-    /// Calls `each` with every event of the log, in order. The store is free meanwhile.
+    /// Calls `each` with every event of the log, in order.
     pub fn each_event(&self, mut each: impl FnMut(Event) -> Result<()>) -> Result<()> {
         self.flush()?;
-        self.journal.each_batch(EventId::default(), |records| records.iter().filter_map(parse).try_for_each(&mut each))
+        self.log.each_batch(EventId::default(), |records| records.iter().filter_map(parse).try_for_each(&mut each))
     }
 
     /// The time of each session's latest event. This reads the log, since the network forgets idle sessions.
@@ -120,60 +146,46 @@ impl Memory {
         Ok(times)
     }
 
-    /// Consolidates what is new, or only says what that would do.
-    pub fn sleep(&self, now: i64, dry_run: bool) -> Result<Slept> {
-        self.journal.sleep(Some(now), dry_run)
+    /// Consolidates what is new.
+    pub fn sleep(&self, now: i64, mode: SleepMode) -> Result<Slept> {
+        self.sleeper.ask(move |sleeper| sleeper.sleep(Some(now), mode))?
     }
 
     /// Makes the log the union of itself and these events, less what the tombstones of either cover and what is past
     /// the horizon. The events must have been checked.
     pub fn merge(&self, mut events: Vec<Event>, now: i64) -> Result<Merged> {
         let postponed = events.extract_if(.., |event| event.id.millis() > now + MAX_CLOCK_LEAD).count() as u64;
-        Ok(Merged { postponed, ..self.journal.merge(events)? })
+        Ok(Merged { postponed, ..self.sleeper.ask(|sleeper| sleeper.merge(events))?? })
     }
 
     /// Erases a subject from the log and the network, leaving tombstones. Returns how many events that changed.
     pub fn forget(&self, subject: Subject, now: i64) -> Result<u64> {
-        let mut inquest = ForgetPlan::new(subject);
-        if inquest.needs_evidence() {
+        let mut plan = ForgetPlan::new(subject);
+        if plan.needs_evidence() {
             self.each_event(|event| {
-                inquest.hear(event);
+                plan.consider(event);
                 Ok(())
             })?;
         }
-        let event = |tombstone| {
-            let id = self.journal.pending.lock().next_id(now);
-            Event { id, time: now, session: None, agent: None, kind: EventKind::Forget(tombstone) }
-        };
-        Ok(self.journal.merge(inquest.tombstones().into_iter().map(event).collect())?.erased)
+        let mut events = Vec::new();
+        for tombstone in plan.tombstones() {
+            let id = self.learner.ask(move |learner| learner.next_id(now))?;
+            events.push(Event { id, time: now, session: None, agent: None, kind: EventKind::Forget(tombstone) });
+        }
+        Ok(self.sleeper.ask(|sleeper| sleeper.merge(events))??.erased)
     }
 
     /// The damaged stores that were set aside. Forgetting does not reach into them.
-    pub fn set_aside(&self) -> Vec<PathBuf> {
-        self.journal.log.lock().set_aside()
+    pub fn set_aside(&self) -> Result<Vec<PathBuf>> {
+        self.log.ask(|writer| writer.with_log(|log| Ok(log.set_aside())))?
     }
 
-    /// Makes every event durable, and saves the network so that the next start has none to replay.
+    /// Makes every event durable, saves the network, and stops the workers.
     pub fn close(&self) -> Result<()> {
-        let Some(chores) = self.chores.lock().take() else { return Ok(()) };
-        chores.stop();
-        let saved = self.journal.tending.lock();
-        let mut log = self.journal.log.lock();
-        let mut network = std::mem::take(&mut *self.journal.network.write());
-        let flushed = self.journal.flush(&mut log).and_then(|()| log.extent());
-        if let Ok(extent) = &flushed
-            && network.last_id != *saved
-            && !self.journal.is_outdated.load(Relaxed)
-            && let Err(error) = network.save(&self.journal.network_file, extent.edition)
-        {
-            log::warn!("cannot save the network: {error:#}");
-        }
-        log.close();
-        flushed.map(drop)
-    }
-
-    /// Has its threads see whether there is anything to write or to repair.
-    pub fn wake_chores(&self) {
-        self.chores.lock().iter().for_each(Chores::wake);
+        let closed = if self.access.may_write() { self.sleeper.ask(Sleeper::close).flatten() } else { Ok(()) };
+        self.sleeper.stop();
+        self.log.stop();
+        self.learner.stop();
+        closed
     }
 }

@@ -11,6 +11,8 @@ use redb::{
     StorageError, TableError, TransactionError, WriteTransaction,
 };
 
+use crate::base::access::Access;
+
 /// Small, because the network keeps its own hot part and the kernel caches the rest.
 const CACHE_BYTES: usize = 2 << 20;
 
@@ -42,11 +44,11 @@ impl Database {
         Ok(Self(Some(Handle::Writer(database))))
     }
 
-    pub fn open(path: &Path, writable: bool, check: Check) -> Result<Self> {
+    pub fn open(path: &Path, access: Access, check: Check) -> Result<Self> {
         let mut builder = builder();
         builder.set_check_integrity_on_open(check == Check::Pages);
         guarded(|| {
-            let handle = if writable {
+            let handle = if access.may_write() {
                 Handle::Writer(builder.open(path)?)
             } else {
                 Handle::Reader(builder.open_read_only(path)?)

@@ -13,6 +13,7 @@ use redb::{ReadableTable, TableDefinition};
 
 use super::batch::{self, Form, Record};
 use super::database::{Check, Damage, Database, guarded, remove};
+use crate::base::access::Access;
 
 /// The version of the tables and of the events in them. A store with a higher one is refused untouched.
 pub const FORMAT_VERSION: u32 = 1;
@@ -27,7 +28,7 @@ const DRAFT_COMMIT_BYTES: usize = 8 << 20;
 
 pub struct Log {
     path: PathBuf,
-    writable: bool,
+    access: Access,
     /// None once closed, and after a failure, since redb then has to be opened again.
     database: Option<Database>,
     is_closed: bool,
@@ -52,9 +53,9 @@ pub struct Draft {
 
 impl Log {
     /// Opens the log. Its one writer also makes it.
-    pub fn open(path: &Path, writable: bool) -> Result<Self> {
-        let mut log = Self { path: path.to_owned(), writable, database: None, is_closed: false, warnings: Vec::new() };
-        if writable {
+    pub fn open(path: &Path, access: Access) -> Result<Self> {
+        let mut log = Self { path: path.to_owned(), access, database: None, is_closed: false, warnings: Vec::new() };
+        if access.may_write() {
             remove(&path.with_extension(DRAFT_EXTENSION))?;
             if !path.try_exists()? {
                 log.replace_with(log.draft()?)?;
@@ -120,7 +121,7 @@ impl Log {
     }
 
     pub fn draft(&self) -> Result<Draft> {
-        ensure!(self.writable && !self.is_closed, "the memory is not open for writing");
+        ensure!(self.access.may_write() && !self.is_closed, "the memory is not open for writing");
         // A draft may be under way when damage shows and the salvage needs one too.
         let path = self.path.with_extension(DRAFT_EXTENSION);
         ensure!(!path.exists(), "the memory was found damaged while it was being rewritten; try again");
@@ -167,7 +168,7 @@ impl Log {
             Err(error) => error,
         };
         match error.downcast::<Damage>() {
-            Ok(damage) if self.writable => self.salvage(&damage).and_then(|()| self.attempt_once(&action)),
+            Ok(damage) if self.access.may_write() => self.salvage(&damage).and_then(|()| self.attempt_once(&action)),
             Ok(damage) => bail!("{} is damaged ({damage})", self.path.display()),
             Err(error) => Err(error),
         }
@@ -178,7 +179,7 @@ impl Log {
         let outcome = guarded(|| match &self.database {
             Some(database) => action(database),
             None => {
-                let opened = Database::open(&self.path, self.writable, Check::Pages);
+                let opened = Database::open(&self.path, self.access, Check::Pages);
                 let database = opened.map_err(|error| match error.is::<Damage>() {
                     true => error,
                     false => error.context(format!("cannot open {}", self.path.display())),
@@ -267,14 +268,15 @@ fn number(database: &Database, key: &str) -> Result<u64> {
 }
 
 fn peek_at_version(path: &Path) -> Result<u64> {
-    let version = |path: &Path, writable, check| guarded(|| number(&Database::open(path, writable, check)?, "format"));
-    match version(path, false, Check::Header) {
+    let version = |path: &Path, access, check| guarded(|| number(&Database::open(path, access, check)?, "format"));
+    match version(path, Access::ReadOnly, Check::Header) {
         // A flipped bit can look like a later version.
-        Ok(later) if later > FORMAT_VERSION.into() => version(path, false, Check::Pages),
+        Ok(later) if later > FORMAT_VERSION.into() => version(path, Access::ReadOnly, Check::Pages),
         Err(error) if !error.is::<Damage>() => {
             // The file of a daemon that was killed opens only for a writer.
             let copy = path.with_extension(DRAFT_EXTENSION);
-            let found = fs::copy(path, &copy).map_err(Into::into).and_then(|_| version(&copy, true, Check::Pages));
+            let found =
+                fs::copy(path, &copy).map_err(Into::into).and_then(|_| version(&copy, Access::Owner, Check::Pages));
             remove(&copy).and(found)
         }
         found => found,
@@ -301,14 +303,14 @@ mod tests {
         let raise = |database: &Database| {
             database.write(|transaction| Ok(transaction.open_table(META)?.insert("format", 99).map(drop)?))
         };
-        let mut log = Log::open(&path, true).unwrap();
+        let mut log = Log::open(&path, Access::Owner).unwrap();
         log.attempt(raise).unwrap();
         let as_if_killed = fs::read(&path).unwrap();
         drop(log);
-        assert!(Log::open(&path, false).err().unwrap().to_string().contains("format version 99"));
+        assert!(Log::open(&path, Access::ReadOnly).err().unwrap().to_string().contains("format version 99"));
         for before in [fs::read(&path).unwrap(), as_if_killed] {
             fs::write(&path, &before).unwrap();
-            assert!(Log::open(&path, true).err().unwrap().to_string().contains("format version 99"));
+            assert!(Log::open(&path, Access::Owner).err().unwrap().to_string().contains("format version 99"));
             assert!(fs::read(&path).unwrap() == before);
         }
     }
@@ -317,14 +319,14 @@ mod tests {
     fn a_flipped_bit_in_the_version_is_damage_and_no_reason_to_refuse() {
         let folder = tempfile::tempdir().unwrap();
         let (path, records) = (folder.path().join("log.redb"), [Record { id: 1, bytes: b"kept".into() }]);
-        Log::open(&path, true).unwrap().append(&records).unwrap();
+        Log::open(&path, Access::Owner).unwrap().append(&records).unwrap();
         let mut bytes = fs::read(&path).unwrap();
         // The last key of the table is followed by its three values, in the order of the keys.
         let places: Vec<usize> =
             memchr::memmem::find_iter(&bytes, "format").map(|at| at + "format".len() + 16).collect();
         places.into_iter().for_each(|at| bytes[at] ^= 4);
         fs::write(&path, bytes).unwrap();
-        let mut log = Log::open(&path, true).unwrap();
+        let mut log = Log::open(&path, Access::Owner).unwrap();
         assert_eq!((log.after(0).unwrap(), log.set_aside().len()), (records.to_vec(), 1));
     }
 }

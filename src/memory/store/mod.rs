@@ -11,5 +11,5 @@ mod pages;
 
 pub use batch::Record;
 pub use database::Damage;
-pub use log::{FORMAT_VERSION, Log};
+pub use log::{Draft, Extent, FORMAT_VERSION, Log};
 pub use pages::Pages;

@@ -10,6 +10,7 @@ use redb::{ReadOnlyTable, ReadableTable, TableDefinition};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::database::{Check, Database, guarded, remove};
+use crate::base::access::Access;
 
 const PAGES: TableDefinition<u64, &[u8]> = TableDefinition::new("pages");
 /// The head is in pieces, because redb rounds a value's space up to a power of two.
@@ -25,8 +26,8 @@ pub struct Pages {
 }
 
 impl Pages {
-    pub fn open(path: &Path, writable: bool) -> Result<Self> {
-        guarded(|| Self::latest(Arc::new(Database::open(path, writable, Check::Header)?)))
+    pub fn open(path: &Path, access: Access) -> Result<Self> {
+        guarded(|| Self::latest(Arc::new(Database::open(path, access, Check::Header)?)))
     }
 
     /// Starts a new file, in place of any other.

@@ -1,10 +1,11 @@
 //! Stored events and saved networks that are damaged behind their checksums.
 
+use crate::base::access::Access;
 use crate::fuzz::{self, Reach};
 use crate::git::commit_index::CommitIndex;
 use crate::index::Library;
 use crate::memory::Network;
-use crate::memory::recorder::journal::parse;
+use crate::memory::log::records::parse;
 use crate::memory::store::{Pages, Record};
 
 #[test]
@@ -14,7 +15,9 @@ fn damaged_events() {
         let mut network = Network::default();
         for line in &sound {
             let line = if mutator.random.u8(..3) == 0 { mutator.json(line) } else { line.clone() };
-            reach.note(parse(&Record { id: 1, bytes: line.to_string().into() })).inspect(|event| network.learn(event));
+            if let Some(event) = reach.note(parse(&Record { id: 1, bytes: line.to_string().into() })) {
+                network.learn(&event);
+            }
         }
         fuzz::ask(writer.index(), &network, &CommitIndex::default(), "ledger balance");
         network.sleep(Some(i64::MAX));
@@ -27,10 +30,10 @@ fn damaged_networks() {
     let (writer, folder, mut reach) = (fuzz::index(Library::default()), tempfile::tempdir().unwrap(), Reach::default());
     let (file, mut sound, events) = (folder.path().join("network"), Network::default(), fuzz::events());
     events.iter().chain(&events[..10]).for_each(|event| sound.learn(event));
-    let shelves = [sound.files.pager.changes(), sound.contexts.pager.changes(), sound.contexts.terms.changes()];
-    let pages: Vec<_> = shelves.into_iter().flat_map(Result::unwrap).collect();
+    let changes = [sound.files.pager.changes(), sound.contexts.pager.changes(), sound.contexts.terms.changes()];
+    let pages: Vec<_> = changes.into_iter().flat_map(Result::unwrap).collect();
     sound.clone().save(&file, 1).unwrap();
-    let head = Pages::open(&file, false).unwrap().head().unwrap();
+    let head = Pages::open(&file, Access::ReadOnly).unwrap().head().unwrap();
     fuzz::run(1, |mutator| {
         let (mut head, mut pages) = (head.clone(), pages.clone());
         let at = mutator.random.usize(..2 * pages.len());
@@ -38,7 +41,9 @@ fn damaged_networks() {
         let part = part.unwrap_or(&mut head);
         *part = mutator.bytes(part);
         drop(Pages::create(&file, &head, &pages).unwrap());
-        let Some(mut network) = reach.note(Network::load(&file, false, 1, &sound.rates).ok()) else { return };
+        let Some(mut network) = reach.note(Network::load(&file, Access::ReadOnly, 1, &sound.rates).ok()) else {
+            return;
+        };
         fuzz::ask(writer.index(), &network, &CommitIndex::default(), "ledger balance");
         events.iter().for_each(|event| network.learn(event));
         network.sleep(Some(i64::MAX));

@@ -11,28 +11,29 @@ use tempfile::TempDir;
 
 use super::event::{Cue, Event, EventId, EventKind, Place};
 use super::rates::DAY;
-use super::{Memory, Network, Rates};
+use super::{Network, Rates, Recorder, SleepMode};
+use crate::base::access::Access;
 use crate::base::rel_path::RelPath;
 
 /// Later than any day that a test uses.
 const NOW: i64 = 1000 * DAY;
 
 struct Scratch {
-    memory: Memory,
+    memory: Recorder,
     folder: TempDir,
 }
 
 impl Scratch {
     fn new(rates: Rates) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        Self { memory: Memory::open(folder.path(), rates).unwrap(), folder }
+        Self { memory: Recorder::open(folder.path(), rates, Access::Owner).unwrap(), folder }
     }
 
     /// Closes the memory, lets something happen to its folder, and opens it again.
     fn reopen(&mut self, rates: Rates, meanwhile: impl FnOnce(&std::path::Path)) {
         self.memory.close().unwrap();
         meanwhile(self.folder.path());
-        self.memory = Memory::open(self.folder.path(), rates).unwrap();
+        self.memory = Recorder::open(self.folder.path(), rates, Access::Owner).unwrap();
     }
 
     fn teach(&self, day: i64, query: &str, paths: &[&str]) {
@@ -49,15 +50,19 @@ impl Scratch {
         events
     }
 
+    fn network(&self) -> std::sync::Arc<Network> {
+        self.snapshot().unwrap()
+    }
+
     fn leads(&self, query: &str) -> Option<String> {
         leads(&self.network(), query).map(|(path, _)| path)
     }
 }
 
 impl Deref for Scratch {
-    type Target = Memory;
+    type Target = Recorder;
 
-    fn deref(&self) -> &Memory {
+    fn deref(&self) -> &Recorder {
         &self.memory
     }
 }

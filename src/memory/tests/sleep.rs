@@ -34,7 +34,7 @@ fn only_what_is_weak_and_dormant_and_not_recalled_and_not_pinned_is_pruned() {
     let mut glance = task(150, "fresh", &[]);
     glance.insert(1, event(150, EventKind::Read(Place::lines(path("fresh"), None))));
     learn(&mut network, glance);
-    network.change_context(5, |context, ground| context.weaken(context.links[0].file, 0.1, ground));
+    network.change_context(5, |context, around| context.weaken(context.links[0].file, 0.1, around));
     network.learn(&answer(150, "recalled", "elsewhere"));
 
     assert_eq!(network.sleep(None).pruned_contexts, 1);

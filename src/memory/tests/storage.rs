@@ -21,18 +21,18 @@ fn the_cold_part_is_read_on_demand_also_after_a_restart_and_by_a_reader() {
     memory.teach(1, "parser", &["a", "b"]);
     let (key, warmth) = (memory.network().key("a").unwrap(), |memory: &Scratch, key| memory.network().warmth(key));
     assert_eq!(warmth(&memory, key), Warmth::Warm);
-    memory.sleep(DAY, false).unwrap();
+    memory.sleep(DAY, SleepMode::Real).unwrap();
     assert_eq!(warmth(&memory, key), Warmth::Cold);
     assert_eq!(memory.network().partners(key).count(), 1);
     assert_eq!(warmth(&memory, key), Warmth::Warm);
 
     memory.teach(2, "lexer", &["c"]);
     memory.flush().unwrap();
-    let reader = Memory::open_read_only(memory.folder.path(), all_cold()).unwrap();
-    assert_eq!(reader.network().portraits().filter(|context| context.warmth == Warmth::Cold).count(), 1);
-    assert_eq!(leads(&reader.network(), "parser").unwrap().0, "a");
-    assert_eq!(leads(&reader.network(), "lexer").unwrap().0, "c");
-    drop(reader);
+    let reader = Recorder::open(memory.folder.path(), all_cold(), Access::ReadOnly).unwrap();
+    assert_eq!(reader.snapshot().unwrap().context_views().filter(|context| context.warmth == Warmth::Cold).count(), 1);
+    assert_eq!(leads(&reader.snapshot().unwrap(), "parser").unwrap().0, "a");
+    assert_eq!(leads(&reader.snapshot().unwrap(), "lexer").unwrap().0, "c");
+    reader.close().unwrap();
 
     memory.reopen(all_cold(), |_| {});
     assert_eq!(warmth(&memory, key), Warmth::Cold);
@@ -40,7 +40,7 @@ fn the_cold_part_is_read_on_demand_also_after_a_restart_and_by_a_reader() {
 
     memory.reopen(Rates { ambiguous_gain: 0.5, ..Rates::default() }, |_| {});
     assert!((0.49..0.5).contains(&leads(&memory.network(), "parser").unwrap().1), "other rates mean a replay");
-    memory.sleep(DAY, false).unwrap();
+    memory.sleep(DAY, SleepMode::Real).unwrap();
     assert_eq!(warmth(&memory, key), Warmth::Hot);
 }
 
@@ -55,7 +55,7 @@ fn events_that_arrive_during_sleeps_and_rewrites_are_learned_once() {
             }
         });
         while !teacher.is_finished() {
-            memory.sleep(DAY, false).unwrap();
+            memory.sleep(DAY, SleepMode::Real).unwrap();
             memory.forget(Subject::Agent("nobody".into()), DAY).unwrap();
         }
     });
@@ -69,14 +69,14 @@ fn the_horizon_drops_the_oldest_events_and_what_only_they_taught_but_no_pin() {
     memory.teach(1, "kept", &["pinned"]);
     memory.record(vec![event(1, EventKind::Pin { path: path("pinned") })], DAY).unwrap();
     teach_many(&memory, 0..1000);
-    assert_eq!(memory.sleep(DAY, true).unwrap().expired_events, 3);
-    assert_eq!(memory.event_count(), 3004);
-    memory.sleep(DAY, false).unwrap();
+    assert_eq!(memory.sleep(DAY, SleepMode::DryRun).unwrap().expired_events, 3);
+    assert_eq!(memory.event_count().unwrap(), 3004);
+    memory.sleep(DAY, SleepMode::Real).unwrap();
     teach_many(&memory, 1000..1100);
-    memory.sleep(DAY, false).unwrap();
+    memory.sleep(DAY, SleepMode::Real).unwrap();
 
     let events = memory.events();
-    assert_eq!((events.len(), memory.event_count()), (3001, 3001));
+    assert_eq!((events.len(), memory.event_count().unwrap()), (3001, 3001));
     assert!(matches!(events[0].kind, EventKind::Pin { .. }) && events[1].kind.cue() == Some(&cue("query100")));
     assert_eq!((memory.leads("query99"), memory.network().key("file99")), (None, None));
     assert_eq!((memory.leads("query100"), memory.leads("kept")), (Some("file100".into()), Some("pinned".into())));
@@ -86,7 +86,7 @@ fn the_horizon_drops_the_oldest_events_and_what_only_they_taught_but_no_pin() {
 fn retention_counts_back_from_the_newest_event() {
     let memory = Scratch::new(Rates { retention_days: 30, ..Rates::default() });
     [(1, "old"), (20, "recent"), (40, "new")].into_iter().for_each(|(day, name)| memory.teach(day, name, &[name]));
-    assert_eq!(memory.sleep(NOW, false).unwrap().expired_events, 3);
+    assert_eq!(memory.sleep(NOW, SleepMode::Real).unwrap().expired_events, 3);
     assert_eq!((memory.leads("old"), memory.leads("recent")), (None, Some("recent".into())));
 }
 
@@ -112,7 +112,7 @@ fn whichever_page_of_the_log_is_lost_the_rest_is_kept() {
         assert_eq!(left.len(), kept + 3, "page {number}");
         salvages += memory.warnings().len();
     }
-    assert!(salvages > 5 && !memory.set_aside().is_empty());
+    assert!(salvages > 5 && !memory.set_aside().unwrap().is_empty());
 }
 
 #[test]
@@ -123,8 +123,8 @@ fn a_network_that_is_overwritten_while_in_use_is_learned_again() {
     let file = fs::File::options().write(true).open(memory.folder.path().join("network.redb")).unwrap();
     file.write_all_at(&vec![0xa5; file.metadata().unwrap().len() as usize - 4096], 4096).unwrap();
     memory.leads("query7");
-    memory.sleep(DAY, false).unwrap();
+    memory.sleep(DAY, SleepMode::Real).unwrap();
     assert_eq!(memory.leads("query7"), Some("file7".into()));
     memory.reopen(all_cold(), |_| {});
-    assert_eq!(memory.network().portraits().filter(|context| context.links.len() == 1).count(), 300);
+    assert_eq!(memory.network().context_views().filter(|context| context.links.len() == 1).count(), 300);
 }

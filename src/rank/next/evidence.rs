@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::files;
-use super::situation::Situation;
+use super::situation::{MAX_ANCHORS, Situation};
 use crate::base::text::{self, LineTable};
 use crate::index::{FileId, Marks, outline};
 use crate::rank::features::history::{self, Recollection};
@@ -12,8 +12,7 @@ use crate::rank::query::matches::{MatchedTerm, Matches};
 use crate::rank::query::{Form, Query};
 use crate::rank::{Scope, flag, neighbours, nudges, saturate};
 
-/// How many of the task's files count, most recent first, and for how many of those the text is read.
-pub const MAX_ANCHORS: usize = 8;
+/// For how many of the task's files the text is read.
 const MAX_READ_ANCHORS: usize = 3;
 const MAX_NAMES: usize = 60;
 /// A name that more files than this define or use ties none of them to the last file.

@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::evidence::MAX_ANCHORS;
-use super::situation::Situation;
+use super::situation::{MAX_ANCHORS, Situation};
 use crate::base::rel_path::RelPath;
 use crate::base::text;
 use crate::index::{FileId, Role};

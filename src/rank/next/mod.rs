@@ -21,7 +21,7 @@ const MAX_MEMBERS: usize = 8;
 pub fn next(scope: &Scope, request: &NextRequest) -> Answer {
     let situation = Situation::of(scope, request);
     let table = candidates(scope, &situation, request.limit);
-    let mut ranking = Ranking::scored(&table, &scope.models.next, None, request.explain);
+    let mut ranking = Ranking::scored(&table, &scope.models.next, |_| {}, request.explain);
     for entry in &mut ranking.entries {
         let holds =
             |&&(feature, least, _): &&(Next, f32, &str)| entry.row.is_some_and(|row| table[(row, feature)] > least);

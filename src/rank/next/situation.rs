@@ -8,6 +8,9 @@ use crate::memory::event::Cue;
 use crate::protocol::NextRequest;
 use crate::rank::Scope;
 
+/// How many of the task's files count, most recent first.
+pub const MAX_ANCHORS: usize = 8;
+
 /// What the prediction starts from.
 pub struct Situation<'a> {
     pub session: Option<&'a Session>,

@@ -3,6 +3,7 @@
 pub mod filter;
 pub mod matches;
 pub mod mentions;
+pub mod terms;
 
 use rustc_hash::FxHashMap;
 

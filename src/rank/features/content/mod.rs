@@ -9,7 +9,7 @@ mod terms;
 use super::{Find, Table};
 use crate::base::text;
 use crate::index::{FileId, Role};
-use crate::rank::candidates::Terms;
+use crate::rank::query::terms::Terms;
 use crate::rank::query::{Form, Query, Term};
 use crate::rank::{Scope, flag, lookup, neighbours, saturate};
 

@@ -2,9 +2,9 @@
 
 use crate::base::text::term_hash;
 use crate::index::{FileId, FullPosting, Marks};
-use crate::rank::candidates::Terms;
 use crate::rank::features::{Find, Table};
 use crate::rank::query::matches::{MatchedTerm, Matches, bm25};
+use crate::rank::query::terms::Terms;
 use crate::rank::query::{Form, Query, Term};
 use crate::rank::{Scope, flag, saturate};
 

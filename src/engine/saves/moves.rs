@@ -2,24 +2,24 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::saves::ChangeSet;
 use crate::base::rel_path::RelPath;
+use crate::engine::indexer::ChangeSet;
 use crate::index::{FileId, Index};
 
 /// A definition that more of the files had than this is boilerplate, and tells none of them apart.
 const MAX_HOLDERS: usize = 4;
 
 /// Pairs files with the same contents, and then those that have at least half of their definitions in common.
-pub fn find(upheaval: &ChangeSet, after: &Index) -> Vec<(RelPath, RelPath)> {
-    let before = &*upheaval.before;
-    let mut gone = only_in(before, after, upheaval.removed.iter());
+pub fn find(changes: &ChangeSet, after: &Index) -> Vec<(RelPath, RelPath)> {
+    let before = &*changes.before;
+    let mut gone = only_in(before, after, changes.removed.iter());
     if gone.is_empty() {
         return Vec::new();
     }
     let mut by_contents: FxHashMap<u64, Vec<FileId>> = FxHashMap::default();
     gone.iter().for_each(|&old| by_contents.entry(before.file(old).digest).or_default().push(old));
     let (mut pairs, mut unpaired) = (FxHashMap::default(), Vec::new());
-    for new in only_in(after, before, upheaval.written.iter().map(|(path, _)| path)) {
+    for new in only_in(after, before, changes.written.iter().map(|(path, _)| path)) {
         let info = after.file(new);
         match by_contents.get_mut(&info.digest).filter(|twins| !twins.is_empty()) {
             Some(twins) => {

@@ -1,13 +1,13 @@
 //! Tells use from noise in what the watcher sees: a save teaches, a move is followed, and a sweep is ignored.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::moves;
 use crate::base::rel_path::RelPath;
-use crate::index::{Changed, FileId, Index, IndexedDefinition, Role};
+use crate::engine::indexer::ChangeSet;
+use crate::index::{FileId, Index, IndexedDefinition, Role};
 use crate::protocol::Lines;
 
 /// A write waits this long for a client to report it, or for a burst to show itself. A query ends the wait.
@@ -17,15 +17,6 @@ const REPORT_COVERS: Duration = Duration::from_secs(30);
 /// More files than this, written with no pause, are a program's work.
 const BURST_FILES: usize = 5;
 const BURST_PAUSE: Duration = Duration::from_secs(1);
-
-/// One round of changes to a work tree.
-pub struct ChangeSet {
-    pub before: Arc<Index>,
-    pub removed: Vec<RelPath>,
-    pub written: Vec<Changed>,
-    /// False if git or a rescan is behind it.
-    pub is_use: bool,
-}
 
 #[derive(Default)]
 pub struct Observer {
@@ -44,22 +35,24 @@ pub struct Write {
 
 impl Observer {
     /// Holds the writes that may be use, and returns the moves.
-    pub fn observe(&mut self, mut upheaval: ChangeSet, after: &Index) -> Vec<(RelPath, RelPath)> {
-        let (before, now) = (&upheaval.before, Instant::now());
-        let moves = moves::find(&upheaval, after);
-        if !upheaval.is_use {
+    pub fn observe(&mut self, mut changes: ChangeSet, after: &Index) -> Vec<(RelPath, RelPath)> {
+        let (before, now) = (&changes.before, Instant::now());
+        let moves = moves::find(&changes, after);
+        if !changes.is_use {
             return moves;
         }
-        upheaval.written.sort_by_key(|(_, stamp)| stamp.mtime_ns);
+        changes.written.sort_by_key(|(_, stamp)| stamp.mtime_ns);
         let arrivals: FxHashSet<&RelPath> = moves.iter().map(|(_, to)| to).collect();
-        for (path, _) in upheaval.written.iter().filter(|(path, _)| !arrivals.contains(path)) {
+        for (path, _) in changes.written.iter().filter(|(path, _)| !arrivals.contains(path)) {
             let Some(new) = after.id_of(path.as_str()) else { continue };
             let (old, info) = (before.id_of(path.as_str()), after.file(new));
             if old.is_none_or(|old| before.file(old).digest != info.digest) && self.admits(path, now) {
                 let is_handmade = info.contents.is_text() && !info.role.is(Role::FOREIGN);
                 let lines = old.and_then(|old| changed_definition(before, old, after, new));
                 self.held.retain(|write| write.path != *path);
-                self.held.extend(is_handmade.then(|| Write { path: path.clone(), lines, seen: now }));
+                if is_handmade {
+                    self.held.push(Write { path: path.clone(), lines, seen: now });
+                }
             }
         }
         moves
@@ -78,9 +71,13 @@ impl Observer {
         self.run = None;
     }
 
-    /// The writes that have waited long enough, or all of them.
-    pub fn release(&mut self, all: bool) -> Vec<Write> {
-        self.held.extract_if(.., |write| all || write.seen.elapsed() >= HOLD).collect()
+    /// The writes that have waited long enough.
+    pub fn release_due(&mut self) -> Vec<Write> {
+        self.held.extract_if(.., |write| write.seen.elapsed() >= HOLD).collect()
+    }
+
+    pub fn release_all(&mut self) -> Vec<Write> {
+        std::mem::take(&mut self.held)
     }
 
     pub fn next_release(&self) -> Option<Instant> {
@@ -107,7 +104,8 @@ fn changed_definition(before: &Index, old: FileId, after: &Index, new: FileId) -
     let (gone, come) = (leaves_not_in(&old, &new), leaves_not_in(&new, &old));
     let edited = come.iter().find(|definition| gone.iter().any(|was| was.has_name_like(definition)));
     // With no namesake, the definition was renamed.
-    let definition = edited.or(come.first().filter(|_| !gone.is_empty()))?;
+    let renamed = if gone.is_empty() { None } else { come.first() };
+    let definition = edited.or(renamed)?;
     Some(Lines { first: definition.line, last: definition.end_line })
 }
 

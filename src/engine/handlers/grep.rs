@@ -1,0 +1,44 @@
+//! Chooses the files that a `grep` has to search, and their order. The client does the searching.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::base::rel_path::RelPath;
+use crate::engine::snapshot::Draws;
+use crate::engine::tree::WorkTree;
+use crate::index::gram_query::GramQuery;
+use crate::memory::event::{EventKind, clean_name};
+use crate::protocol::{GrepRequest, MAX_QUERY_BYTES};
+use crate::{rank, workspace};
+
+/// `grep` can do without the index, at the cost of a walk, so it waits less than other requests.
+const PATIENCE: Duration = Duration::from_millis(200);
+
+/// The files, and what a limit has kept out of them, if anything.
+pub fn files(tree: &WorkTree, request: &GrepRequest) -> Result<(Vec<RelPath>, Option<String>)> {
+    let snapshot = tree.catch_up(PATIENCE, Draws::OnMemory)?;
+    let (index, mut shortfall) = (&snapshot.files.index, snapshot.files.shortfall.clone());
+    let mut paths: Vec<RelPath> = match &request.filter {
+        _ if !snapshot.is_fresh => {
+            let listing = workspace::list(&tree.root, tree.repository.max_files)?;
+            shortfall = listing.shortfall;
+            listing.files.into_iter().map(|(path, _)| path).collect()
+        }
+        Some(regex) => index.filtered(&GramQuery::from_regex(regex)).map(|(_, file)| file.path.clone()).collect(),
+        None => index.files().map(|(_, file)| file.path.clone()).collect(),
+    };
+    if !request.within.is_empty() {
+        paths.retain(|path| request.within.iter().any(|folder| path.is_within(folder.as_str())));
+    }
+    let cue = rank::cue_of(&request.text[..request.text.floor_char_boundary(MAX_QUERY_BYTES)], index);
+    let session = clean_name(request.asker.session.as_deref());
+    let paths = rank::favourites_first(&snapshot.scope(), paths, cue.as_ref(), session.as_deref());
+    drop(snapshot);
+    if request.asker.learn
+        && let Some(cue) = cue
+    {
+        tree.repository.log(&request.asker, EventKind::Grep(cue));
+    }
+    Ok((paths, shortfall))
+}

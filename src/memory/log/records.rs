@@ -1,0 +1,21 @@
+//! Events as the store holds them.
+
+use anyhow::Result;
+
+use crate::memory::event::{Event, EventId};
+use crate::memory::store::Record;
+
+pub fn record_of(event: &Event) -> Result<Record> {
+    Ok(Record { id: event.id.0, bytes: serde_json::to_vec(event)? })
+}
+
+/// An event that cannot be read costs that event.
+pub fn parse(record: &Record) -> Option<Event> {
+    match serde_json::from_slice(&record.bytes) {
+        Ok(event) => Some(event),
+        Err(error) => {
+            log::warn!("passing over event {}: {error}", EventId(record.id));
+            None
+        }
+    }
+}

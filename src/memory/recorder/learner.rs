@@ -1,0 +1,64 @@
+//! Owns the network in use: gives each event its id, learns from it, and hands out snapshots.
+
+use std::sync::Arc;
+
+use crate::base::worker::State;
+use crate::memory::event::{Event, EventId};
+use crate::memory::network::Network;
+
+pub struct Learner {
+    /// It is copied before a change only while a request still holds it.
+    network: Arc<Network>,
+    /// No id up to this one is given out again.
+    last_id: EventId,
+    /// Tells this process's event ids from those of every other.
+    origin: u64,
+    /// Learned, and not yet taken by the log's writer.
+    pub unwritten: Vec<Event>,
+}
+
+impl State for Learner {}
+
+impl Learner {
+    pub fn new(network: Network) -> Self {
+        Self { last_id: network.last_id, network: Arc::new(network), origin: fastrand::u64(..), unwritten: Vec::new() }
+    }
+
+    pub fn network(&self) -> &Arc<Network> {
+        &self.network
+    }
+
+    pub fn learn(&mut self, events: Vec<Event>, now: i64) {
+        for mut event in events {
+            event.id = self.next_id(now);
+            Arc::make_mut(&mut self.network).learn(&event);
+            self.unwritten.push(event);
+        }
+    }
+
+    pub fn next_id(&mut self, now: i64) -> EventId {
+        self.last_id = self.last_id.successor(now, self.origin);
+        self.last_id
+    }
+
+    /// Makes every later event come after this one.
+    pub fn skip_past(&mut self, id: EventId) {
+        self.last_id = self.last_id.max(id);
+    }
+
+    /// Puts to use a network that knows all but the unwritten events. Returns the old one, which takes a while to free.
+    pub fn replace(&mut self, mut network: Network) -> Arc<Network> {
+        learn_missing(&mut network, &self.unwritten);
+        std::mem::replace(&mut self.network, Arc::new(network))
+    }
+
+    /// Leaves it with an empty network, so that the saved one's file can close.
+    pub fn take_network(&mut self) -> Arc<Network> {
+        std::mem::take(&mut self.network)
+    }
+}
+
+pub fn learn_missing(network: &mut Network, events: &[Event]) {
+    let known = network.last_id;
+    events.iter().filter(|event| event.id > known).for_each(|event| network.learn(event));
+}

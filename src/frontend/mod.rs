@@ -7,4 +7,5 @@ pub mod json_rpc;
 pub mod lsp;
 pub mod mcp;
 pub mod render;
+pub mod render_uses;
 pub mod share;

@@ -12,6 +12,7 @@ use crate::git::commit_index::CommitIndex;
 use crate::index::{Checkout, Index, IndexWriter, Library, Work};
 use crate::memory::Network;
 use crate::memory::event::Event;
+use crate::protocol::uses::UsesRequest;
 use crate::protocol::{Asker, FindRequest, NextRequest};
 use crate::rank::model::Models;
 use crate::rank::{self, Scope, Without};
@@ -69,12 +70,16 @@ pub fn events() -> Vec<Event> {
     export().into_iter().map(|line| serde_json::from_value(line).unwrap()).collect()
 }
 
-/// Asks `find`, also as if `query` were still being typed, and `next`. They must not panic, and must name only files of
-/// the index.
+/// Asks `find`, also as if `query` were still being typed, `uses` and `next`. They must not panic, and must name only
+/// files of the index.
 pub fn ask(index: &Index, network: &Network, commit_index: &CommitIndex, query: &str) {
     let (source, models) = (&Checkout(Path::new(ROOT)), Models::shipped());
     let scope = Scope { index, source, network, commit_index, models, now: NOW, without: Without::default() };
     let asker = Asker { session: Some("s".into()), agent: None, learn: true };
+    for symbol in query.split_whitespace().take(1).chain([query]) {
+        let request = UsesRequest { symbol: symbol.to_owned(), limit: 3, globs: Vec::new() };
+        assert!(rank::uses::uses(&scope, &request).ok().is_none_or(|answer| answer.uses.len() <= answer.use_count()));
+    }
     let (query, limit) = (query.to_owned(), 3);
     let find = FindRequest { query, limit, asker: asker.clone(), explain: true, ..FindRequest::default() };
     let typed = FindRequest { typing: true, ..find.clone() };

@@ -116,9 +116,7 @@ impl SegmentBuilder {
 
     fn add_text(&mut self, file: &mut FileInfo, text: &str) {
         let lines = LineTable::new(text);
-        // A file that trips the scanner does without definitions, or no update that has it would ever succeed.
-        let scan = std::panic::AssertUnwindSafe(|| outline::scan(&file.path, text));
-        let outline = std::panic::catch_unwind(scan).unwrap_or_default();
+        let outline = outline::scan_or_skip(&file.path, text);
 
         encode_definitions(&outline.definitions, &lines, &mut self.spans);
         file.spans.end = self.spans.len() as u32;

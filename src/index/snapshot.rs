@@ -3,20 +3,21 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::dictionary::Dictionary;
 use super::filters::Column;
 use super::gram_query::GramQuery;
 use super::holders::Holders;
-use super::layout::{IndexedDefinition, decode_definitions};
+use super::layout::{IndexedDefinition, decode_definitions, encode_definitions};
 use super::names::{FileNames, decode_ids};
 use super::near_name::{NearName, Nearness};
 use super::part::{FileId, Part};
 use super::posting::{Marks, Posting};
-use super::segment::{FileInfo, Segment, name_key};
-use super::{PathSketch, import_key};
-use crate::base::text;
+use super::segment::{Contents, FileInfo, Segment, name_key};
+use super::{PathSketch, import_key, outline};
+use crate::base::rel_path::RelPath;
+use crate::base::text::{self, LineTable};
 
 #[derive(Clone, Default)]
 pub struct Index {
@@ -166,6 +167,19 @@ impl Index {
     pub fn definitions(&self, id: FileId) -> Vec<IndexedDefinition> {
         let (segment, number) = self.locate(id);
         decode_definitions(segment.definitions(number))
+    }
+
+    /// The definitions in all of a file that was just read. It is scanned unless the index has these very bytes whole.
+    pub fn definitions_now(&self, path: &RelPath, bytes: &[u8], text: &str) -> Vec<IndexedDefinition> {
+        if let Some(id) = self.id_of(path.as_str())
+            && self.file(id).contents == Contents::Text
+            && self.file(id).digest == xxh3_64(bytes)
+        {
+            return self.definitions(id);
+        }
+        let mut encoded = Vec::new();
+        encode_definitions(&outline::scan_or_skip(path, text).definitions, &LineTable::new(text), &mut encoded);
+        decode_definitions(&encoded)
     }
 
     /// The names of a file's `definitions`, without reading it.

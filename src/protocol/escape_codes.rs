@@ -11,6 +11,7 @@ impl Request {
     pub fn strip_escape_codes(&mut self) {
         match self {
             Self::Find(request) => strip(&mut request.query),
+            Self::Uses(request) => strip(&mut request.symbol),
             Self::Record { reports, .. } => reports.iter_mut().for_each(|report| strip_report(&mut report.kind)),
             Self::Feedback(report) => strip_report(&mut report.kind),
             Self::Hook(request) => request.kinds.iter_mut().for_each(strip_report),

@@ -7,6 +7,7 @@ pub mod insight;
 mod maintenance;
 mod map;
 mod report;
+pub mod uses;
 
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +60,8 @@ pub enum Request {
     Map { session: Option<String> },
     /// Replies with `Times`: that of the latest event of each of these sessions.
     LastHeard(Vec<String>),
+    /// Replies with `Uses`.
+    Uses(uses::UsesRequest),
 }
 
 /// A request gets any number of `Progress` and `Text` replies, and then one of the others.
@@ -81,6 +84,7 @@ pub enum Reply {
     Asker(Asker),
     Times(Vec<Option<i64>>),
     Done,
+    Uses(uses::Uses),
 }
 
 /// Who is asking, and whether the question may leave a trace in memory.

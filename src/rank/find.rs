@@ -66,7 +66,7 @@ pub fn find(scope: &Scope, request: &FindRequest) -> Result<Found> {
             Tier::Wormhole
         }
         (lessons, _) => {
-            let looked_up = exact.clone().or_else(|| lookup::inexact(scope, &query)?.keep(is_allowed));
+            let looked_up = exact.clone().or_else(|| lookup::inexact(scope, &query, request.typing)?.keep(is_allowed));
             let matches = Matches::new(&query, scope.index, request.typing);
             let tier = if lessons.is_some() { Tier::Hybrid } else { Tier::Search };
             // The look-up comes last, so that it has the last word.

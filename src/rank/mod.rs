@@ -20,6 +20,7 @@ mod nudges;
 mod query;
 mod ranking;
 mod spans;
+pub mod uses;
 
 pub use candidates::find_candidates;
 pub use cue::{MAX_CUE_BYTES, cue_of, cue_of_failure, place_of};

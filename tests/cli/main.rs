@@ -27,3 +27,4 @@ mod soak;
 mod support;
 mod surface;
 mod transcripts;
+mod uses;

@@ -85,7 +85,7 @@ fn both_handshakes_lead_to_the_tools() {
     for (mut server, greeting) in [old, new] {
         assert!(greeting["instructions"].as_str().unwrap().contains("`find`"));
         let listed = server.ask("tools/list", json!({}));
-        for name in ["find", "grep", "next"] {
+        for name in ["find", "uses", "grep", "next"] {
             let tool = listed["result"]["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == name).unwrap();
             assert_eq!(tool["annotations"]["readOnlyHint"], true);
         }

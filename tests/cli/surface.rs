@@ -118,6 +118,7 @@ fn every_field_of_json_output_stays() {
     let runs = [
         &["find", "--explain", "--budget", "1", "dial"][..],
         &["next", "--explain", "--budget", "1", "--session", "s1"],
+        &["uses", "dial"],
         &["inspect", "src/net.py"],
         &["inspect", "reach the server"],
         &["stats"],

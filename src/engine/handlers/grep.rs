@@ -13,7 +13,7 @@ use crate::protocol::{GrepRequest, MAX_QUERY_BYTES};
 use crate::{rank, workspace};
 
 /// `grep` can do without the index, at the cost of a walk, so it waits less than other requests.
-const PATIENCE: Duration = Duration::from_millis(200);
+pub const PATIENCE: Duration = Duration::from_millis(200);
 
 /// The files, and what a limit has kept out of them, if anything.
 pub fn files(tree: &WorkTree, request: &GrepRequest) -> Result<(Vec<RelPath>, Option<String>)> {

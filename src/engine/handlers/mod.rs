@@ -9,6 +9,7 @@ mod merge;
 mod queries;
 mod record;
 mod status;
+mod uses;
 
 use std::sync::Arc;
 
@@ -25,6 +26,7 @@ pub fn handle(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply
     Ok(match request {
         Request::Find(request) => Reply::Answer(queries::find(tree, request)?),
         Request::Next(request) => Reply::Answer(queries::next(tree, request)?),
+        Request::Uses(request) => Reply::Uses(uses::handle(tree, &request)?),
         Request::GrepFiles(request) => {
             let (files, shortfall) = grep::files(tree, &request)?;
             if let Some(shortfall) = shortfall {

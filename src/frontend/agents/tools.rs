@@ -65,6 +65,7 @@ impl ToolCall<'_> {
             name => match own_tool(name) {
                 Some("find") => text(input, &["query"]).map(|query| ToolEvent::Search(query.into())),
                 Some("grep") => text(input, &["pattern"]).and_then(ToolEvent::grep),
+                Some("uses") => text(input, &["symbol"]).and_then(ToolEvent::grep),
                 _ => None,
             },
         };
@@ -134,12 +135,12 @@ impl<'a> Ending<'a> {
 
 /// Names the call if it is to one of brainbox's own MCP tools that needs a session.
 pub fn own_call(name: &str, input: &Value) -> Option<CallId> {
-    own_tool(name).map(|tool| CallId::new(tool, text(input, &["query", "pattern"]).unwrap_or_default()))
+    own_tool(name).map(|tool| CallId::new(tool, text(input, &["query", "symbol", "pattern"]).unwrap_or_default()))
 }
 
 fn own_tool(name: &str) -> Option<&str> {
     let tool = OWN_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix))?;
-    matches!(tool, "find" | "grep" | "next" | "feedback").then_some(tool)
+    matches!(tool, "find" | "uses" | "grep" | "next" | "feedback").then_some(tool)
 }
 
 fn read_span(input: &Value) -> Portion {

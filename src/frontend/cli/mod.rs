@@ -34,6 +34,7 @@ mod stats;
 mod status;
 mod sync;
 mod train;
+mod uses;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, IsTerminal};
@@ -70,6 +71,8 @@ struct Cli {
 enum Command {
     /// Find the files, and the lines in them, that answer a question
     Find(find::Args),
+    /// List where a symbol is defined and used, by name
+    Uses(uses::Args),
     /// Print the lines that match, as ripgrep does, with the best-known files first
     Grep(Box<grep::Args>),
     /// Predict the files that will be needed next
@@ -200,6 +203,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
     };
     match cli.command {
         Command::Find(args) => find::run(args, &location()?),
+        Command::Uses(args) => uses::run(args, &location()?),
         Command::Grep(args) => grep::run(*args, &location()?),
         Command::Next(args) => next::run(args, &location()?),
         Command::Map(args) => map::run(args, &location()?),

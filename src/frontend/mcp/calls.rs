@@ -13,7 +13,9 @@ use crate::base::text::printable;
 use crate::frontend::agents::Agent;
 use crate::frontend::grep::{self, BadPattern, CaseMode, Format, LineLayout, Matching, Remedy};
 use crate::frontend::render::{self, BYTES_PER_TOKEN};
+use crate::frontend::render_uses;
 use crate::ipc::client::Client;
+use crate::protocol::uses::UsesRequest;
 use crate::protocol::{Answer, Asker, CallId, FindRequest, NextRequest, Report, ReportKind, ReportedVerdict};
 use crate::workspace::location::Location;
 
@@ -65,6 +67,22 @@ pub fn find(caller: &Caller, arguments: Value) -> Result<String> {
     let answer =
         Client::new(&caller.location).find(FindRequest { query, limit, globs, asker, ..Default::default() })?;
     Ok(listing(answer, &caller.location, budget))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct UsesArguments {
+    symbol: String,
+    glob: Option<String>,
+    budget: Option<usize>,
+}
+
+pub fn uses(caller: &Caller, arguments: Value) -> Result<String> {
+    let UsesArguments { symbol, glob, budget } = parse(arguments)?;
+    let budget = checked_budget(budget, render_uses::DEFAULT_BUDGET)?;
+    let request = UsesRequest { symbol, limit: render_uses::limit_for(budget), globs: given(glob) };
+    let answer = Client::new(&caller.location).uses(request)?;
+    Ok(render_uses::text(&answer, &caller.location, budget).trim_end().to_owned())
 }
 
 #[derive(Deserialize)]

@@ -26,7 +26,8 @@ use tools::TOOLS;
 
 const INSTRUCTIONS: &str = "brainbox knows this repository's code, history and past tasks. To locate code, call `find` \
     first, with plain words, a symbol or an error message, and then read only the line ranges that it returns. Use \
-    `grep` for every match of an exact pattern. After reading or editing, `next` names the files that go with those.";
+    `uses` for a symbol's callers, and `grep` for every match of an exact pattern. After reading or editing, `next` \
+    names the files that go with those.";
 
 /// Serves until the client closes stdin. `root` overrides the working directory.
 pub fn serve(root: Option<PathBuf>) -> Result<()> {

@@ -33,6 +33,20 @@ pub static TOOLS: &[Tool] = &[
         run: calls::find,
     },
     Tool {
+        name: "uses",
+        description: "A symbol's definitions, then every line that uses it, under the function around it. By name.",
+        properties: || {
+            json!({
+                "symbol": {"type": "string", "description": "e.g. add_item or Cart.add_item"},
+                "glob": {"type": "string"},
+                "budget": {"type": "integer", "description": "Most tokens (2000)"},
+            })
+        },
+        required: &["symbol"],
+        is_read_only: true,
+        run: calls::uses,
+    },
+    Tool {
         name: "grep",
         description: "Lines that match a ripgrep regex, as path:line:text, the most used files first.",
         properties: || {

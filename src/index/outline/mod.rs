@@ -77,6 +77,11 @@ pub fn scan<'a>(path: &RelPath, text: &'a str) -> Outline<'a> {
     builder.finish()
 }
 
+/// A file that trips the scanner does without definitions, or nothing that reads it would ever succeed.
+pub fn scan_or_skip<'a>(path: &RelPath, text: &'a str) -> Outline<'a> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| scan(path, text))).unwrap_or_default()
+}
+
 /// Whether the name is that of a source file in a programming language.
 pub fn is_code(path: &RelPath) -> bool {
     languages::by_name(path).is_some()

@@ -5,6 +5,7 @@ use anyhow::{Result, bail};
 use super::{Client, WRONG_REPLY};
 use crate::base::rel_path::RelPath;
 use crate::protocol::insight::{Graph, Insight, InsightRequest, InspectSubject, Inspection, Stats};
+use crate::protocol::uses::{Uses, UsesRequest};
 use crate::protocol::{
     Answer, Asker, CallId, FindRequest, Forget, Forgotten, GrepRequest, Hint, HookRequest, Map, Merged, NextRequest,
     Progress, Reply, Report, Request, Slept, Status,
@@ -26,6 +27,10 @@ macro_rules! inside {
 impl Client {
     pub fn find(&self, request: FindRequest) -> Result<Answer> {
         inside!(Reply::Answer, self.request(Request::Find(request))?)
+    }
+
+    pub fn uses(&self, request: UsesRequest) -> Result<Uses> {
+        inside!(Reply::Uses, self.request(Request::Uses(request))?)
     }
 
     pub fn next(&self, request: NextRequest) -> Result<Answer> {

@@ -65,7 +65,9 @@ impl<'a> Symbol<'a> {
             owner.is_some()
                 && (definitions.iter().any(is_around) || is_receiver || Some(scope.path(file).stem()) == owner)
         };
-        let mut namesakes = definitions.iter().filter(|definition| definition.name(&lines) == Some(name)).peekable();
+        let is_namesake =
+            |definition: &&IndexedDefinition| definition.kind.defines() && definition.name(&lines) == Some(name);
+        let mut namesakes = definitions.iter().filter(is_namesake).peekable();
         namesakes.peek()?;
         let line = namesakes.find(is_owned).map(|definition| definition.line);
         Some(Member { symbol: Some(name.to_owned()), line, ..Member::new(file, 1.0, format!("defines {name}")) })

@@ -4,6 +4,7 @@
 mod definition;
 mod literal;
 mod similar_name;
+mod similar_symbol;
 
 pub use literal::quoted_in;
 
@@ -26,8 +27,16 @@ pub fn exact(scope: &Scope, query: &Query, mentions: &Mentions) -> Option<Lead> 
 }
 
 /// The look-ups that may read or scan: a line of code, or a partial or mistyped name.
-pub fn inexact(scope: &Scope, query: &Query) -> Option<Lead> {
-    literal::look_up(scope, query).or_else(|| similar_name::look_up(scope, query))
+pub fn inexact(scope: &Scope, query: &Query, is_typing: bool) -> Option<Lead> {
+    if let Some(lead) = literal::look_up(scope, query) {
+        return Some(lead);
+    }
+    let symbol = match similar_symbol::mistaken(scope, query) {
+        None if is_typing => similar_symbol::begun(scope, query),
+        mistaken => mistaken,
+    };
+    // Of two that are as likely, the file's name is taken.
+    symbol.into_iter().chain(similar_name::look_up(scope, query)).max_by(|a, b| a.mass.total_cmp(&b.mass))
 }
 
 fn path(scope: &Scope, query: &Query, mentions: &Mentions) -> Option<Lead> {

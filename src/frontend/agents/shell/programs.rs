@@ -82,6 +82,7 @@ pub fn effect(name: &str, words: &[String], input: Stream, scope: &ShellScope) -
         "brainbox grep" | "brainbox find" if words.iter().any(|word| word == "--no-learn") => Effect::default(),
         "brainbox grep" => call.grep(RG_VALUED),
         "brainbox find" => call.ask(),
+        "brainbox uses" => searched(Arguments::split(words, "n g limit glob budget root").operands),
         _ => Effect::default(),
     }
 }

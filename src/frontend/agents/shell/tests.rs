@@ -94,6 +94,7 @@ fn searches_give_their_patterns() {
         (r"find . -iname '*auth*' -not -path '*/git/*' -exec grep -l token {} \;", "grep *auth*, grep token"),
         ("find . -name 'cache*' -delete", ""),
         ("fd -e rs session src; rg --files -g '*view*'", "grep session, grep *view*"),
+        ("brainbox uses -g src Pool.dial", "grep Pool.dial"),
         ("brainbox find -n 3 socket setup; brainbox find --no-learn other", "search socket setup"),
     ]);
 }

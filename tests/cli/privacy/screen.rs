@@ -11,6 +11,7 @@ const STEERING: &str = "\x1b]0;x\x07\u{9b}2J\x7f\u{202e}\u{200f}";
 /// `@` stands for the hostile text, and `FILE` for a file with it in its name.
 const COMMANDS: &str = "index, find quokka, find --json quokka, find -l quokka, find --explain marsupial tally, \
     find --json --explain marsupial tally, find -g [@ quokka, find -t @ quokka, find --@, find -n @ quokka, @, \
+    uses quokka, uses --json quokka, uses -n 1 quokka, uses --json quokk, uses @, uses -g [@ quokka, \
     grep quokka, grep -l quokka, grep -c quokka, grep -0 -l quokka, grep --json quokka, grep --vimgrep quokka, \
     grep -o -U (?s).+, grep (@, grep --@, grep quokka missing@, next FILE, next --json --explain FILE, next missing@, \
     map, map --session s\u{202e}, inspect, inspect --json, inspect FILE, inspect --json FILE, inspect marsupial tally, \

@@ -49,7 +49,7 @@ pub fn json(answer: &Answer) -> Value {
 pub fn plain(answer: &Answer, location: &Location) -> String {
     let mut text = String::new();
     for hit in &answer.hits {
-        let line = hit.lines.map_or(1, |lines| lines.first);
+        let line = hit.lines().map_or(1, |lines| lines.first);
         let _ = write!(text, "{}:{line}: {}", path(&hit.path, location), summary(hit));
         text.extend(preview(hit).map(|preview| format!(": {preview}")));
         text.push('\n');
@@ -83,26 +83,26 @@ pub fn more(answer: &Answer) -> Option<String> {
 
 /// `symbol (lines a-b, 91%)`.
 pub fn summary(hit: &Hit) -> String {
-    let symbol = hit.symbol.as_ref().map_or(String::new(), |symbol| format!("{} ", printable(symbol.as_bytes())));
-    let lines = hit.lines.filter(|lines| lines.last > lines.first);
+    let symbol = hit.symbol().map_or(String::new(), |symbol| format!("{} ", printable(symbol.as_bytes())));
+    let lines = hit.lines().filter(|lines| lines.last > lines.first);
     let lines = lines.map_or(String::new(), |lines| format!("lines {}-{}, ", lines.first, lines.last));
     format!("{symbol}({lines}{:.0}%)", hit.confidence * 100.0)
 }
 
 pub fn preview(hit: &Hit) -> Option<String> {
-    hit.preview.as_ref().filter(|line| !line.is_empty()).map(|line| printable(line.replace('\t', " ").as_bytes()))
+    hit.preview().filter(|line| !line.is_empty()).map(|line| printable(line.replace('\t', " ").as_bytes()))
 }
 
 fn hit_json(hit: &Hit) -> Value {
     let bytes = hit.path.to_bytes();
     let mut object = json!({
         "path": String::from_utf8_lossy(&bytes),
-        "line": hit.lines.map(|lines| lines.first),
-        "end_line": hit.lines.map(|lines| lines.last),
-        "symbol": hit.symbol,
+        "line": hit.lines().map(|lines| lines.first),
+        "end_line": hit.lines().map(|lines| lines.last),
+        "symbol": hit.symbol(),
         "confidence": rounded(hit.confidence),
         "why": hit.why,
-        "preview": hit.preview,
+        "preview": hit.preview(),
     });
     if std::str::from_utf8(&bytes).is_err() {
         object["path_bytes"] = bytes.to_vec().into();

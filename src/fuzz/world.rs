@@ -89,7 +89,7 @@ pub fn ask(index: &Index, network: &Network, commit_index: &CommitIndex, query: 
         assert!(answer.hits.len() <= limit);
         for hit in answer.hits {
             assert!(index.files().any(|(_, file)| file.path == hit.path), "{hit:?}");
-            assert!(hit.lines.is_none_or(|lines| lines.first <= lines.last), "{hit:?}");
+            assert!(hit.lines().is_none_or(|lines| lines.first <= lines.last), "{hit:?}");
         }
     }
 }

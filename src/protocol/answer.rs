@@ -16,6 +16,8 @@ pub struct Answer {
     pub more: usize,
     /// Why something was left out. An answer with no note is complete.
     pub note: Option<String>,
+    /// The query's distinctive words, as typed, that no file holds.
+    pub absent: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,13 +41,45 @@ impl Tier {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hit {
     pub path: RelPath,
-    pub lines: Option<Lines>,
-    pub symbol: Option<String>,
+    /// Best first, not overlapping, and of at most 80 lines each. A secret or binary file has none.
+    pub spans: Vec<Span>,
     pub confidence: f32,
     pub why: Vec<String>,
-    /// The line in `lines` that best shows the match, as the file has it. A secret file has none.
-    pub preview: Option<String>,
     pub explanation: Option<Explanation>,
+}
+
+/// Each of these is the first span's.
+impl Hit {
+    pub fn lines(&self) -> Option<Lines> {
+        Some(self.spans.first()?.lines)
+    }
+
+    pub fn symbol(&self) -> Option<&str> {
+        self.spans.first()?.symbol.as_deref()
+    }
+
+    pub fn preview(&self) -> Option<&str> {
+        self.spans.first()?.preview.as_deref()
+    }
+}
+
+/// A place in a file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Span {
+    pub lines: Lines,
+    pub symbol: Option<String>,
+    /// The probability that these lines are needed. It compares across files.
+    pub confidence: f32,
+    /// The line in `lines` that best shows the match.
+    pub focus: u32,
+    /// The byte offset of the match in that line, if it has one.
+    pub column: Option<u32>,
+    /// That line, clipped and without secrets.
+    pub preview: Option<String>,
+    /// The lines of the whole definition, when the span is only a part of it.
+    pub within: Option<Lines>,
+    /// It holds a string or a rare name of the query, letter for letter.
+    pub is_exact: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

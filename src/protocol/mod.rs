@@ -11,7 +11,7 @@ pub mod uses;
 
 use serde::{Deserialize, Serialize};
 
-pub use answer::{Answer, Explanation, Hit, Share, Tier};
+pub use answer::{Answer, Explanation, Hit, Share, Span, Tier};
 pub use hook::{CallId, Hint, HookRequest, Occasion, Stage};
 pub use maintenance::{Forget, Forgotten, Merged, Slept};
 pub use map::{Area, Map, Used};

@@ -101,7 +101,8 @@ pub fn find(scope: &Scope, request: &FindRequest) -> Result<Found> {
     });
     let hits: Vec<_> = hits.collect();
     let confidence = hits.first().map_or(0.0, |hit| hit.confidence);
-    let answer = Answer { tier: Some(tier), confidence, more: matched - hits.len(), hits, note: None };
+    let answer =
+        Answer { tier: Some(tier), confidence, more: matched - hits.len(), hits, note: None, absent: Vec::new() };
     Ok(Found { answer, cue, is_repeatable })
 }
 

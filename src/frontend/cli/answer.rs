@@ -126,7 +126,8 @@ impl Page<'_> {
 
     /// `path:line`, which most terminals open on a click, inside a hyperlink for the others.
     fn link(&self, hit: &Hit) -> String {
-        let line = hit.lines.map_or(String::new(), |lines| format!(":{}", self.paint(LINE, &lines.first.to_string())));
+        let line =
+            hit.lines().map_or(String::new(), |lines| format!(":{}", self.paint(LINE, &lines.first.to_string())));
         let label = self.paint(PATH, &render::path(&hit.path, self.location)) + &line;
         if !self.has_color {
             return label;

@@ -198,7 +198,11 @@ impl Activity {
         let moved = self.last_used.replace(path.clone()).as_ref() != Some(path);
         let ShownResults { query, hits, time } = self.listing.take()?;
         let hit = hits.into_iter().find(|hit| hit.path == *path)?;
-        (moved && now - time <= CHOICE_WINDOW).then_some(ReportKind::Choice { query, path: hit.path, lines: hit.lines })
+        (moved && now - time <= CHOICE_WINDOW).then_some(ReportKind::Choice {
+            query,
+            lines: hit.lines(),
+            path: hit.path,
+        })
     }
 
     fn repeats_last_edit(&mut self, kind: &ReportKind, now: Instant) -> bool {
@@ -258,11 +262,9 @@ mod tests {
         let path = RelPath::new(words[1]).unwrap();
         let hit = |name: &&str| Hit {
             path: RelPath::new(name).unwrap(),
-            lines: None,
-            symbol: None,
+            spans: Vec::new(),
             confidence: 0.5,
             why: Vec::new(),
-            preview: None,
             explanation: None,
         };
         match words[0] {

@@ -25,23 +25,23 @@ impl Project {
     }
 
     pub fn present(&self, answer: &Answer) -> Results {
-        let plain = |text: &String| printable(text.trim().replace('\t', " ").as_bytes());
+        let plain = |text: &str| printable(text.trim().replace('\t', " ").as_bytes());
         let found = |hit: &Hit| ResultItem {
             uri: self.uri(&hit.path),
             path: hit.path.to_string(),
-            line: hit.lines.map(|lines| lines.first),
-            end_line: hit.lines.map(|lines| lines.last),
-            symbol: hit.symbol.as_ref().map(plain),
+            line: hit.lines().map(|lines| lines.first),
+            end_line: hit.lines().map(|lines| lines.last),
+            symbol: hit.symbol().map(plain),
             confidence: hit.confidence,
-            why: hit.why.iter().map(plain).collect(),
-            preview: hit.preview.as_ref().map(plain),
+            why: hit.why.iter().map(|reason| plain(reason)).collect(),
+            preview: hit.preview().map(plain),
         };
         Results {
             results: answer.hits.iter().map(found).collect(),
             tier: answer.tier,
             confidence: answer.confidence,
             more: answer.more,
-            note: answer.note.as_ref().map(plain),
+            note: answer.note.as_deref().map(plain),
         }
     }
 

@@ -201,7 +201,7 @@ fn listing(mut answer: Answer, location: &Location, budget: usize) -> String {
     };
     // A budget is better spent on more files than on previews, and the best file is named whatever it costs.
     if render::tokens(&text(&answer)) > budget {
-        answer.hits.iter_mut().for_each(|hit| hit.preview = None);
+        answer.hits.iter_mut().flat_map(|hit| &mut hit.spans).for_each(|span| span.preview = None);
     }
     render::fit(&mut answer, budget, text);
     text(&answer)

@@ -35,7 +35,7 @@ pub fn next(scope: &Scope, request: &NextRequest) -> Answer {
     let top = ranking.top(scope, request.limit).into_iter();
     let hits: Vec<_> = top.map(|entry| spans::hit(scope, entry, &terms, request.explain)).collect();
     let confidence = hits.first().map_or(0.0, |hit| hit.confidence);
-    Answer { tier: None, confidence, more: candidates - hits.len(), hits, note: None }
+    Answer { tier: None, confidence, more: candidates - hits.len(), hits, note: None, absent: Vec::new() }
 }
 
 /// The table that `next` would score, for the trainer.

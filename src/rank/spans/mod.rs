@@ -10,7 +10,7 @@ use super::ranking::Entry;
 use super::{Scope, saturate};
 use crate::base::text::{self, LineTable, secrets};
 use crate::index::{Contents, IndexedDefinition, MAX_FILE_BYTES};
-use crate::protocol::{Hit, Lines};
+use crate::protocol::{Hit, Lines, Span};
 
 /// The heaviest terms of a long query decide.
 const MAX_NEEDLES: usize = 16;
@@ -37,18 +37,19 @@ type Occurrence = (u32, usize);
 pub fn hit(scope: &Scope, mut entry: Entry, terms: &[Term], explain: bool) -> Hit {
     let info = scope.index.file(entry.file);
     let mut why = std::mem::take(&mut entry.why);
-    let (mut lines, mut symbol, mut preview) = (entry.line.map(|line| Lines { first: line, last: line }), None, None);
+    let (confidence, mut spans) = (entry.probability.min(MAX_CONFIDENCE), Vec::new());
     let whole = || text::decode(&scope.source.read(&info.path, MAX_FILE_BYTES).ok()?).map(std::borrow::Cow::into_owned);
     let text =
         if entry.line.is_some() && info.contents == Contents::LongText { whole() } else { scope.text(entry.file) };
     if let Some(text) = text {
         let table = LineTable::new(&text);
         if let Some(place) = place(scope, &entry, &text, &table, terms) {
-            lines = Some(place.lines);
-            symbol = place.span.and_then(|span| span.name(&table)).map(|name| clipped(name).to_owned());
-            preview = secrets::scrub(clipped_to(table.line(place.best_line).trim(), 4 * MAX_PREVIEW_BYTES))
+            let symbol = place.span.and_then(|span| span.name(&table)).map(|name| clipped(name).to_owned());
+            let preview = secrets::scrub(clipped_to(table.line(place.best_line).trim(), 4 * MAX_PREVIEW_BYTES))
                 .map(|line| clipped(&line).to_owned());
             why.extend(symbol.as_ref().filter(|_| place.by_name).map(|name| format!("defines {name}")));
+            let (lines, focus) = (place.lines, place.best_line);
+            spans.push(Span { lines, symbol, confidence, focus, column: None, preview, within: None, is_exact: false });
         }
     }
     let mut seen = FxHashSet::default();
@@ -56,15 +57,7 @@ pub fn hit(scope: &Scope, mut entry: Entry, terms: &[Term], explain: bool) -> Hi
     entry.explanation.features.retain(|feature| feature.share.abs() >= MIN_SHARE);
     entry.explanation.features.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
     let explanation = explain.then_some(entry.explanation);
-    Hit {
-        path: info.path.clone(),
-        lines,
-        symbol,
-        confidence: entry.probability.min(MAX_CONFIDENCE),
-        why,
-        preview,
-        explanation,
-    }
+    Hit { path: info.path.clone(), spans, confidence, why, explanation }
 }
 
 struct Place {

@@ -55,8 +55,8 @@ fn place_of(hit: &Hit, location: &Location) -> String {
     };
     // A document's headings are symbols too, and are someone's prose.
     let is_name = |symbol: &&str| symbol.len() <= MAX_SYMBOL_BYTES && !symbol.contains(char::is_whitespace);
-    let symbol = hit.symbol.as_deref().filter(is_name).map(|symbol| format!(" {}", printable(symbol.as_bytes())));
-    format!("{path}{}{}", range(hit.lines), symbol.unwrap_or_default())
+    let symbol = hit.symbol().filter(is_name).map(|symbol| format!(" {}", printable(symbol.as_bytes())));
+    format!("{path}{}{}", range(hit.lines()), symbol.unwrap_or_default())
 }
 
 fn range(lines: Option<Lines>) -> String {

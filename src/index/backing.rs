@@ -20,11 +20,19 @@ impl Backing {
 
     /// Costs one `stat`. Only a file that was touched, as by `chmod` or a backup's link, is given to `verify`.
     pub fn is_intact(&self, verify: impl FnOnce(&Path) -> bool) -> bool {
-        let now = Stamp::at(&self.path);
-        let mut checked = self.checked.lock();
-        if let Some(was) = checked.filter(|&was| Some(was) != now) {
-            *checked = now.filter(|now| (now.inode, now.size) == (was.inode, was.size) && verify(&self.path));
+        let Some(was) = *self.checked.lock() else { return false };
+        let Some(now) = Stamp::at(&self.path) else { return self.note(None) };
+        if now == was {
+            return true;
         }
+        let is_sound = (now.inode, now.size) == (was.inode, was.size) && verify(&self.path);
+        self.note(if is_sound { Some(now) } else { None })
+    }
+
+    /// Returns whether the file is still trusted. A failure that another thread has found meanwhile stands.
+    fn note(&self, verified: Option<Stamp>) -> bool {
+        let mut checked = self.checked.lock();
+        *checked = checked.and(verified);
         checked.is_some()
     }
 }

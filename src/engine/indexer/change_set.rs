@@ -14,5 +14,13 @@ pub struct ChangeSet {
     pub is_use: bool,
 }
 
-/// Gets each round with the index that has it, before any request that waits for that index goes on.
+impl ChangeSet {
+    /// A round in which no file has changed.
+    pub fn empty(index: Arc<Index>) -> Self {
+        Self { before: index, removed: Vec::new(), written: Vec::new(), is_use: false }
+    }
+}
+
+/// Gets each round with the index that has it, before any request that waits for that index goes on. A merge is an
+/// empty round.
 pub type Listener = Box<dyn Fn(ChangeSet, Arc<Index>) + Send>;

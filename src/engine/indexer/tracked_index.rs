@@ -45,7 +45,7 @@ impl TrackedIndex {
         let Listing { files, shortfall } = listing?;
         let (backlog, removed) = writer.reconcile(files);
         let is_unsaved = !backlog.is_empty() || !removed.is_empty();
-        let pending = Some(ChangeSet { before, removed, written: Vec::new(), is_use: false });
+        let pending = Some(ChangeSet { removed, ..ChangeSet::empty(before) });
         Ok(Self { tracker, shortfall, writer, backlog, pending, is_unsaved })
     }
 

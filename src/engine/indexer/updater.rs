@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::change_set::Listener;
+use super::change_set::{ChangeSet, Listener};
 use super::published::{IndexSnapshot, Published};
 use super::setup::TreeSetup;
 use super::tracked_index::TrackedIndex;
@@ -133,7 +133,7 @@ impl Updater {
         self.tracked.is_some()
     }
 
-    pub fn due_merge(&mut self) -> Option<Merge> {
+    pub fn due_merge(&self) -> Option<Merge> {
         self.tracked.as_ref()?.writer.due_merge()
     }
 
@@ -143,7 +143,10 @@ impl Updater {
         tracked.is_unsaved = true;
         // Otherwise the reading of the backlog publishes it.
         if tracked.backlog().is_empty() {
-            self.published.set(snapshot_of(tracked));
+            let snapshot = snapshot_of(tracked);
+            // A listener that kept the old index would keep its segments mapped and on disk.
+            (self.listener)(ChangeSet::empty(snapshot.index.clone()), snapshot.index.clone());
+            self.published.set(snapshot);
         }
     }
 

@@ -54,7 +54,7 @@ impl Upkeep {
             self.save()?;
         }
         while self.merge_failed.is_none_or(|when| when.elapsed() > MERGE_RETRY)
-            && let Some(merge) = self.updater.ask(Updater::due_merge)?
+            && let Some(merge) = self.updater.ask(|updater| updater.due_merge())?
         {
             let is_large = merge.is_large();
             match merge.run(&self.work.cancelled) {

@@ -45,7 +45,7 @@ pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Opt
         ReportKind::Read { path, lines } => EventKind::Read(Place::lines(path, lines.map(|l| (l.first, l.last)))),
         ReportKind::Edit { path, lines } => EventKind::Edit(place(path, lines)),
         ReportKind::Choice { query, path, lines } => EventKind::Choice { cue: cue(&query)?, place: place(path, lines) },
-        ReportKind::Feedback { verdict, path, query } => {
+        ReportKind::Feedback { verdict, path, lines, query } => {
             let verdict = match verdict {
                 protocol::ReportedVerdict::Good => Verdict::Good,
                 protocol::ReportedVerdict::Bad => Verdict::Bad,
@@ -54,7 +54,7 @@ pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Opt
             // The query is written into the event, so that the verdict means the same in any other log.
             let implied = || scope.network.query_behind(&path, verdict, session.as_deref(), scope.now).cloned();
             let cue = query.map_or_else(|| Some(implied().unwrap_or_default()), |query| cue(&query))?;
-            EventKind::Feedback { verdict, path, cue }
+            EventKind::Feedback { verdict, place: place(path, lines), cue }
         }
         ReportKind::Pin { path, pinned: true } => EventKind::Pin { path },
         ReportKind::Pin { path, pinned: false } => EventKind::Unpin { path },

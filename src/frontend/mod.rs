@@ -6,6 +6,7 @@ pub mod grep;
 pub mod json_rpc;
 pub mod lsp;
 pub mod mcp;
+mod place;
 pub mod render;
 pub mod render_uses;
 pub mod share;

@@ -45,6 +45,10 @@ pub enum EventKind {
     Edit(Place),
     /// An edit that only the watcher saw.
     Write(Place),
+    /// The file's recent edits were undone. With no session, it was the watcher that saw it.
+    Revert {
+        path: RelPath,
+    },
     Choice {
         #[serde(flatten)]
         cue: Cue,
@@ -75,10 +79,11 @@ pub enum EventKind {
         to: RelPath,
     },
     End,
-    /// Someone judged a file as the answer to a query. With no terms, the judgement is of the file alone.
+    /// Someone judged a file, or some of its lines, as the answer to a query. With no terms, there is no query.
     Feedback {
         verdict: Verdict,
-        path: RelPath,
+        #[serde(flatten)]
+        place: Place,
         #[serde(flatten)]
         cue: Cue,
     },
@@ -103,6 +108,7 @@ impl EventKind {
             Self::Read(_) => "read",
             Self::Edit(_) => "edit",
             Self::Write(_) => "write",
+            Self::Revert { .. } => "revert",
             Self::Choice { .. } => "choice",
             Self::Answer { .. } => "answer",
             Self::Prediction { .. } => "prediction",
@@ -132,8 +138,12 @@ impl EventKind {
     /// The paths that it is about, as opposed to those that it merely lists.
     pub fn subjects(&self) -> Vec<&RelPath> {
         match self {
-            Self::Open { path } | Self::Feedback { path, .. } | Self::Pin { path } | Self::Unpin { path } => vec![path],
-            Self::Read(place) | Self::Edit(place) | Self::Write(place) | Self::Choice { place, .. } => {
+            Self::Open { path } | Self::Revert { path } | Self::Pin { path } | Self::Unpin { path } => vec![path],
+            Self::Read(place)
+            | Self::Edit(place)
+            | Self::Write(place)
+            | Self::Choice { place, .. }
+            | Self::Feedback { place, .. } => {
                 vec![&place.path]
             }
             Self::Rename { from, to } => vec![from, to],

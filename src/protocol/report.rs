@@ -53,6 +53,7 @@ pub enum ReportKind {
     Feedback {
         verdict: ReportedVerdict,
         path: RelPath,
+        lines: Option<Lines>,
         query: Option<String>,
     },
     /// What is known of this file is to be kept from fading, or no longer.

@@ -7,20 +7,21 @@ use anyhow::Result;
 
 use super::Outcome;
 use crate::base::text::printable;
+use crate::frontend::place;
 use crate::ipc::client::Client;
-use crate::protocol::{Report, ReportKind, ReportedVerdict};
+use crate::protocol::{Lines, Report, ReportKind, ReportedVerdict};
 use crate::workspace::location::Location;
 
 const EXAMPLES: &str = r#"Examples:
   brainbox feedback bad src/legacy.py
-  brainbox feedback good src/cart.py --query "add up the basket""#;
+  brainbox feedback good src/cart.py:40-52 --query "add up the basket""#;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Whether the file was the answer
     verdict: ReportedVerdict,
-    /// The file
+    /// The file, or some of its lines as PATH:LINE or PATH:FIRST-LAST
     path: PathBuf,
     /// The query that it is about [default: the last one that led to the file, or for `good` the last one asked]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -31,13 +32,18 @@ pub struct Args {
 }
 
 pub fn run(Args { verdict, path, query, session }: Args, location: &Location) -> Result<Outcome> {
-    let path = location.name_of_file(&path)?;
-    let kind = ReportKind::Feedback { verdict, path: path.clone(), query };
+    let (path, lines) = place::parse(location, &path)?;
+    let kind = ReportKind::Feedback { verdict, path: path.clone(), lines, query };
     let about = match Client::new(location).feedback(Report { session, agent: None, time: None, kind })? {
         Some(query) => format!(" for \"{}\"", printable(query.lines().next().unwrap_or("").as_bytes())),
         None => "; no query is known for it, and `--query` names one".into(),
     };
     let mark = if verdict == ReportedVerdict::Good { "good" } else { "bad" };
-    writeln!(io::stdout(), "{path} is marked {mark}{about}")?;
+    let range = match lines {
+        None => String::new(),
+        Some(Lines { first, last }) if first == last => format!(":{first}"),
+        Some(Lines { first, last }) => format!(":{first}-{last}"),
+    };
+    writeln!(io::stdout(), "{path}{range} is marked {mark}{about}")?;
     Ok(Outcome::Done)
 }

@@ -77,7 +77,7 @@ impl LspServer {
 
     pub async fn feedback(&self, FeedbackParams { uri, verdict, query }: FeedbackParams) -> Result<()> {
         let (project, path) = self.locate(&uri).ok_or_else(|| Error::invalid_params("the file is in no workspace"))?;
-        let report = self.editor()?.report(ReportKind::Feedback { verdict, path, query });
+        let report = self.editor()?.report(ReportKind::Feedback { verdict, path, lines: None, query });
         let reply = tokio::task::spawn_blocking(move || Client::new(&project.location).feedback(report)).await;
         reply.unwrap_or_else(|panic| Err(panic.into())).map(drop).map_err(failure)
     }

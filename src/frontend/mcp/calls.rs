@@ -12,6 +12,7 @@ use serde_json::Value;
 use crate::base::text::printable;
 use crate::frontend::agents::Agent;
 use crate::frontend::grep::{self, BadPattern, CaseMode, Format, LineLayout, Matching, Remedy};
+use crate::frontend::place;
 use crate::frontend::render::{self, BYTES_PER_TOKEN};
 use crate::frontend::render_uses;
 use crate::ipc::client::Client;
@@ -177,7 +178,8 @@ struct FeedbackArguments {
 pub fn feedback(caller: &Caller, arguments: Value) -> Result<String> {
     let FeedbackArguments { verdict, path, query } = parse(arguments)?;
     let Asker { session, agent, .. } = caller.asker("feedback", query.as_deref().unwrap_or_default());
-    let kind = ReportKind::Feedback { verdict, path: caller.location.name_of_file(&path)?, query: given(query).pop() };
+    let (path, lines) = place::parse(&caller.location, &path)?;
+    let kind = ReportKind::Feedback { verdict, path, lines, query: given(query).pop() };
     // The query is not repeated, since it may be someone else's words.
     Ok(match Client::new(&caller.location).feedback(Report { session, agent, time: None, kind })? {
         Some(_) => "Noted.".into(),

@@ -84,7 +84,7 @@ pub static TOOLS: &[Tool] = &[
         properties: || {
             json!({
                 "verdict": {"type": "string", "enum": ["good", "bad"]},
-                "path": {"type": "string"},
+                "path": {"type": "string", "description": "May end in :line or :first-last"},
                 "query": {"type": "string", "description": "Default: the last that led to it"},
             })
         },

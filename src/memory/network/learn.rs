@@ -159,7 +159,8 @@ impl Network {
             }
             EventKind::Rename { from, to } => self.files.rename(from, to),
             EventKind::End => self.end_task(session),
-            EventKind::Feedback { verdict, path, cue } => self.judge(session, path, *verdict, cue, by),
+            EventKind::Revert { .. } => {}
+            EventKind::Feedback { verdict, place, cue } => self.judge(session, &place.path, *verdict, cue, by),
             EventKind::Pin { path } => self.pin(path, true),
             EventKind::Unpin { path } => self.pin(path, false),
             EventKind::Forget(_) => {}

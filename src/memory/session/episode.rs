@@ -12,12 +12,20 @@ use crate::memory::signature::Signature;
 /// Files past this many say little about the query that the task began with.
 const MAX_FILES: usize = 48;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Episode {
     pub query: Option<Query>,
     pub uses: Vec<Use>,
     /// Of its last use.
     pub origin: Origin,
+    /// Scales its gains. It is less than 1 where the uses may have had another cause than the query.
+    pub credit: f32,
+}
+
+impl Default for Episode {
+    fn default() -> Self {
+        Self { query: None, uses: Vec::new(), origin: Origin::default(), credit: 1.0 }
+    }
 }
 
 /// Its signature is not stored, since the cue gives it.
@@ -105,7 +113,7 @@ impl Episode {
         let mut read_gain = rates.ambiguous_gain * if edits == 0 { READ_ONLY_CREDIT } else { READ_CREDIT };
         let credits = self.uses.iter().map(move |used| {
             let gain = if used.edited { &mut edit_gain } else { &mut read_gain };
-            (used, std::mem::replace(gain, *gain * LATER_CREDIT))
+            (used, self.credit * std::mem::replace(gain, *gain * LATER_CREDIT))
         });
         credits.filter(|(used, _)| !used.learned)
     }

@@ -125,7 +125,13 @@ fn a_wormhole_that_a_person_keeps_ignoring_weakens() {
 fn a_verdict_outweighs_the_episode_that_is_still_open() {
     let mut network = Network::default();
     let mut events = task(0, "parser", &["wrong"]);
-    events.insert(2, event(0, EventKind::Feedback { verdict: Verdict::Bad, path: path("wrong"), cue: cue("parser") }));
+    events.insert(
+        2,
+        event(
+            0,
+            EventKind::Feedback { verdict: Verdict::Bad, place: Place::lines(path("wrong"), None), cue: cue("parser") },
+        ),
+    );
     learn(&mut network, events);
     assert_eq!(network.activate(&cue("parser"))[0].inhibitions.len(), 1);
     learn(&mut network, task(1, "parser", &["wrong"]));

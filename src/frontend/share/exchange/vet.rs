@@ -26,9 +26,11 @@ pub fn clean(mut event: Event, now: i64) -> Result<Event> {
             ensure!(likely.values().all(|&share| share <= 1000), "a likely file's share is more than 1000 thousandths");
         }
         EventKind::Search(cue) | EventKind::Grep(cue) | EventKind::Error(cue) => clean_cue(cue)?,
-        EventKind::Open { path } | EventKind::Pin { path } | EventKind::Unpin { path } => check_paths([&*path])?,
+        EventKind::Open { path } | EventKind::Revert { path } | EventKind::Pin { path } | EventKind::Unpin { path } => {
+            check_paths([&*path])?
+        }
         EventKind::Read(place) | EventKind::Edit(place) | EventKind::Write(place) => clean_place(place)?,
-        EventKind::Choice { cue, place } => {
+        EventKind::Choice { cue, place } | EventKind::Feedback { cue, place, .. } => {
             clean_cue(cue)?;
             clean_place(place)?;
         }
@@ -41,10 +43,6 @@ pub fn clean(mut event: Event, now: i64) -> Result<Event> {
         }
         EventKind::Prediction { results } | EventKind::Hint { results } => check_paths(&*results)?,
         EventKind::Rename { from, to } => check_paths([&*from, &*to])?,
-        EventKind::Feedback { path, cue, .. } => {
-            clean_cue(cue)?;
-            check_paths([&*path])?;
-        }
         EventKind::Forget(tombstone) => {
             let mut hashes = tombstone.digests.iter().chain([&tombstone.salt]);
             ensure!(hashes.all(|hash| is_token(hash)), "a tombstone holds something other than hashes");

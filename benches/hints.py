@@ -55,7 +55,7 @@ def replay(tree: Checkout, run: Json) -> Replay:
 
     def named(places: list[str], wanted: set[str]) -> list[Guess]:
         paths = [re.sub(r":\d+(-\d+)?( \S+)?$", "", place) for place in places]
-        return [Guess(path, 1.0, path in wanted) for path in paths]
+        return [Guess(path, 1.0, path in wanted) for path in dict.fromkeys(paths)]
 
     session, prompt, steps = run["id"], run["query"], run["steps"]
     tree.move_to(run["commit"])
@@ -69,7 +69,7 @@ def replay(tree: Checkout, run: Json) -> Replay:
         hint = hook("PostToolUse", tool_name=TOOLS[step["kind"]], tool_input=given)
         if "path" in step:
             later = {other["path"] for other in steps[at + 1 :] if "path" in other}
-            done.partners += named([hint.split(": ", 2)[2]] if hint else [], later)
+            done.partners += named(hint.splitlines()[1:2], later)
             done.predicted += ask("next", "-n", "1", wanted=later)
     hook("Stop")
     return done

@@ -22,8 +22,8 @@ const LAYERS: &[&[&str]] = &[
     &["engine"],
     &["ipc"],
     &["eval"],
-    &["frontend::json_rpc"],
-    &["frontend::agents", "frontend::grep", "frontend::render", "frontend::share"],
+    &["frontend::json_rpc", "frontend::render"],
+    &["frontend::agents", "frontend::grep", "frontend::share"],
     &["frontend::lsp", "frontend::mcp"],
     &["frontend::cli"],
 ];

@@ -47,6 +47,8 @@ pub enum Hints {
     Prompt,
     /// Those, and a partner file after a read or an edit
     All,
+    /// Those of `prompt`, with the source of a place that is sure
+    Code,
 }
 
 impl Default for Config {
@@ -173,7 +175,7 @@ fn value_of(key: &str, item: &Item) -> Result<Value> {
     config_with([(key.to_owned(), value.clone())]).map(|_| value).map_err(|_| {
         let kind = match default {
             Value::Array(_) => "a list of names, such as [\"cursor\"]",
-            Value::String(_) => "\"off\", \"prompt\" or \"all\"",
+            Value::String(_) => "\"off\", \"prompt\", \"all\" or \"code\"",
             _ if default.is_f64() => "a number, without quotes",
             _ => "a whole number from 0 to 4000000000, without quotes",
         };
@@ -214,7 +216,7 @@ mod tests {
             ("half_life = 3", "there is no key \"half_life\"; did you mean half_life_days?"),
             ("colour = 3", "there is no key \"colour\"; `brainbox config` lists them"),
             ("[learning]", "there are no sections such as learning; keys stand alone"),
-            ("hints = false", "hints must be \"off\", \"prompt\" or \"all\""),
+            ("hints = false", "hints must be \"off\", \"prompt\", \"all\" or \"code\""),
             ("exclude_agents = 'cursor'", "exclude_agents must be a list of names, such as [\"cursor\"]"),
             ("wiring_gain = '0.2'", "wiring_gain must be a number, without quotes"),
             ("wiring_gain = nan", "wiring_gain must be a number, without quotes"),

@@ -13,6 +13,8 @@ mod snapshot;
 mod tree;
 mod trees;
 
+pub use handlers::uses_meant_by;
+
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;

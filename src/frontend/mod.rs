@@ -8,5 +8,4 @@ pub mod lsp;
 pub mod mcp;
 mod place;
 pub mod render;
-pub mod render_uses;
 pub mod share;

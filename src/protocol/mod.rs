@@ -62,6 +62,8 @@ pub enum Request {
     LastHeard(Vec<String>),
     /// Replies with `Uses`.
     Uses(uses::UsesRequest),
+    /// A `Find` that replies with `AnswerAndCallers`.
+    FindWithCallers(FindRequest),
 }
 
 /// A request gets any number of `Progress` and `Text` replies, and then one of the others.
@@ -85,6 +87,8 @@ pub enum Reply {
     Times(Vec<Option<i64>>),
     Done,
     Uses(uses::Uses),
+    /// There are callers only if the answer is sure of a function.
+    AnswerAndCallers(Answer, Option<uses::Callers>),
 }
 
 /// Who is asking, and whether the question may leave a trace in memory.

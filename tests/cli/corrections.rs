@@ -266,7 +266,7 @@ fn an_error_leads_to_the_edits_after_which_it_stayed_away() {
     );
     let failed = json!({"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": format!("Exit code 1\n{}", error(7))});
     let hint = || shop.hook("claude-code", &shop.event("c", "PostToolUseFailure", failed.clone())).to_string();
-    assert!(hint().contains("fixed before in src/mail/outbox.py"));
+    assert!(hint().contains("fixed before in:\\nsrc/mail/outbox.py"));
     assert_eq!(hint(), "null");
 }
 

@@ -126,4 +126,6 @@ fn the_map_of_a_large_tree_stays_short_and_puts_busy_files_first() {
     repo.run(&["index"]).exits(0);
     let map = repo.run(&["map"]).exits(0);
     assert!(map.stdout.len() < 1600 && map.lines()[1].contains("module47.js"), "{}", map.stdout);
+    let at_start = hint(&repo, "", "b", "SessionStart", json!({"source": "startup"}));
+    assert!(map.lines().len() > 10 && at_start.lines().count() == 4, "{at_start}");
 }

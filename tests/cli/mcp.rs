@@ -90,7 +90,7 @@ fn both_handshakes_lead_to_the_tools() {
             assert_eq!(tool["annotations"]["readOnlyHint"], true);
         }
         let found = server.call("find", json!({"query": "open_websocket"})).unwrap();
-        assert!(found.starts_with("src/socket.py:3: open_websocket (lines 3-5, "), "{found}");
+        assert!(found.starts_with("src/socket.py:3-5 open_websocket "), "{found}");
     }
 }
 
@@ -100,9 +100,9 @@ fn replies_keep_to_their_limits_and_say_what_is_left_out() {
     (0..40).for_each(|n| repo.write(format!("lib/widget_{n}.py"), "def paint_widget():\n    pass\n"));
     let (mut server, _) = Server::discovered(&repo, "a");
     let found = server.call("find", json!({"query": "paint_widget", "limit": 40, "budget": 60})).unwrap();
-    assert!(found.len() <= 180 && found.starts_with("lib/widget_") && found.contains("cut to fit"), "{found}");
+    assert!(found.len() <= 180 && found.starts_with("lib/widget_") && found.contains("60 tokens"), "{found}");
     let found = server.call("find", json!({"query": "retries", "glob": "**/net.py"})).unwrap();
-    assert!(found.starts_with("src/net.py") && !found.contains("socket.py"), "{found}");
+    assert!(found.starts_with("src/net.py") && !found.contains("\nsrc/socket.py"), "{found}");
 
     let lines = server.call("grep", json!({"pattern": "paint_w", "budget": 50})).unwrap();
     assert!(lines.len() <= 150 && lines.contains(".py:1:def paint_widget():\n(more matches"), "{lines}");

@@ -117,6 +117,7 @@ fn every_field_of_json_output_stays() {
     repo.record(&[json!({"session": "s2", "kind": "read", "path": "src/net.py"})]);
     let runs = [
         &["find", "--explain", "--budget", "1", "dial"][..],
+        &["find", "--code", "dial"],
         &["next", "--explain", "--budget", "1", "--session", "s1"],
         &["uses", "dial"],
         &["inspect", "src/net.py"],

@@ -20,11 +20,16 @@ use super::tree::{PATIENCE, WorkTree};
 use crate::base::clock;
 use crate::memory::SleepMode;
 use crate::protocol::{Reply, Request};
+pub use uses::meant_by as uses_meant_by;
 
 pub fn handle(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply) -> Result<()>) -> Result<Reply> {
     let repository = &tree.repository;
     Ok(match request {
         Request::Find(request) => Reply::Answer(queries::find(tree, request)?),
+        Request::FindWithCallers(request) => {
+            let (answer, callers) = queries::find_with_callers(tree, request)?;
+            Reply::AnswerAndCallers(answer, callers)
+        }
         Request::Next(request) => Reply::Answer(queries::next(tree, request)?),
         Request::Uses(request) => Reply::Uses(uses::handle(tree, &request)?),
         Request::GrepFiles(request) => {

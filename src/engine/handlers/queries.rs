@@ -5,28 +5,48 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
+use super::uses;
 use crate::base::rel_path::RelPath;
 use crate::engine::cold_scan;
 use crate::engine::indexer::IndexSnapshot;
 use crate::engine::snapshot::{Draws, Snapshot};
 use crate::engine::tree::{PATIENCE, WorkTree};
 use crate::memory::event::{EventKind, clean_name};
+use crate::protocol::uses::Callers;
 use crate::protocol::{Answer, FindRequest, MAX_QUERY_BYTES, NextRequest};
-use crate::{rank, workspace};
+use crate::rank::{self, Scope};
+use crate::workspace;
 
 const MAX_RESULTS: usize = 1000;
 /// An edit of a result further down than this is no answer to the question.
 const REMEMBERED_RESULTS: usize = 10;
 
-pub fn find(tree: &Arc<WorkTree>, mut request: FindRequest) -> Result<Answer> {
+pub fn find(tree: &Arc<WorkTree>, request: FindRequest) -> Result<Answer> {
+    Ok(find_and(tree, request, |_, _| None)?.0)
+}
+
+pub fn find_with_callers(tree: &Arc<WorkTree>, request: FindRequest) -> Result<(Answer, Option<Callers>)> {
+    find_and(tree, request, uses::callers_of_best)
+}
+
+fn find_and(
+    tree: &Arc<WorkTree>,
+    mut request: FindRequest,
+    callers_of: fn(&Scope, &Answer) -> Option<Callers>,
+) -> Result<(Answer, Option<Callers>)> {
     ensure!(request.query.len() <= MAX_QUERY_BYTES, "the query is longer than {} KiB", MAX_QUERY_BYTES >> 10);
     request.limit = request.limit.min(MAX_RESULTS);
     request.asker.session = clean_name(request.asker.session.as_deref());
+    if let Some(answer) = uses::as_answer(tree, &request) {
+        return Ok((answer, None));
+    }
     let draws = if request.no_memory { Draws::ContentAlone } else { Draws::OnEverything };
     let snapshot = searchable(tree, &request.query, draws)?;
     let found = rank::find(&snapshot.scope(), &request)?;
     let index_stamp = rank::index_stamp(&snapshot.files.index);
     let mut answer = found.answer;
+    // The index of a scan lacks most callers.
+    let callers = if snapshot.is_fresh { callers_of(&snapshot.scope(), &answer) } else { None };
     answer.note = tree.conclude(snapshot).or_else(|| limit_note(&answer));
     if request.asker.learn
         && !request.typing
@@ -41,7 +61,7 @@ pub fn find(tree: &Arc<WorkTree>, mut request: FindRequest) -> Result<Answer> {
         let confidence = answer.confidence;
         tree.repository.log(&request.asker, EventKind::Answer { cue, results, confidence, tier, index });
     }
-    Ok(answer)
+    Ok((answer, callers))
 }
 
 pub fn next(tree: &WorkTree, mut request: NextRequest) -> Result<Answer> {

@@ -4,23 +4,17 @@ use std::fmt::Write as _;
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
-use clap::builder::styling::{AnsiColor, Style};
 
 use super::{Outcome, warn};
 use crate::base::text::{printable, printable_json};
 use crate::frontend::render;
-use crate::protocol::{Answer, Asker, Explanation, Hit};
+use crate::frontend::render::palette::{ASIDE, LINE, PATH, Palette, STRONG};
+use crate::protocol::{Answer, Asker, Explanation, Hit, Span};
 use crate::workspace::location::Location;
 
 /// How many of a result's features `--explain` prints as text.
 const SHOWN_FEATURES: usize = 10;
 const NOTHING_TO_PREDICT: &str = "nothing found: `next` goes by the files that you name, or that were used last";
-
-// Paths and line numbers have ripgrep's colours.
-const PATH: Style = AnsiColor::Magenta.on_default();
-const LINE: Style = AnsiColor::Green.on_default();
-const SUMMARY: Style = Style::new().bold();
-const ASIDE: Style = Style::new().dimmed();
 
 #[derive(clap::Args)]
 pub struct AnswerArgs {
@@ -36,9 +30,9 @@ pub struct AnswerArgs {
     /// Show each feature's share of a score, and how the memory reached the file
     #[arg(long)]
     pub explain: bool,
-    /// Show only as many files as fit in about so many tokens
+    /// Show only what fits in about so many tokens
     #[arg(long, value_name = "TOKENS")]
-    budget: Option<usize>,
+    pub budget: Option<usize>,
     /// The task or agent that is asking, by any name: its own files rank higher
     #[arg(long, value_name = "ID")]
     session: Option<String>,
@@ -52,15 +46,14 @@ impl AnswerArgs {
         Asker { session: self.session.clone(), agent: None, learn: !self.no_learn }
     }
 
-    pub fn print(&self, mut answer: Answer, location: &Location) -> Result<Outcome> {
-        let is_terminal = io::stdout().is_terminal();
-        let form = self.form(is_terminal);
-        let page = Page { location, has_color: is_terminal && super::terminal_wants_color() };
+    pub fn print(&self, mut answer: Answer, form: OutputForm, location: &Location) -> Result<Outcome> {
+        let page = Page { location, palette: palette() };
         let text = |answer: &Answer| match form {
             OutputForm::Json => printable_json(format!("{}\n", render::json(answer))),
             OutputForm::Paths => answer.hits.iter().map(|hit| render::path(&hit.path, location) + "\n").collect(),
             OutputForm::Long => page.long_form(answer),
             OutputForm::Plain => render::plain(answer, location),
+            OutputForm::Spans => render::plain_spans(answer, location),
         };
         if let Some(budget) = self.budget {
             render::fit(&mut answer, budget, text);
@@ -68,76 +61,88 @@ impl AnswerArgs {
         io::stdout().write_all(text(&answer).as_bytes())?;
         if form != OutputForm::Json {
             answer.note.iter().for_each(|note| warn(&format!("incomplete: {note}")));
+            render::absent(&answer).iter().for_each(|absent| warn(absent));
             if form == OutputForm::Plain
                 && let Some(more) = more(&answer)
             {
                 warn(&more);
             }
-            if answer.hits.is_empty() && is_terminal {
+            if answer.hits.is_empty() && io::stdout().is_terminal() {
                 warn(if answer.tier.is_some() { "nothing found" } else { NOTHING_TO_PREDICT });
             }
         }
         Ok(if answer.hits.is_empty() { Outcome::NothingFound } else { Outcome::Done })
     }
 
-    fn form(&self, is_terminal: bool) -> OutputForm {
+    pub fn form(&self) -> OutputForm {
         match self {
             Self { json: true, .. } => OutputForm::Json,
             Self { paths_only: true, .. } => OutputForm::Paths,
-            _ if is_terminal || self.explain => OutputForm::Long,
+            _ if io::stdout().is_terminal() || self.explain => OutputForm::Long,
             _ => OutputForm::Plain,
         }
     }
 }
 
+pub fn palette() -> Palette {
+    if io::stdout().is_terminal() && super::terminal_wants_color() { Palette::Color } else { Palette::Plain }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum OutputForm {
+pub enum OutputForm {
     Json,
     Paths,
     /// A few lines for each result, for a person.
     Long,
     /// One line for each, for a pipe.
     Plain,
+    /// One line for each span, for a picker.
+    Spans,
 }
 
 struct Page<'a> {
     location: &'a Location,
-    has_color: bool,
+    palette: Palette,
 }
 
 impl Page<'_> {
     fn long_form(&self, answer: &Answer) -> String {
         let mut text = String::new();
         for hit in &answer.hits {
-            let _ = writeln!(text, "{}  {}", self.link(hit), self.paint(SUMMARY, &render::summary(hit)));
-            text.extend(render::preview(hit).map(|preview| format!("    {preview}\n")));
+            let first = hit.spans.first();
+            let summary = render::summary(first, hit.confidence);
+            let _ = writeln!(text, "{}  {}", self.link(hit), self.palette.paint(STRONG, &summary));
+            text.extend(first.and_then(render::preview).map(|preview| format!("    {preview}\n")));
+            text.extend(render::listed_spans(hit).skip(1).map(|span| self.further(span)));
             if !hit.why.is_empty() {
-                let _ = writeln!(text, "    {}", self.paint(ASIDE, &printable(hit.why.join("; ").as_bytes())));
+                let _ = writeln!(text, "    {}", self.palette.paint(ASIDE, &printable(hit.why.join("; ").as_bytes())));
             }
             text.extend(hit.explanation.as_ref().map(explained));
         }
         let tier = answer.tier.map(|tier| format!("tier: {}", tier.name()));
         let footer: Vec<String> = tier.into_iter().chain(more(answer)).collect();
         if !answer.hits.is_empty() && !footer.is_empty() {
-            let _ = writeln!(text, "{}", self.paint(ASIDE, &footer.join("; ")));
+            let _ = writeln!(text, "{}", self.palette.paint(ASIDE, &footer.join("; ")));
         }
         text
     }
 
+    fn further(&self, span: &Span) -> String {
+        let line = self.palette.paint(LINE, &span.lines.first.to_string());
+        format!("    also at {line}: {}\n", render::summary(Some(span), span.confidence))
+    }
+
     /// `path:line`, which most terminals open on a click, inside a hyperlink for the others.
     fn link(&self, hit: &Hit) -> String {
-        let line =
-            hit.lines().map_or(String::new(), |lines| format!(":{}", self.paint(LINE, &lines.first.to_string())));
-        let label = self.paint(PATH, &render::path(&hit.path, self.location)) + &line;
-        if !self.has_color {
+        let line = hit
+            .lines()
+            .map_or(String::new(), |lines| format!(":{}", self.palette.paint(LINE, &lines.first.to_string())));
+        let label = self.palette.paint(PATH, &render::path(&hit.path, self.location)) + &line;
+        if self.palette == Palette::Plain {
             return label;
         }
         let url = render::file_url(&hit.path.to_path(&self.location.root));
         format!("\x1b]8;;{url}\x1b\\{label}\x1b]8;;\x1b\\")
-    }
-
-    fn paint(&self, style: Style, text: &str) -> String {
-        if self.has_color { format!("{style}{text}{style:#}") } else { text.to_owned() }
     }
 }
 

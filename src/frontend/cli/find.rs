@@ -1,15 +1,16 @@
 //! `brainbox find`: where is it?
 
 use std::ffi::OsString;
-use std::io::Read;
+use std::io::{self, Read, Write};
 
 use anyhow::{Context, Result, ensure};
 
 use super::Outcome;
-use super::answer::AnswerArgs;
+use super::answer::{AnswerArgs, OutputForm, palette};
 use crate::base::text;
+use crate::frontend::render::{code, uses};
 use crate::ipc::client::Client;
-use crate::protocol::{FindRequest, MAX_QUERY_BYTES};
+use crate::protocol::{Answer, FindRequest, MAX_QUERY_BYTES};
 use crate::workspace::location::Location;
 
 /// The command is among the first so many words, as in `brainbox --root DIR find`.
@@ -17,6 +18,7 @@ const COMMAND_WITHIN: usize = 4;
 
 const EXAMPLES: &str = "Examples:
   brainbox find where is the session cookie signed
+  brainbox find --code how are retries spaced out
   brainbox find -t py Cart.add_item
   pytest 2>&1 | brainbox find -";
 
@@ -32,6 +34,12 @@ pub struct Args {
     /// Only files of this type, such as `rust` or `py`
     #[arg(short, long = "type", value_name = "TYPE")]
     types: Vec<String>,
+    /// Print the source of the likeliest places, within --budget or else 2000 tokens
+    #[arg(long, conflicts_with_all = ["paths_only", "explain"])]
+    code: bool,
+    /// Print a line for each place, not for each file
+    #[arg(long, conflicts_with_all = ["paths_only", "explain", "json", "code"])]
+    spans: bool,
     #[command(flatten)]
     answer: AnswerArgs,
     /// Rank by content alone, with neither past use nor git history
@@ -45,7 +53,7 @@ pub struct Args {
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let query = if args.query == ["-"] { read_stdin()? } else { args.query.join(" ") };
     ensure!(args.typing || !query.trim().is_empty(), "the query is empty");
-    let answer = Client::new(location).find(FindRequest {
+    let request = FindRequest {
         query,
         limit: args.answer.limit,
         globs: args.glob,
@@ -54,8 +62,29 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
         no_memory: args.no_memory,
         explain: args.answer.explain,
         typing: args.typing,
-    })?;
-    args.answer.print(answer, location)
+    };
+    let form = if args.spans { OutputForm::Spans } else { args.answer.form() };
+    let (client, budget) = (Client::new(location), args.answer.budget.unwrap_or(code::DEFAULT_BUDGET));
+    // Scripts rely on the shape of the other forms, so there the uses come as results.
+    let is_for_reading = form == OutputForm::Long || args.code && form != OutputForm::Json;
+    if is_for_reading && let Some(found) = client.uses_asked_for(&request, uses::limit_for(budget)) {
+        io::stdout().write_all(uses::text(&found, location, budget).as_bytes())?;
+        return Ok(Outcome::Done);
+    }
+    if !args.code {
+        args.answer.print(client.find(request)?, form, location)
+    } else if form == OutputForm::Json {
+        let answer = client.find(request)?;
+        print(&code::json(&answer, &location.root, budget), &answer)
+    } else {
+        let (answer, callers) = client.find_with_callers(request)?;
+        print(&code::text(&answer, callers.as_ref(), location, budget, palette()), &answer)
+    }
+}
+
+fn print(text: &str, answer: &Answer) -> Result<Outcome> {
+    io::stdout().write_all(text.as_bytes())?;
+    Ok(if answer.hits.is_empty() { Outcome::NothingFound } else { Outcome::Done })
 }
 
 /// Keeps a query such as `-> None` from being read as a flag, which never holds a space. The query is trimmed later.
@@ -74,6 +103,6 @@ pub fn shield_query(mut arguments: Vec<OsString>) -> Vec<OsString> {
 fn read_stdin() -> Result<String> {
     let mut bytes = Vec::new();
     // Enough to see that it is too long, even in UTF-16.
-    std::io::stdin().take(2 * MAX_QUERY_BYTES as u64 + 4).read_to_end(&mut bytes).context("cannot read the query")?;
+    io::stdin().take(2 * MAX_QUERY_BYTES as u64 + 4).read_to_end(&mut bytes).context("cannot read the query")?;
     Ok(text::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes)).into_owned())
 }

@@ -28,5 +28,5 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let paths = args.paths.iter().map(|path| location.name_of_file(path)).collect::<Result<_>>()?;
     let request =
         NextRequest { paths, limit: args.answer.limit, asker: args.answer.asker(), explain: args.answer.explain };
-    args.answer.print(Client::new(location).next(request)?, location)
+    args.answer.print(Client::new(location).next(request)?, args.answer.form(), location)
 }

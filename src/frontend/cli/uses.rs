@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 
 use super::{Outcome, warn};
-use crate::frontend::render_uses;
+use crate::frontend::render;
 use crate::ipc::client::Client;
 use crate::protocol::uses::UsesRequest;
 use crate::workspace::location::Location;
@@ -34,15 +34,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
-    let default_budget = if args.json || args.limit.is_some() { usize::MAX } else { render_uses::DEFAULT_BUDGET };
+    let default_budget = if args.json || args.limit.is_some() { usize::MAX } else { render::uses::DEFAULT_BUDGET };
     let budget = args.budget.unwrap_or(default_budget);
-    let limit = args.limit.unwrap_or(usize::MAX).min(render_uses::limit_for(budget));
+    let limit = args.limit.unwrap_or(usize::MAX).min(render::uses::limit_for(budget));
     let answer = Client::new(location).uses(UsesRequest { symbol: args.symbol, limit, globs: args.glob })?;
     if args.json {
-        io::stdout().write_all(render_uses::json(&answer, budget).as_bytes())?;
-        render_uses::remarks(&answer).iter().for_each(|remark| warn(remark));
+        io::stdout().write_all(render::uses::json(&answer, budget).as_bytes())?;
+        render::uses::remarks(&answer).iter().for_each(|remark| warn(remark));
     } else {
-        io::stdout().write_all(render_uses::text(&answer, location, budget).as_bytes())?;
+        io::stdout().write_all(render::uses::text(&answer, location, budget).as_bytes())?;
     }
     Ok(if answer.is_empty() { Outcome::NothingFound } else { Outcome::Done })
 }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use tower_lsp_server::ls_types::Uri;
 
-use super::extension::{ResultItem, Results};
+use super::extension::{ResultItem, Results, SpanItem};
 use super::uri;
 use crate::base::rel_path::RelPath;
 use crate::base::text::printable;
-use crate::protocol::{Answer, Hit};
+use crate::frontend::render;
+use crate::protocol::{Answer, Hit, Span};
 use crate::workspace::location::Location;
 
 #[derive(Clone)]
@@ -26,6 +27,13 @@ impl Project {
 
     pub fn present(&self, answer: &Answer) -> Results {
         let plain = |text: &str| printable(text.trim().replace('\t', " ").as_bytes());
+        let place = |span: &Span| SpanItem {
+            line: span.lines.first,
+            end_line: span.lines.last,
+            symbol: span.symbol.as_deref().map(plain),
+            confidence: span.confidence,
+            preview: span.preview.as_deref().map(plain),
+        };
         let found = |hit: &Hit| ResultItem {
             uri: self.uri(&hit.path),
             path: hit.path.to_string(),
@@ -35,6 +43,7 @@ impl Project {
             confidence: hit.confidence,
             why: hit.why.iter().map(|reason| plain(reason)).collect(),
             preview: hit.preview().map(plain),
+            spans: render::listed_spans(hit).map(place).collect(),
         };
         Results {
             results: answer.hits.iter().map(found).collect(),

@@ -218,7 +218,7 @@ impl LanguageServer for LspServer {
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
         let params = FindParams { query: params.query, limit: Some(SYMBOLS), typing: true };
         let results = self.search(params, Choice::Inferred).await;
-        Ok(Some(self.quietly(results).into_iter().map(standard::symbol).collect::<Vec<_>>().into()))
+        Ok(Some(self.quietly(results).into_iter().flat_map(standard::symbols).collect::<Vec<_>>().into()))
     }
 
     /// Editors also ask at every move of the cursor, to draw a light bulb, and for fixes to apply on save.
@@ -238,9 +238,10 @@ impl LanguageServer for LspServer {
         let Some(uri) = uri.filter(|uri| params.command == standard::OPEN_COMMAND && self.locate(uri).is_some()) else {
             return Err(Error::invalid_params("the command is brainbox.open, with the URI of a workspace's file"));
         };
+        let line = params.arguments.get(1).and_then(|argument| u32::deserialize(argument).ok());
         // Not awaited: an editor that never replies would keep the server from ending.
         let client = self.client.clone();
-        tokio::spawn(async move { client.show_document(standard::show(uri)).await });
+        tokio::spawn(async move { client.show_document(standard::show(uri, line)).await });
         Ok(None)
     }
 }

@@ -10,7 +10,7 @@ use tower_lsp_server::ls_types::{
 
 use super::extension::{InitOptions, ResultItem};
 
-/// Opens the file whose URI is its argument.
+/// Opens the file whose URI is its first argument, at the line that is its second, if there is one.
 pub const OPEN_COMMAND: &str = "brainbox.open";
 
 /// Nothing that the language's own server does is offered. Positions are in UTF-16, the protocol's default.
@@ -47,29 +47,43 @@ pub fn capabilities(options: &InitOptions) -> ServerCapabilities {
     }
 }
 
-pub fn symbol(found: ResultItem) -> WorkspaceSymbol {
-    let start = Position::new(found.line.map_or(0, |line| line.saturating_sub(1)), 0);
-    let (name, kind, container_name) = match found.symbol {
-        Some(symbol) => (symbol, SymbolKind::OBJECT, Some(found.path)),
-        None => (found.path, SymbolKind::FILE, None),
-    };
-    let location = OneOf::Left(Location::new(found.uri, Range::new(start, start)));
-    WorkspaceSymbol { name, kind, container_name, location, tags: None, data: None }
+/// One for each span, or else one for the file.
+pub fn symbols(found: ResultItem) -> Vec<WorkspaceSymbol> {
+    if found.spans.is_empty() {
+        return vec![symbol(&found, None, 1)];
+    }
+    found.spans.iter().map(|span| symbol(&found, span.symbol.clone(), span.line)).collect()
 }
 
 pub fn action(found: ResultItem) -> CodeActionOrCommand {
-    open_command(format!("Open next file: {}", found.path), &found.uri).into()
+    open_command(format!("Open next file: {}", found.path), &found).into()
 }
 
 pub fn lens(found: ResultItem) -> CodeLens {
-    let command = open_command(format!("Next: {}", found.path), &found.uri);
+    let command = open_command(format!("Next: {}", found.path), &found);
     CodeLens { range: Range::default(), command: Some(command), data: None }
 }
 
-pub fn show(uri: Uri) -> ShowDocumentParams {
-    ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None }
+pub fn show(uri: Uri, line: Option<u32>) -> ShowDocumentParams {
+    ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: line.map(start_of) }
 }
 
-fn open_command(title: String, uri: &Uri) -> Command {
-    Command::new(title, OPEN_COMMAND.into(), Some(vec![uri.as_str().into()]))
+fn symbol(found: &ResultItem, name: Option<String>, line: u32) -> WorkspaceSymbol {
+    let (name, kind, container_name) = match name {
+        Some(name) => (name, SymbolKind::OBJECT, Some(found.path.clone())),
+        None => (found.path.clone(), SymbolKind::FILE, None),
+    };
+    let location = OneOf::Left(Location::new(found.uri.clone(), start_of(line)));
+    WorkspaceSymbol { name, kind, container_name, location, tags: None, data: None }
+}
+
+fn start_of(line: u32) -> Range {
+    let start = Position::new(line.saturating_sub(1), 0);
+    Range::new(start, start)
+}
+
+fn open_command(title: String, found: &ResultItem) -> Command {
+    let mut arguments = vec![found.uri.as_str().into()];
+    arguments.extend(found.line.map(Into::into));
+    Command::new(title, OPEN_COMMAND.into(), Some(arguments))
 }

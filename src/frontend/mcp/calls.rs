@@ -13,15 +13,16 @@ use crate::base::text::printable;
 use crate::frontend::agents::Agent;
 use crate::frontend::grep::{self, BadPattern, CaseMode, Format, LineLayout, Matching, Remedy};
 use crate::frontend::place;
+use crate::frontend::render::palette::Palette;
 use crate::frontend::render::{self, BYTES_PER_TOKEN};
-use crate::frontend::render_uses;
 use crate::ipc::client::Client;
 use crate::protocol::uses::UsesRequest;
 use crate::protocol::{Answer, Asker, CallId, FindRequest, NextRequest, Report, ReportKind, ReportedVerdict};
 use crate::workspace::location::Location;
 
-const DEFAULT_LIMIT: usize = 5;
-const FIND_BUDGET: usize = 600;
+const FIND_LIMIT: usize = 10;
+const NEXT_LIMIT: usize = 5;
+const NEXT_BUDGET: usize = 600;
 const GREP_BUDGET: usize = 1500;
 /// Any less would not hold one result, or the reason why there is none.
 const MIN_BUDGET: usize = 20;
@@ -63,11 +64,17 @@ struct FindArguments {
 pub fn find(caller: &Caller, arguments: Value) -> Result<String> {
     let FindArguments { query, limit, glob, budget } = parse(arguments)?;
     ensure!(!query.trim().is_empty(), "`query` is empty");
-    let (limit, budget) = (checked_limit(limit)?, checked_budget(budget, FIND_BUDGET)?);
+    let (limit, budget) = (checked_limit(limit, FIND_LIMIT)?, checked_budget(budget, render::code::DEFAULT_BUDGET)?);
     let (asker, globs) = (caller.asker("find", &query), given(glob));
-    let answer =
-        Client::new(&caller.location).find(FindRequest { query, limit, globs, asker, ..Default::default() })?;
-    Ok(listing(answer, &caller.location, budget))
+    let (client, location) = (Client::new(&caller.location), &caller.location);
+    let request = FindRequest { query, limit, globs, asker, ..Default::default() };
+    let text = if let Some(uses) = client.uses_asked_for(&request, render::uses::limit_for(budget)) {
+        render::uses::text(&uses, location, budget)
+    } else {
+        let (answer, callers) = client.find_with_callers(request)?;
+        render::code::text(&answer, callers.as_ref(), location, budget, Palette::Plain)
+    };
+    Ok(text.trim_end_matches('\n').to_owned())
 }
 
 #[derive(Deserialize)]
@@ -80,10 +87,10 @@ struct UsesArguments {
 
 pub fn uses(caller: &Caller, arguments: Value) -> Result<String> {
     let UsesArguments { symbol, glob, budget } = parse(arguments)?;
-    let budget = checked_budget(budget, render_uses::DEFAULT_BUDGET)?;
-    let request = UsesRequest { symbol, limit: render_uses::limit_for(budget), globs: given(glob) };
+    let budget = checked_budget(budget, render::uses::DEFAULT_BUDGET)?;
+    let request = UsesRequest { symbol, limit: render::uses::limit_for(budget), globs: given(glob) };
     let answer = Client::new(&caller.location).uses(request)?;
-    Ok(render_uses::text(&answer, &caller.location, budget).trim_end().to_owned())
+    Ok(render::uses::text(&answer, &caller.location, budget).trim_end().to_owned())
 }
 
 #[derive(Deserialize)]
@@ -163,8 +170,9 @@ struct NextArguments {
 pub fn next(caller: &Caller, arguments: Value) -> Result<String> {
     let NextArguments { paths, limit } = parse(arguments)?;
     let paths = paths.iter().flatten().map(|path| caller.location.name_of_file(path)).collect::<Result<_>>()?;
-    let request = NextRequest { paths, limit: checked_limit(limit)?, asker: caller.asker("next", ""), explain: false };
-    Ok(listing(Client::new(&caller.location).next(request)?, &caller.location, FIND_BUDGET))
+    let limit = checked_limit(limit, NEXT_LIMIT)?;
+    let request = NextRequest { paths, limit, asker: caller.asker("next", ""), explain: false };
+    Ok(listing(Client::new(&caller.location).next(request)?, &caller.location, NEXT_BUDGET))
 }
 
 #[derive(Deserialize)]
@@ -194,10 +202,8 @@ fn listing(mut answer: Answer, location: &Location, budget: usize) -> String {
         if answer.hits.is_empty() {
             text.push_str("Nothing found.\n");
         }
-        let more = if answer.tier.is_some() { render::more(answer) } else { None };
-        let left_out: Vec<String> = more.into_iter().chain(answer.note.clone()).collect();
-        if !left_out.is_empty() {
-            let _ = write!(text, "({})", printable(left_out.join("; ").as_bytes()));
+        if let Some(note) = &answer.note {
+            let _ = write!(text, "({})", printable(note.as_bytes()));
         }
         text.trim_end().to_owned()
     };
@@ -218,9 +224,9 @@ fn given(text: Option<String>) -> Vec<String> {
     text.into_iter().filter(|text| !text.is_empty()).collect()
 }
 
-fn checked_limit(limit: Option<usize>) -> Result<usize> {
+fn checked_limit(limit: Option<usize>, default: usize) -> Result<usize> {
     ensure!(limit != Some(0), "`limit` must be at least 1");
-    Ok(limit.unwrap_or(DEFAULT_LIMIT))
+    Ok(limit.unwrap_or(default))
 }
 
 fn checked_budget(budget: Option<usize>, default: usize) -> Result<usize> {

@@ -25,9 +25,10 @@ use calls::Caller;
 use tools::TOOLS;
 
 const INSTRUCTIONS: &str = "brainbox knows this repository's code, history and past tasks. To locate code, call `find` \
-    first, with plain words, a symbol or an error message, and then read only the line ranges that it returns. Use \
-    `uses` for a symbol's callers, and `grep` for every match of an exact pattern. After reading or editing, `next` \
-    names the files that go with those.";
+    first, in place of a search and a read, with plain words, a symbol or an error message. It returns the code itself, \
+    numbered and as it is on disk, so answer or edit from it, and read only what it says was cut. Use `uses` for every \
+    use of a symbol, and `grep` for every match of a pattern. After reading or editing, `next` names the places that go \
+    with those.";
 
 /// Serves until the client closes stdin. `root` overrides the working directory.
 pub fn serve(root: Option<PathBuf>) -> Result<()> {

@@ -18,14 +18,15 @@ pub struct Tool {
 pub static TOOLS: &[Tool] = &[
     Tool {
         name: "find",
-        description: "Rank this repository's files for a question, task, symbol, file name or stack trace. \
-                      Gives the lines to read in each, and the chance that it is the right one.",
+        description: "Search and read in one call. For a question, task, symbol, \"quoted text\" or stack trace, gives \
+                      the source of the likeliest places: current, exact, each line after its number and a tab. Do not \
+                      read those lines again. Other places follow as path:lines. A % is the chance that it is needed.",
         properties: || {
             json!({
                 "query": {"type": "string"},
-                "limit": {"type": "integer", "description": "Most files (5)"},
+                "limit": {"type": "integer", "description": "Most files (10)"},
                 "glob": {"type": "string", "description": "Only these paths, e.g. src/**/*.ts"},
-                "budget": {"type": "integer", "description": "Most tokens (600)"},
+                "budget": {"type": "integer", "description": "Most tokens (2000)"},
             })
         },
         required: &["query"],
@@ -67,7 +68,8 @@ pub static TOOLS: &[Tool] = &[
     },
     Tool {
         name: "next",
-        description: "Files likely to be needed next, given those used so far: tests, callers, files changed together.",
+        description: "Places likely to be needed next, given the files used so far: tests, callers, files changed \
+                      together.",
         properties: || {
             json!({
                 "paths": {"type": "array", "items": {"type": "string"}, "description": "Files to start from"},

@@ -64,7 +64,14 @@ impl Client {
     fn stream(&self, request: Request, mut on_interim: impl FnMut(Reply) -> Result<()>) -> Result<Reply> {
         let deadline = Deadline::after(self.deadline);
         // A query can be asked twice, and be answered from the files alone.
-        let is_query = matches!(request, Request::Find(_) | Request::Next(_) | Request::GrepFiles(_));
+        let is_query = matches!(
+            request,
+            Request::Find(_)
+                | Request::FindWithCallers(_)
+                | Request::Next(_)
+                | Request::Uses(_)
+                | Request::GrepFiles(_)
+        );
         let can_do_without = is_query && self.deadline.is_none();
         let patience = if can_do_without { OUT_OF_REACH_QUERY_LIMIT } else { OUT_OF_REACH_LIMIT };
         let call = Envelope::new(&self.location.root, request);
@@ -180,7 +187,9 @@ impl Client {
         let engine = Engine::open(&self.location.state_dir, Access::ReadOnly)?;
         let mut reply = engine.handle(&self.location.root, request, on_interim)?;
         engine.close()?;
-        if let Reply::Answer(Answer { note: Some(note), .. }) = &mut reply {
+        if let Reply::Answer(answer) | Reply::AnswerAndCallers(answer, _) = &mut reply
+            && let Answer { note: Some(note), .. } = answer
+        {
             *note = format!("{note} ({why:#})");
         }
         Ok(reply)

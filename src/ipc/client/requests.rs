@@ -4,8 +4,9 @@ use anyhow::{Result, bail};
 
 use super::{Client, WRONG_REPLY};
 use crate::base::rel_path::RelPath;
+use crate::engine::uses_meant_by;
 use crate::protocol::insight::{Graph, Insight, InsightRequest, InspectSubject, Inspection, Stats};
-use crate::protocol::uses::{Uses, UsesRequest};
+use crate::protocol::uses::{Callers, Uses, UsesRequest};
 use crate::protocol::{
     Answer, Asker, CallId, FindRequest, Forget, Forgotten, GrepRequest, Hint, HookRequest, Map, Merged, NextRequest,
     Progress, Reply, Report, Request, Slept, Status,
@@ -29,8 +30,21 @@ impl Client {
         inside!(Reply::Answer, self.request(Request::Find(request))?)
     }
 
+    pub fn find_with_callers(&self, request: FindRequest) -> Result<(Answer, Option<Callers>)> {
+        match self.request(Request::FindWithCallers(request))? {
+            Reply::AnswerAndCallers(answer, callers) => Ok((answer, callers)),
+            _ => bail!(WRONG_REPLY),
+        }
+    }
+
     pub fn uses(&self, request: UsesRequest) -> Result<Uses> {
         inside!(Reply::Uses, self.request(Request::Uses(request))?)
+    }
+
+    /// The uses that a query such as "who calls X" asks for. With none, or an error, it is for `find` to answer.
+    pub fn uses_asked_for(&self, request: &FindRequest, limit: usize) -> Option<Uses> {
+        let found = self.uses(uses_meant_by(request, limit)?).ok()?;
+        if found.is_empty() { None } else { Some(found) }
     }
 
     pub fn next(&self, request: NextRequest) -> Result<Answer> {

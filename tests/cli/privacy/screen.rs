@@ -9,7 +9,8 @@ use crate::support::{Sandbox, run_on_terminal};
 const STEERING: &str = "\x1b]0;x\x07\u{9b}2J\x7f\u{202e}\u{200f}";
 
 /// `@` stands for the hostile text, and `FILE` for a file with it in its name.
-const COMMANDS: &str = "index, find quokka, find --json quokka, find -l quokka, find --explain marsupial tally, \
+const COMMANDS: &str = "index, find quokka, find --json quokka, find -l quokka, \
+    find --code quokka, find --code --json quokka, find --spans quokka, find --explain marsupial tally, \
     find --json --explain marsupial tally, find -g [@ quokka, find -t @ quokka, find --@, find -n @ quokka, @, \
     uses quokka, uses --json quokka, uses -n 1 quokka, uses --json quokk, uses @, uses -g [@ quokka, \
     grep quokka, grep -l quokka, grep -c quokka, grep -0 -l quokka, grep --json quokka, grep --vimgrep quokka, \
@@ -100,6 +101,7 @@ fn colours_links_hints_and_tools_carry_none_of_it_either() {
     let hint = repo.hook("codex", &repo.event("t", "SessionStart", json!({})));
     for text in [
         server.call("find", json!({"query": "quokka"})).unwrap(),
+        server.call("find", json!({"query": "who uses quokka"})).unwrap(),
         server.call("grep", json!({"pattern": "quokka"})).unwrap(),
         server.call("next", json!({"paths": [".."]})).unwrap_err(),
         hint["hookSpecificOutput"]["additionalContext"].as_str().unwrap().to_owned(),

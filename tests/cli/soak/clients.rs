@@ -131,7 +131,8 @@ impl<'a> Client<'a> {
             Kind::Lsp(editor) => first(&editor.request("brainbox/find", json!({"query": name}))),
             Kind::Mcp(server) => {
                 let text = server.call("find", json!({"query": name})).unwrap();
-                (!text.contains("still ")).then(|| text.split(':').next().unwrap_or_default().to_owned())
+                let first = text.lines().find(|line| !line.starts_with('(')).unwrap_or_default();
+                (!text.contains("still ")).then(|| first.split(':').next().unwrap_or_default().to_owned())
             }
             Kind::Hook => {
                 // A session is told of a file only once.

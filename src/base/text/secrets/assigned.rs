@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::run;
+use super::run::run;
 
 /// A name that ends in one of these holds a secret.
 const SECRET_ENDINGS: &[&str] = &[

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::run;
+use super::run::run;
 
 /// A prefix, the fewest characters that follow it, and what they may hold besides letters, digits, `_` and `-`.
 struct Shape(&'static str, usize, &'static [u8]);

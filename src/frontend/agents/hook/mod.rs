@@ -9,7 +9,7 @@ pub mod journal;
 mod payload;
 pub mod wording;
 
-use std::cell::Cell;
+use std::cell::{Cell, LazyCell};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -104,12 +104,13 @@ impl Hook {
         let location = self.location.get_or_init(|| location);
         let Some(news) = payload.news(dir.as_deref().unwrap_or(&location.cwd)) else { return Ok(None) };
         let events = if news.events.len() <= MAX_EVENTS { news.events } else { Vec::new() };
+        let level = LazyCell::new(|| self.level(location));
         let request = HookRequest {
             session: payload.session()?,
             agent: payload.agent.name().into(),
             fingerprint: xxhash_rust::xxh3::xxh3_64(&bytes),
             kinds: events.into_iter().filter_map(|event| event.into_report_kind(location)).collect(),
-            occasion: news.occasion.filter(|&occasion| self.allows(occasion, location)),
+            occasion: news.occasion.filter(|&occasion| allows(*level, occasion)),
             call: news.call,
             patience: self.time_limit.saturating_sub(began.elapsed() + DAEMON_MARGIN),
         };
@@ -118,16 +119,20 @@ impl Hook {
             return Ok(None);
         }
         let hints = Client::new(location).with_deadline(request.patience).hook(request)?;
-        let texts: Vec<String> = hints.iter().map(|hint| wording::hint(hint, location)).collect();
+        let texts: Vec<String> = hints.iter().map(|hint| wording::hint(hint, *level, location)).collect();
         Ok((!texts.is_empty()).then(|| payload.reply(&texts.join("\n\n"))))
     }
 
-    fn allows(&self, occasion: Occasion, location: &Location) -> bool {
+    fn level(&self, location: &Location) -> Hints {
         let chosen = env::var("BRAINBOX_HINTS").ok().map(|level| Hints::from_str(&level, true).unwrap_or(Hints::Off));
-        match chosen.or(self.hints).unwrap_or_else(|| Config::load(&location.state_dir).hints) {
-            Hints::Off => false,
-            Hints::Prompt => occasion != Occasion::Use,
-            Hints::All => true,
-        }
+        chosen.or(self.hints).unwrap_or_else(|| Config::load(&location.state_dir).hints)
+    }
+}
+
+fn allows(level: Hints, occasion: Occasion) -> bool {
+    match level {
+        Hints::Off => false,
+        Hints::Prompt | Hints::Code => occasion != Occasion::Use,
+        Hints::All => true,
     }
 }

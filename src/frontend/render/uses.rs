@@ -1,11 +1,12 @@
-//! A symbol's uses as JSON or as text, within a budget of tokens. The command line and MCP both print these.
+//! A symbol's uses as JSON or as text, within a budget of tokens.
 
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::render::{self, tokens};
+use super::budget::tokens;
+use super::paths;
 use crate::base::rel_path::RelPath;
 use crate::base::text::{counted, printable, printable_json};
 use crate::protocol::uses::{Callers, Definition, Use, Uses};
@@ -93,7 +94,7 @@ pub fn remarks(answer: &Uses) -> Vec<String> {
 pub fn callers(callers: &Callers, location: &Location) -> String {
     let place = |call: &Use| {
         let caller = enclosing(call).map_or(String::new(), |name| name + " ");
-        format!("{caller}{}:{}", render::path(&call.path, location), call.line)
+        format!("{caller}{}:{}", paths::path(&call.path, location), call.line)
     };
     let places: Vec<String> = callers.calls.iter().map(place).collect();
     let more = if callers.has_more { "; `uses` lists all" } else { "" };
@@ -114,7 +115,7 @@ fn write_definitions(text: &mut String, answer: &Uses, count: usize, location: &
     for Definition { path, lines, parent, text: line, .. } in &answer.definitions[..count] {
         let last = if lines.last > lines.first { format!("-{}", lines.last) } else { String::new() };
         let parent = parent.as_ref().map_or(String::new(), |parent| format!(" in {}", shown(parent)));
-        let _ = writeln!(text, "{}:{}{last}{parent}: {}", render::path(path, location), lines.first, shown(line));
+        let _ = writeln!(text, "{}:{}{last}{parent}: {}", paths::path(path, location), lines.first, shown(line));
     }
     if count < answer.definition_count {
         let _ = writeln!(text, "({} not shown)", counted(answer.definition_count - count, "definition"));
@@ -127,7 +128,7 @@ fn write_uses(text: &mut String, uses: &[Use], location: &Location) {
     }
     for of_file in uses.chunk_by(|a, b| (&a.path, a.is_test) == (&b.path, b.is_test)) {
         let mark = if of_file[0].is_test { " (tests)" } else { "" };
-        let _ = writeln!(text, "{}{mark}", render::path(&of_file[0].path, location));
+        let _ = writeln!(text, "{}{mark}", paths::path(&of_file[0].path, location));
         for together in of_file.chunk_by(|a, b| (&a.symbol, &a.parent) == (&b.symbol, &b.parent)) {
             let name = enclosing(&together[0]);
             let indentation = if name.is_some() { "    " } else { "  " };
@@ -146,7 +147,7 @@ fn write_counts(text: &mut String, counts: &[(&RelPath, usize)], files: usize, l
     };
     let _ = writeln!(text, "\n{} not shown (narrow with a glob, or raise the budget)", sum(counts));
     let (listed, rest) = counts.split_at(files.min(counts.len()));
-    text.extend(listed.iter().map(|(path, count)| format!("{}: {count}\n", render::path(path, location))));
+    text.extend(listed.iter().map(|(path, count)| format!("{}: {count}\n", paths::path(path, location))));
     if !listed.is_empty() && !rest.is_empty() {
         let _ = writeln!(text, "and {}", sum(rest));
     }

@@ -1,0 +1,97 @@
+//! Writes a plan as text: blocks of numbered code under their headings, and then the other places.
+
+use std::fmt::Write;
+
+use super::excerpt::{Line, Obstacle};
+use super::places::Place;
+use super::plan::Plan;
+use crate::base::text::printable;
+use crate::base::text::secrets::is_secret_file;
+use crate::frontend::render::palette::{ASIDE, LINE, PATH, Palette, STRONG};
+use crate::frontend::render::paths;
+use crate::protocol::Lines;
+use crate::workspace::location::Location;
+
+pub struct Page<'a> {
+    pub location: &'a Location,
+    pub palette: Palette,
+}
+
+impl Page<'_> {
+    pub fn write(&self, plan: &Plan) -> String {
+        let (mut blocks, listed): (Vec<_>, Vec<_>) = plan.entries().partition(|(_, lines)| !lines.is_empty());
+        // A file's blocks stand together, in the order of their lines, where its best one would.
+        let files: Vec<usize> = blocks.iter().map(|(place, _)| place.rank).collect();
+        blocks.sort_by_key(|(place, lines)| (files.iter().position(|&rank| rank == place.rank), lines[0].number));
+
+        let mut parts = Vec::new();
+        for (place, lines) in blocks {
+            let focus = place.span.map(|span| span.focus);
+            parts.push(self.heading(place, lines) + &numbered(lines, focus, self.palette));
+        }
+        if !listed.is_empty() {
+            let title = if parts.is_empty() { "" } else { "Other places:\n" };
+            let headings: String = listed.iter().map(|(place, _)| self.heading(place, &[])).collect();
+            parts.push(title.to_owned() + &headings);
+        }
+        parts.join("\n")
+    }
+
+    /// `path:first-last symbol 62% (remarks)`. Where lines follow, the numbers are theirs.
+    fn heading(&self, place: &Place, shown: &[Line]) -> String {
+        let mut text = self.palette.paint(PATH, &paths::path(&place.hit.path, self.location));
+        let mut remarks = Vec::new();
+        if let Some(span) = place.span {
+            let lines = match extent(shown) {
+                Some(lines) => lines,
+                None if span.is_exact => Lines { first: span.focus, last: span.focus },
+                None => span.lines,
+            };
+            let _ = write!(text, ":{}", self.palette.paint(LINE, &range(lines)));
+            if let Some(symbol) = &span.symbol {
+                let _ = write!(text, " {}", self.palette.paint(STRONG, &printable(symbol.as_bytes())));
+            }
+            if span.is_exact {
+                remarks.push("exact".to_owned());
+            }
+            if !shown.is_empty() && lines != span.lines {
+                remarks.push(format!("cut from {}", range(span.lines)));
+            }
+            if !shown.is_empty() {
+                remarks.extend(span.within.map(|whole| format!("part of {}", range(whole))));
+            }
+        }
+        remarks.extend(why_no_code(place).map(str::to_owned));
+        let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
+        let aside = format!("{:.0}%{remarks}", place.confidence() * 100.0);
+        format!("{text} {}\n", self.palette.paint(ASIDE, &aside))
+    }
+}
+
+/// Each line after its number and a tab, so that nothing in a file can pass for a line of the reply's own.
+pub fn numbered(lines: &[Line], focus: Option<u32>, palette: Palette) -> String {
+    let mut text = String::new();
+    for line in lines {
+        let style = if Some(line.number) == focus { LINE.bold().invert() } else { LINE };
+        let _ = writeln!(text, "{}\t{}", palette.paint(style, &line.number.to_string()), line.shown);
+    }
+    text
+}
+
+pub fn extent(lines: &[Line]) -> Option<Lines> {
+    Some(Lines { first: lines.first()?.number, last: lines.last()?.number })
+}
+
+pub fn why_no_code(place: &Place) -> Option<&'static str> {
+    match place.excerpt {
+        _ if is_secret_file(place.hit.path.as_str()) => Some("secret, not shown"),
+        Some(Err(Obstacle::Secret)) => Some("secret, not shown"),
+        Some(Err(Obstacle::Changed)) => Some("has just changed, ask again"),
+        Some(Err(Obstacle::Unreadable)) => Some("gone or unreadable"),
+        _ => None,
+    }
+}
+
+fn range(Lines { first, last }: Lines) -> String {
+    if first == last { first.to_string() } else { format!("{first}-{last}") }
+}

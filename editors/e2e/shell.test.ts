@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { EDITORS, eventually, Sandbox } from "./sandbox";
-import { QUERY, TARGET } from "./shop";
+import { QUERY, TARGET, TARGET_LINE } from "./shop";
 import { Terminal } from "./terminal";
 
 const SHELLS: Record<string, [startupFile: string, setup: string]> = {
@@ -34,15 +34,17 @@ test("the manual page describes every command, and man has no complaint", (t) =>
   assert.match(page, /--explain/);
 });
 
-test("the fzf recipe prints the choice and teaches it", async (t) => {
+test("the fzf recipe previews a place, prints the choice and teaches it", async (t) => {
   const sandbox = new Sandbox(t);
-  const fzf = new Terminal(sandbox, "sh", "-c", 'echo "picked $("$0")" && cat', join(EDITORS, "shell/brainbox-fzf"));
+  const script = 'echo "picked $("$0" --line)" && cat';
+  const fzf = new Terminal(sandbox, "sh", "-c", script, join(EDITORS, "shell/brainbox-fzf"));
   await fzf.expect("brainbox>");
   fzf.type(QUERY);
   await fzf.expect(`brainbox> ${QUERY}`);
-  await fzf.expect(`> ${TARGET}`);
+  await fzf.expect(`> ${TARGET}:${TARGET_LINE}: `);
+  await fzf.expect(`${TARGET_LINE} | export function`);
   assert.doesNotMatch(sandbox.answer(), /^wormhole/);
   fzf.press("Enter");
-  await fzf.expect(`picked ${TARGET}`);
+  await fzf.expect(`picked ${TARGET}:${TARGET_LINE}`);
   await eventually("the choice is learned", () => sandbox.answer() === `wormhole ${TARGET}`);
 });

@@ -20,14 +20,13 @@ async function search(page: Page, query: string): Promise<void> {
   await page.keyboard.type(query);
 }
 
-async function expectListed(page: Page, paths: string[]): Promise<void> {
+async function expectListed(page: Page, places: string[]): Promise<void> {
   let listed: string[] = [];
   await eventually(
-    () => `the picker lists ${paths}, not ${listed}`,
+    () => `the picker lists ${places}, not ${listed}`,
     async () => {
-      const labels = await pickerRows(page).locator(".quick-input-list-row:first-child .label-name").allInnerTexts();
-      listed = labels.map((label) => label.replace(/:\d+$/, ""));
-      return isDeepStrictEqual(listed, paths);
+      listed = await pickerRows(page).locator(".quick-input-list-row:first-child .label-name").allInnerTexts();
+      return isDeepStrictEqual(listed, places);
     },
   );
 }
@@ -40,6 +39,8 @@ test("VS Code", async (t) => {
   const session = () => sandbox.events("code-server").at(-1)?.session ?? "";
   const ranking = (query: string) =>
     sandbox.run("brainbox", "find", "--typing", "--session", session(), "-l", query).trim().split("\n");
+  const places = (query: string) =>
+    sandbox.run("brainbox", "find", "--typing", "--session", session(), "--spans", query).match(/^.*?:\d+/gm) ?? [];
   let finished = false;
   sandbox.defer(() => finished || page.screenshot({ path: SCREENSHOT }));
 
@@ -59,7 +60,7 @@ test("VS Code", async (t) => {
   // The picker previews the result. Leaving it restores the editor and teaches nothing.
   const taught = sandbox.events("code-server");
   await search(page, QUERY);
-  await expectListed(page, ranking(QUERY));
+  await expectListed(page, places(QUERY));
   await activeTab(page, "[channel].ts").waitFor();
   const highlightedKeyword = page.locator(".view-line > span > span:not(.mtk1)", { hasText: "const" });
   await highlightedKeyword.first().waitFor();
@@ -83,16 +84,16 @@ test("VS Code", async (t) => {
   // Left to itself, VS Code would put the result with the query in its name first.
   assert.ok(ranking("total").indexOf("docs/subtotals.md") > 0);
   await search(page, "total");
-  await expectListed(page, ranking("total"));
+  await expectListed(page, places("total"));
 
   await page.keyboard.press("Control+a");
   await page.keyboard.type("prices");
-  await expectListed(page, ranking("prices"));
+  await expectListed(page, places("prices"));
   assert.notEqual(ranking("prices")[0], "src/checkout.ts");
-  const checkout = pickerRows(page).filter({ hasText: "src/checkout.ts" });
+  const checkout = pickerRows(page).filter({ hasText: "src/checkout.ts" }).first();
   await checkout.hover();
   await checkout.locator(".codicon-thumbsup").click();
   await eventually("the thumb moves its result to the top", () => ranking("prices")[0] === "src/checkout.ts");
-  await expectListed(page, ranking("prices"));
+  await expectListed(page, places("prices"));
   finished = true;
 });

@@ -102,10 +102,17 @@ A failure is only logged, since it must not get in the way of editing."
   (format "%s:%d  %.0f%%  %s" (plist-get found :path) (or (plist-get found :line) 1)
           (* 100 (plist-get found :confidence)) (or (plist-get found :symbol) "")))
 
+(defun brainbox--places (found)
+  "Return a result for each place in the result FOUND."
+  (or (mapcar (lambda (span) `(:uri ,(plist-get found :uri) :path ,(plist-get found :path) ,@span))
+              (plist-get found :spans))
+      (list found)))
+
 (defun brainbox--visit (answer)
-  "Let the user choose among ANSWER's results, in their order.
+  "Let the user choose among ANSWER's places, in their order.
 Visit the choice and return it."
-  (let* ((choices (or (mapcar (lambda (found) (cons (brainbox--label found) found)) (plist-get answer :results))
+  (let* ((choices (or (mapcar (lambda (found) (cons (brainbox--label found) found))
+                              (mapcan #'brainbox--places (plist-get answer :results)))
                       (user-error "brainbox: %s" (or (plist-get answer :note) "nothing found"))))
          (table (lambda (text predicate action)
                   (if (eq action 'metadata)

@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import { percent } from "./found";
+import { percent, start } from "./found";
 import type { Found, Results } from "./protocol";
 
 export class NextFiles implements vscode.TreeDataProvider<Found> {
@@ -26,9 +26,9 @@ export class NextFiles implements vscode.TreeDataProvider<Found> {
     return {
       label: base,
       resourceUri: uri,
-      description: [percent(found), dir].filter(Boolean).join(" · "),
+      description: [percent(found), found.symbol, dir].filter(Boolean).join(" · "),
       tooltip: [found.path, ...found.why].join("\n"),
-      command: { title: "Open", command: "vscode.open", arguments: [uri] },
+      command: { title: "Open", command: "vscode.open", arguments: [uri, { selection: start(found) }] },
     };
   }
 }

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import { literal, percent, show } from "./found";
+import { literal, percent, places, show } from "./found";
 import { Preview } from "./preview";
 import * as protocol from "./protocol";
 
@@ -57,7 +57,7 @@ export class Picker {
       .catch((error: Error): protocol.Results => ({ results: [], more: 0, note: error.message }));
     if (token.isCancellationRequested) return;
     this.box.busy = false;
-    this.box.items = answer.results.map(toItem);
+    this.box.items = answer.results.flatMap(places).map(toItem);
     const remark = answer.note ?? (answer.more > 0 ? `the best ${LIMIT} of ${LIMIT + answer.more}` : null);
     this.box.title = remark ? `${TITLE}: ${remark}` : TITLE;
   }
@@ -88,8 +88,8 @@ function toItem(found: protocol.Found): Item {
   return {
     found,
     label: literal(found.line ? `${found.path}:${found.line}` : found.path),
-    description: literal([percent(found), ...found.why.slice(0, 2)].join(" · ")),
-    detail: literal(found.preview ?? found.symbol ?? ""),
+    description: literal([percent(found), found.symbol, ...found.why.slice(0, 2)].filter(Boolean).join(" · ")),
+    detail: literal(found.preview ?? ""),
     buttons: [GOOD, BAD],
     // A result rarely has the query in its name, and VS Code would hide it for that.
     alwaysShow: true,

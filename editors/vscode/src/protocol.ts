@@ -1,4 +1,4 @@
-// brainbox's additions to the Language Server Protocol. They mirror src/lsp/extension.rs.
+// brainbox's additions to the Language Server Protocol. They mirror src/frontend/lsp/extension.rs.
 
 import { NotificationType, RequestType } from "vscode-languageclient/node";
 
@@ -12,6 +12,16 @@ export interface Found {
   symbol?: string;
   confidence: number;
   why: string[];
+  preview?: string;
+  /** The places to list, best first. An older server gives none. */
+  spans?: Span[];
+}
+
+export interface Span {
+  line: number;
+  endLine: number;
+  symbol?: string;
+  confidence: number;
   preview?: string;
 }
 

@@ -10,6 +10,23 @@ local M = {}
 ---@field symbol? string
 ---@field confidence number
 ---@field why string[]
+---@field spans? { line: integer, endLine: integer, symbol?: string, confidence: number }[]
+
+---A result for each place in each file.
+---@param results brainbox.Found[]
+---@return brainbox.Found[]
+local function places(results)
+  local all = {}
+  for _, found in ipairs(results) do
+    for _, span in ipairs(found.spans or {}) do
+      table.insert(all, vim.tbl_extend("error", { uri = found.uri, path = found.path, why = found.why }, span))
+    end
+    if #(found.spans or {}) == 0 then
+      table.insert(all, found)
+    end
+  end
+  return all
+end
 
 ---@param found brainbox.Found
 ---@return string
@@ -33,7 +50,7 @@ end
 ---@param results brainbox.Found[]
 ---@param on_choice? fun(found: brainbox.Found)
 function M.select(title, results, on_choice)
-  vim.ui.select(results, {
+  vim.ui.select(places(results), {
     prompt = title,
     kind = "brainbox",
     format_item = function(found)
@@ -55,7 +72,7 @@ end
 function M.quickfix(title, results)
   local items = vim.tbl_map(function(found)
     return { filename = vim.uri_to_fname(found.uri), lnum = found.line or 1, text = describe(found) }
-  end, results)
+  end, places(results))
   vim.fn.setqflist({}, " ", { title = title, items = items })
   vim.cmd("botright copen")
 end

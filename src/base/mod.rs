@@ -3,6 +3,7 @@
 pub mod access;
 pub mod clock;
 pub mod json_lines;
+pub mod logs;
 pub mod path_filter;
 pub mod platform;
 pub mod read;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::base::rel_path::RelPath;
 use crate::base::text;
 use crate::memory::event::{Cue, Event, EventId, EventKind, Place, Verdict, clean_name};
+use crate::memory::{Origin, TreeId};
 use crate::protocol::{self, Asker, FindRequest, Hit, Report, ReportKind};
 use crate::rank::{self, Scope};
 
@@ -44,6 +45,9 @@ pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Opt
         ReportKind::Open { path } => EventKind::Open { path },
         ReportKind::Read { path, lines } => EventKind::Read(Place::lines(path, lines.map(|l| (l.first, l.last)))),
         ReportKind::Edit { path, lines } => EventKind::Edit(place(path, lines)),
+        ReportKind::Revert { path } => EventKind::Revert { path },
+        // It has to be spelled out as files first.
+        ReportKind::RevertAll { .. } => return None,
         ReportKind::Choice { query, path, lines } => EventKind::Choice { cue: cue(&query)?, place: place(path, lines) },
         ReportKind::Feedback { verdict, path, lines, query } => {
             let verdict = match verdict {
@@ -51,8 +55,9 @@ pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Opt
                 protocol::ReportedVerdict::Bad => Verdict::Bad,
             };
             let session = clean_name(report.session.as_deref());
+            let by = Origin { agent: None, session, tree: scope.tree, time: scope.now };
             // The query is written into the event, so that the verdict means the same in any other log.
-            let implied = || scope.network.query_behind(&path, verdict, session.as_deref(), scope.now).cloned();
+            let implied = || scope.network.query_behind(&path, verdict, &by).cloned();
             let cue = query.map_or_else(|| Some(implied().unwrap_or_default()), |query| cue(&query))?;
             EventKind::Feedback { verdict, place: place(path, lines), cue }
         }
@@ -62,16 +67,17 @@ pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Opt
         ReportKind::End => EventKind::End,
     };
     let asker = Asker { session: report.session, agent: report.agent, learn: true };
-    Some(event(&asker, report.time.unwrap_or(scope.now), kind))
+    Some(event(&asker, scope.tree, report.time.unwrap_or(scope.now), kind))
 }
 
 /// An event that still lacks its id.
-pub fn event(asker: &Asker, time: i64, kind: EventKind) -> Event {
+pub fn event(asker: &Asker, tree: TreeId, time: i64, kind: EventKind) -> Event {
     Event {
         id: EventId::default(),
         time,
         session: clean_name(asker.session.as_deref()),
         agent: clean_name(asker.agent.as_deref()),
+        tree,
         kind,
     }
 }

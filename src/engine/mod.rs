@@ -3,6 +3,7 @@
 mod cold_scan;
 pub mod config;
 mod handlers;
+mod identity;
 mod indexer;
 pub mod insight;
 pub mod intake;

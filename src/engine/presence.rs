@@ -91,9 +91,13 @@ impl Presence {
         asker
     }
 
-    /// True once after each start of the session.
-    pub fn take_claim_to_map(&mut self, session: &str) -> bool {
-        self.sessions.get_mut(session).is_some_and(|present| std::mem::take(&mut present.is_owed_map))
+    /// True from each start of the session until its map is settled.
+    pub fn is_owed_map(&self, session: &str) -> bool {
+        self.sessions.get(session).is_some_and(|present| present.is_owed_map)
+    }
+
+    pub fn settle_map(&mut self, session: &str) {
+        self.sessions.get_mut(session).into_iter().for_each(|present| present.is_owed_map = false);
     }
 
     pub fn partners_named(&self, session: &str) -> usize {

@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow};
 use parking_lot::Mutex;
 
 use super::config::Config;
+use super::identity::Identity;
 use super::intake;
 use super::presence::Presence;
 use crate::base::access::Access;
@@ -15,12 +16,13 @@ use crate::base::worker::Worker;
 use crate::git::follower::HistoryReader;
 use crate::index::Library;
 use crate::memory::event::EventKind;
-use crate::memory::{Network, Rates, Recorder};
+use crate::memory::{Network, Rates, Recorder, TreeId};
 use crate::protocol::Asker;
 
 pub struct Repository {
     pub state_dir: PathBuf,
     pub access: Access,
+    pub identity: Identity,
     pub library: Arc<Library>,
     pub history: Arc<HistoryReader>,
     pub presence: Mutex<Presence>,
@@ -45,6 +47,7 @@ impl Repository {
         Ok(Self {
             state_dir: state_dir.to_owned(),
             access,
+            identity: Identity::open(state_dir, access),
             library: Arc::new(Library::open(state_dir.join("index"), access)?),
             history: Arc::new(HistoryReader::start(state_dir.join("history.bin"), access)?),
             presence: Mutex::default(),
@@ -65,10 +68,10 @@ impl Repository {
     }
 
     /// Records one of brainbox's own events. An answer is worth more than its record, so this never fails.
-    pub fn log(&self, asker: &Asker, kind: EventKind) {
+    pub fn log(&self, tree: TreeId, asker: &Asker, kind: EventKind) {
         let now = clock::now();
         if let (Ok(recorder), Access::Owner) = (&self.recorder, self.access)
-            && let Err(error) = recorder.record(vec![intake::event(asker, now, kind)], now)
+            && let Err(error) = recorder.record(vec![intake::event(asker, tree, now, kind)], now)
         {
             log::warn!("{error:#}");
         }

@@ -7,7 +7,7 @@ use super::indexer::IndexSnapshot;
 use crate::base::clock;
 use crate::git::commit_index::CommitIndex;
 use crate::index::Checkout;
-use crate::memory::Network;
+use crate::memory::{Network, TreeId};
 use crate::rank::model::Models;
 use crate::rank::{Scope, Without};
 
@@ -22,6 +22,7 @@ pub enum Draws {
 }
 
 pub struct Snapshot<'a> {
+    pub tree: TreeId,
     pub checkout: Checkout<'a>,
     pub files: IndexSnapshot,
     pub commit_index: Arc<CommitIndex>,
@@ -41,6 +42,7 @@ impl Snapshot<'_> {
             network: &self.network,
             commit_index: &self.commit_index,
             models: Models::shipped(),
+            tree: self.tree,
             now: clock::now(),
             without: Without::default(),
         }

@@ -15,12 +15,16 @@ use crate::base::worker::Worker;
 use crate::git::commit_index::CommitIndex;
 use crate::git::follower::TreeHistory;
 use crate::index::Checkout;
+use crate::memory::TreeId;
+use crate::memory::event::EventKind;
+use crate::protocol::Asker;
 
 /// How long a request waits for indexing before it answers with what there is.
 pub const PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct WorkTree {
     pub root: PathBuf,
+    pub id: TreeId,
     pub repository: Arc<Repository>,
     pub indexer: TreeIndexer,
     pub history: Arc<TreeHistory>,
@@ -29,8 +33,8 @@ pub struct WorkTree {
 
 impl WorkTree {
     /// It starts threads, and touches no file.
-    pub fn start(root: &Path, repository: Arc<Repository>) -> Result<Self> {
-        let saves = Worker::start("saves", Saves::new(root.to_owned(), repository.clone()))?;
+    pub fn start(root: &Path, id: TreeId, repository: Arc<Repository>) -> Result<Self> {
+        let saves = Worker::start("saves", Saves::new(root.to_owned(), id, repository.clone()))?;
         let setup = TreeSetup {
             root: root.to_owned(),
             library: repository.library.clone(),
@@ -48,7 +52,7 @@ impl WorkTree {
             let history = history.clone();
             saves.send(move |_| drop(history.follow_head(Instant::now())));
         }
-        Ok(Self { root: root.to_owned(), repository, indexer, history, saves })
+        Ok(Self { root: root.to_owned(), id, repository, indexer, history, saves })
     }
 
     /// Has every write so far indexed and recorded, if that can be done within `patience`, and then takes a snapshot.
@@ -105,6 +109,11 @@ impl WorkTree {
         if notes.is_empty() { None } else { Some(notes.join("; ")) }
     }
 
+    /// Records one of brainbox's own events, as from this work tree.
+    pub fn log(&self, asker: &Asker, kind: EventKind) {
+        self.repository.log(self.id, asker, kind);
+    }
+
     pub fn close(&self) {
         self.indexer.close();
         self.saves.send(Saves::release_all);
@@ -113,6 +122,7 @@ impl WorkTree {
 
     fn snapshot(&self, files: IndexSnapshot, commit_index: Option<Arc<CommitIndex>>, draws: Draws) -> Snapshot<'_> {
         Snapshot {
+            tree: self.id,
             checkout: Checkout(&self.root),
             files,
             has_history: commit_index.is_some(),

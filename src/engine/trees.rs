@@ -30,11 +30,12 @@ pub struct Lease<'a> {
 
 impl Trees {
     pub fn lease(&self, root: &Path, repository: &Arc<Repository>) -> Result<Lease<'_>> {
+        let id = repository.identity.of_tree(root);
         let mut trees = self.0.lock();
         let loaded = match trees.get_mut(root) {
             Some(loaded) => loaded,
             None => {
-                let tree = Arc::new(WorkTree::start(root, repository.clone())?);
+                let tree = Arc::new(WorkTree::start(root, id, repository.clone())?);
                 trees.entry(root.to_owned()).or_insert(Loaded { tree, requests: 0, last_request: Instant::now() })
             }
         };

@@ -118,6 +118,7 @@ impl<'a> Replay<'a> {
             network: &self.network,
             commit_index: if lacks(Mechanism::History) { &self.no_chronicle } else { &self.commit_index },
             models: self.models,
+            tree: Default::default(),
             now: self.now,
             without: Without { spreading, myelination, priming },
         }
@@ -163,7 +164,7 @@ impl<'a> Replay<'a> {
     fn prime(&mut self, asker: &Asker) {
         let request = NextRequest { limit: RESULTS, asker: asker.clone(), ..NextRequest::default() };
         let results = rank::next(&self.scope(), &request).hits.into_iter().map(|hit| hit.path).collect();
-        self.network.learn(&intake::event(asker, self.now, EventKind::Prediction { results }));
+        self.network.learn(&intake::event(asker, Default::default(), self.now, EventKind::Prediction { results }));
     }
 
     fn report(&mut self, asker: &Asker, kind: ReportKind) {

@@ -47,7 +47,7 @@ pub fn export() -> Vec<Value> {
     let results = json!({"results": ["ledger.py", "pool.rs"], "confidence": 0.8, "tier": "search", "index": "0f"});
     let file = json!({"path": "pool.rs", "verdict": "good", "likely": {"ring.c": 500}});
     let other = json!({"from": "old.rs", "to": "pool.rs", "all": false, "salt": "00", "digests": ["0a"]});
-    let kinds = "prompt search grep answer hint read edit error write choice open prediction rename feedback pin unpin \
+    let kinds = "prompt search grep answer hint read edit error write revert choice open prediction rename feedback pin unpin \
         end prompt edit end forget";
     let line = |(number, kind): (i64, &str)| {
         let millis = NOW - 3_600_000 + 1000 * number;
@@ -74,7 +74,16 @@ pub fn events() -> Vec<Event> {
 /// files of the index.
 pub fn ask(index: &Index, network: &Network, commit_index: &CommitIndex, query: &str) {
     let (source, models) = (&Checkout(Path::new(ROOT)), Models::shipped());
-    let scope = Scope { index, source, network, commit_index, models, now: NOW, without: Without::default() };
+    let scope = Scope {
+        index,
+        source,
+        network,
+        commit_index,
+        models,
+        tree: Default::default(),
+        now: NOW,
+        without: Without::default(),
+    };
     let asker = Asker { session: Some("s".into()), agent: None, learn: true };
     for symbol in query.split_whitespace().take(1).chain([query]) {
         let request = UsesRequest { symbol: symbol.to_owned(), limit: 3, globs: Vec::new() };

@@ -8,6 +8,7 @@ pub mod excludes;
 pub mod fixture;
 pub mod follower;
 pub mod history;
+pub mod marks;
 pub mod remote;
 pub mod remote_settings;
 mod run;

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::protocol::{Reply, Request};
 
 /// Goes up whenever a released `Request` or `Reply` changes shape.
-const PROTOCOL: u32 = 1;
+const PROTOCOL: u32 = 2;
 
 /// The most bytes in a `Hello` or a `Greeting`.
 pub const HANDSHAKE_LIMIT: usize = 256;

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::tree_id::TreeId;
 use crate::base::rel_path::RelPath;
 use crate::base::text::secrets;
 
@@ -20,6 +21,8 @@ pub struct Event {
     pub session: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
+    #[serde(default, skip_serializing_if = "TreeId::is_unknown")]
+    pub tree: TreeId,
     #[serde(flatten)]
     pub kind: EventKind,
 }
@@ -97,6 +100,29 @@ pub enum EventKind {
 }
 
 impl EventKind {
+    /// All that `name` can give.
+    pub const NAMES: [&str; 19] = [
+        "prompt",
+        "search",
+        "grep",
+        "error",
+        "open",
+        "read",
+        "edit",
+        "write",
+        "revert",
+        "choice",
+        "answer",
+        "prediction",
+        "hint",
+        "rename",
+        "end",
+        "feedback",
+        "pin",
+        "unpin",
+        "forget",
+    ];
+
     /// As its JSON spells it.
     pub fn name(&self) -> &'static str {
         match self {

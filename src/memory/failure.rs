@@ -1,8 +1,14 @@
-//! What stays the same when a failure happens again.
+//! What stays the same when a failure happens again: its message's gist, and the files that its trace goes through.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
+
+/// Opens each line that follows a message and gives one frame of its trace.
+pub const FRAME_MARK: &str = "\n  through ";
+const MAX_FRAMES: usize = 4;
+/// Of a cue's text, so that there is room left for the message.
+const MAX_FRAMES_BYTES: usize = 140;
 
 /// What differs from run to run, in the order in which it is tried. A number that is part of a name, as in `E0308` or
 /// `utf8`, tells failures apart and stays.
@@ -33,6 +39,34 @@ pub fn gist(message: &str) -> String {
         }
     }
     gist + &message[end..]
+}
+
+pub fn without_frames(text: &str) -> &str {
+    text.split(FRAME_MARK).next().unwrap_or(text)
+}
+
+/// The start of a message and the first of these files, innermost first, in at most `max_bytes`.
+pub fn with_frames<'a>(message: &str, files: impl Iterator<Item = &'a str>, max_bytes: usize) -> String {
+    let mut frames = String::new();
+    for file in files.take(MAX_FRAMES) {
+        if frames.len() + FRAME_MARK.len() + file.len() <= MAX_FRAMES_BYTES {
+            frames.extend([FRAME_MARK, file]);
+        }
+    }
+    message[..message.floor_char_boundary(max_bytes.saturating_sub(frames.len()))].to_owned() + &frames
+}
+
+/// The files in a text that `with_frames` has made.
+pub fn frames(text: &str) -> impl Iterator<Item = &str> {
+    text.split(FRAME_MARK).skip(1)
+}
+
+/// Whether the file that fixed one failure may fix another with the same message. It may if the new trace goes through
+/// it, or if it was outside the old trace too and both end in one file. With no new trace, only the message can tell.
+pub fn may_share_fix(old: &str, new: &str, fixed_in: &str) -> bool {
+    let Some(innermost) = frames(new).next() else { return true };
+    let goes_through = |text| frames(text).any(|file| file == fixed_in);
+    goes_through(new) || (!goes_through(old) && frames(old).next() == Some(innermost))
 }
 
 #[cfg(test)]

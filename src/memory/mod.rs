@@ -18,10 +18,11 @@ mod signature;
 mod store;
 #[cfg(test)]
 mod tests;
+mod tree_id;
 
 pub use keys::FileKey;
 pub use log::forget::Subject;
-pub use log::union::prevailing;
+pub use log::union::{prevailing, tombstones_among};
 pub use network::Network;
 pub use network::activation::{Activation, WokenLink};
 pub use network::context::{Habit, Link};
@@ -34,3 +35,4 @@ pub use recorder::{Recorder, SleepMode};
 pub use session::Session;
 pub use session::episode::Symbol;
 pub use store::FORMAT_VERSION;
+pub use tree_id::TreeId;

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::event::Event;
 use super::plasticity::{Day, day_of};
+use super::tree_id::TreeId;
 
 const MAX_ORIGINS: usize = 4;
 
@@ -11,11 +13,25 @@ const MAX_ORIGINS: usize = 4;
 pub struct Origin {
     pub agent: Option<String>,
     pub session: Option<String>,
+    pub tree: TreeId,
     /// Unix milliseconds.
     pub time: i64,
 }
 
 impl Origin {
+    pub fn of(event: &Event) -> Self {
+        Self { agent: event.agent.clone(), session: event.session.clone(), tree: event.tree, time: event.time }
+    }
+
+    /// Whether both may be the work of one person or agent: one session of a clone, or one work tree where either has
+    /// no session.
+    pub fn may_share_session(&self, other: &Self) -> bool {
+        match (&self.session, &other.session) {
+            (Some(own), Some(theirs)) => own == theirs && self.tree.clone == other.tree.clone,
+            _ => self.tree == other.tree,
+        }
+    }
+
     pub(super) fn day(&self) -> Day {
         day_of(self.time)
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Hit, Map, ReportKind};
+use crate::base::rel_path::RelPath;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HookRequest {
@@ -58,4 +59,29 @@ pub enum Hint {
     Partner(Hit),
     /// Where the error that has just shown was fixed before.
     Fix(Hit),
+}
+
+/// What a hook has passed on to its agent. Until it says so, nothing counts as told, since it may have given up.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub session: String,
+    pub agent: String,
+    pub files: Vec<RelPath>,
+    pub has_map: bool,
+    pub has_partner: bool,
+}
+
+impl Receipt {
+    pub fn of(session: String, agent: String, hints: &[Hint]) -> Self {
+        let mut receipt = Self { session, agent, ..Self::default() };
+        for hint in hints {
+            match hint {
+                Hint::Map(_) => receipt.has_map = true,
+                Hint::Likely(hits) => receipt.files.extend(hits.iter().map(|hit| hit.path.clone())),
+                Hint::Partner(hit) | Hint::Fix(hit) => receipt.files.push(hit.path.clone()),
+            }
+            receipt.has_partner |= matches!(hint, Hint::Partner(_));
+        }
+        receipt
+    }
 }

@@ -12,7 +12,7 @@ pub mod uses;
 use serde::{Deserialize, Serialize};
 
 pub use answer::{Answer, Explanation, Hit, Share, Span, Tier};
-pub use hook::{CallId, Hint, HookRequest, Occasion, Stage};
+pub use hook::{CallId, Hint, HookRequest, Occasion, Receipt, Stage};
 pub use maintenance::{Forget, Forgotten, Merged, Slept};
 pub use map::{Area, Map, Used};
 pub use report::{Lines, Report, ReportKind, ReportedVerdict};
@@ -54,6 +54,8 @@ pub enum Request {
     Sleep { dry_run: bool },
     /// Takes an agent's event. Replies with `Hints`, once the event is in the recorder's queue.
     Hook(HookRequest),
+    /// Says that hints have reached the agent. Replies with `Done`.
+    Told(Receipt),
     /// Replies with `Asker`: the session that an MCP call belongs to, as far as the hooks have told.
     Caller { agent: Option<String>, call: CallId },
     /// Replies with `Map`.

@@ -43,6 +43,14 @@ pub enum ReportKind {
         path: RelPath,
         lines: Option<Lines>,
     },
+    /// The file's edits were undone.
+    Revert {
+        path: RelPath,
+    },
+    /// All that was not committed was undone, in this folder or else in the whole work tree.
+    RevertAll {
+        within: Option<RelPath>,
+    },
     /// The user picked this result for this query.
     Choice {
         query: String,

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::query::mentions::Mentions;
 use super::query::{CUE_SCALE, Form, Query, Term};
 use crate::base::rel_path::RelPath;
 use crate::base::text::{self, LineTable, secrets};
@@ -23,10 +24,15 @@ pub fn cue_of(text: &str, index: &Index) -> Option<Cue> {
     Some(cue_of_clean(&Query::parse(&clean.replace("[secret]", "..."), index)))
 }
 
-/// The cue of a failure's message, without what differs from run to run.
+/// The cue of a failure's message, without what differs from run to run. Its text ends with the trace's files.
 pub fn cue_of_failure(message: &str, index: &Index) -> Option<Cue> {
     // Secrets go first, since one that has lost its digits may not be known for one.
-    cue_of(&failure::gist(&secrets::scrub(message)?), index)
+    let cue = cue_of(&failure::gist(&secrets::scrub(failure::without_frames(message))?), index)?;
+    let mentions = Mentions::of(message, index).files.into_iter();
+    let mut frames: Vec<_> = mentions.filter_map(|(file, mention)| Some((mention.depth?, file))).collect();
+    frames.sort_unstable();
+    let files = frames.iter().map(|&(_, file)| index.file(file).path.as_str());
+    Some(Cue { text: failure::with_frames(&cue.text, files, MAX_CUE_BYTES), ..cue })
 }
 
 /// A text's cue, without parsing again a query that holds no secret.

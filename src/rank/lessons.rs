@@ -8,7 +8,7 @@ use crate::base::rel_path::RelPath;
 use crate::index::FileId;
 use crate::memory::event::Cue;
 use crate::memory::rates::FAINT;
-use crate::memory::{Activation, Habit, Link, Pattern, WokenLink};
+use crate::memory::{Activation, Habit, Link, Pattern, WokenLink, failure};
 use crate::protocol::Hit;
 
 /// A pattern that matches more files than this says too little.
@@ -50,6 +50,11 @@ pub fn fix_of(scope: &Scope, message: &str) -> Option<Hit> {
     let mut activations = scope.network.activate(&cue);
     let rejected = rejected(scope, &activations);
     activations.retain(|activation| activation.is_error);
+    for Activation { text, links, patterns, .. } in &mut activations {
+        let may_fix = |file: FileId| failure::may_share_fix(text, &cue.text, scope.path(file).as_str());
+        links.retain(|woken| scope.resolve(woken.link.file).is_none_or(may_fix));
+        patterns.retain(|_| failure::frames(text).eq(failure::frames(&cue.text)));
+    }
     let mut ranking = Ranking::default();
     ranking.blend(scope, recall(scope, &activations, &|file| !rejected.contains(&file))?.lead);
     ranking.top(scope, 1).pop().map(|entry| spans::hit(scope, entry, &[], false))

@@ -34,7 +34,7 @@ use crate::base::rel_path::RelPath;
 use crate::base::text;
 use crate::git::commit_index::CommitIndex;
 use crate::index::{FileId, Index, MAX_WORDS_BYTES, Source};
-use crate::memory::{FileKey, Network, Session};
+use crate::memory::{FileKey, Network, Session, TreeId};
 use model::Models;
 
 /// Everything that an answer may draw on.
@@ -45,6 +45,8 @@ pub struct Scope<'a> {
     pub network: &'a Network,
     pub commit_index: &'a CommitIndex,
     pub models: &'a Models,
+    /// The work tree that the answer is for.
+    pub tree: TreeId,
     /// Unix milliseconds.
     pub now: i64,
     pub without: Without,

@@ -2,6 +2,7 @@
 
 mod code;
 mod config;
+mod confirmations;
 mod corrections;
 mod crash;
 mod daemon;

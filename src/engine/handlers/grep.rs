@@ -38,7 +38,7 @@ pub fn files(tree: &WorkTree, request: &GrepRequest) -> Result<(Vec<RelPath>, Op
     if request.asker.learn
         && let Some(cue) = cue
     {
-        tree.repository.log(&request.asker, EventKind::Grep(cue));
+        tree.log(&request.asker, EventKind::Grep(cue));
     }
     Ok((paths, shortfall))
 }

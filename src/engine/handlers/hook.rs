@@ -3,8 +3,6 @@
 //! A hint is paid for on every later turn of the conversation, and a wrong one misleads. `benches/hints.py` gives the
 //! thresholds.
 
-use std::time::Instant;
-
 use anyhow::Result;
 
 use super::{map, record};
@@ -12,7 +10,7 @@ use crate::engine::snapshot::{Draws, Snapshot};
 use crate::engine::tree::{PATIENCE, WorkTree};
 use crate::memory::Network;
 use crate::memory::event::{EventKind, clean_name};
-use crate::protocol::{Asker, Hint, Hit, HookRequest, NextRequest, Occasion, Report, ReportKind};
+use crate::protocol::{Asker, Hint, Hit, HookRequest, NextRequest, Occasion, Receipt, Report, ReportKind};
 use crate::rank::{self, Scope};
 
 /// What the confidences of a prompt's files must add up to. Talk that is not about the code seldom gets this far.
@@ -25,7 +23,7 @@ const SURE_OF_FIX: f32 = 0.4;
 const PARTNERS_PER_TASK: usize = 3;
 
 pub fn handle(tree: &WorkTree, request: HookRequest) -> Result<Vec<Hint>> {
-    let (began, presence) = (Instant::now(), &tree.repository.presence);
+    let presence = &tree.repository.presence;
     let Some(kinds) = presence.lock().admit(&request) else { return Ok(Vec::new()) };
     let HookRequest { session, agent, occasion, patience, .. } = request;
     let asker = Asker { session: clean_name(Some(&session)), agent: Some(agent), learn: false };
@@ -50,10 +48,12 @@ pub fn handle(tree: &WorkTree, request: HookRequest) -> Result<Vec<Hint>> {
     let mut hints = Vec::new();
     // A session often starts along with the daemon, too soon for a map. Then its first prompt gets it.
     let may_map = matches!(occasion, Occasion::Start | Occasion::Prompt) && !snapshot.is_behind();
-    if may_map && presence.lock().take_claim_to_map(&session) {
+    if may_map && presence.lock().is_owed_map(&session) {
         let map = map::of(&snapshot.scope(), asker.session.as_deref());
         if map.files > 0 {
             hints.push(Hint::Map(map));
+        } else {
+            presence.lock().settle_map(&session);
         }
     }
     let may_name_partner = is_use && presence.lock().partners_named(&session) < PARTNERS_PER_TASK;
@@ -64,13 +64,7 @@ pub fn handle(tree: &WorkTree, request: HookRequest) -> Result<Vec<Hint>> {
         _ => None,
     };
     tree.conclude(snapshot);
-    // A hook that has given up shows nothing, and the files may still be named later.
-    if let Some(advice) = advice
-        && began.elapsed() < patience
-    {
-        remember(tree, &advice, &session, &asker);
-        hints.push(advice);
-    }
+    hints.extend(advice);
     Ok(hints)
 }
 
@@ -108,16 +102,18 @@ fn exists(snapshot: &Snapshot, hit: &Hit) -> bool {
 }
 
 /// The log says what a session was told, so that it is not told twice and following the hint teaches nothing.
-fn remember(tree: &WorkTree, hint: &Hint, session: &str, asker: &Asker) {
-    let hits = match hint {
-        Hint::Likely(hits) => hits.as_slice(),
-        Hint::Partner(hit) | Hint::Fix(hit) => std::slice::from_ref(hit),
-        Hint::Map(_) => return,
-    };
-    if matches!(hint, Hint::Partner(_)) {
-        tree.repository.presence.lock().name_partner(session);
+pub fn remember(tree: &WorkTree, receipt: Receipt) {
+    let Receipt { session, agent, files, has_map, has_partner } = receipt;
+    if has_map {
+        tree.repository.presence.lock().settle_map(&session);
     }
-    tree.repository.log(asker, EventKind::Hint { results: hits.iter().map(|hit| hit.path.clone()).collect() });
+    if has_partner {
+        tree.repository.presence.lock().name_partner(&session);
+    }
+    if !files.is_empty() {
+        let asker = Asker { session: Some(session), agent: Some(agent), learn: false };
+        tree.log(&asker, EventKind::Hint { results: files });
+    }
 }
 
 fn for_prompt(scope: &Scope, asker: &Asker, mut hits: Vec<Hit>) -> Option<Hint> {

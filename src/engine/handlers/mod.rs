@@ -54,6 +54,10 @@ pub fn handle(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply
             Reply::Slept(repository.recorder()?.sleep(clock::now(), mode)?)
         }
         Request::Hook(request) => Reply::Hints(hook::handle(tree, request)?),
+        Request::Told(receipt) => {
+            hook::remember(tree, receipt);
+            Reply::Done
+        }
         Request::Merge { spool } => Reply::Merged(merge::from_spool(repository, &spool)?),
         Request::Insight(request) => Reply::Insight(Box::new(insight::handle(tree, &request)?)),
         Request::Caller { agent, call } => Reply::Asker(repository.presence.lock().caller(agent, call)),

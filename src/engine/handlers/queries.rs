@@ -53,13 +53,13 @@ fn find_and(
         && let Some(cue) = found.cue
     {
         let results = paths_of(&answer);
-        let offered = results.clone();
-        tree.saves.send(move |saves| saves.note_answer(&offered));
+        let (offered, asker) = (results.clone(), request.asker.clone());
+        tree.saves.send(move |saves| saves.note_answer(&offered, &asker));
         let is_repeatable = found.is_repeatable && answer.note.is_none() && !request.no_memory;
         let index = if is_repeatable { Some(index_stamp) } else { None };
         let tier = answer.tier.map_or("", |tier| tier.name()).to_owned();
         let confidence = answer.confidence;
-        tree.repository.log(&request.asker, EventKind::Answer { cue, results, confidence, tier, index });
+        tree.log(&request.asker, EventKind::Answer { cue, results, confidence, tier, index });
     }
     Ok((answer, callers))
 }
@@ -71,7 +71,7 @@ pub fn next(tree: &WorkTree, mut request: NextRequest) -> Result<Answer> {
     let mut answer = rank::next(&snapshot.scope(), &request);
     answer.note = tree.conclude(snapshot);
     if request.asker.learn && request.asker.session.is_some() && !answer.hits.is_empty() {
-        tree.repository.log(&request.asker, EventKind::Prediction { results: paths_of(&answer) });
+        tree.log(&request.asker, EventKind::Prediction { results: paths_of(&answer) });
     }
     Ok(answer)
 }

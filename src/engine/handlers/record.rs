@@ -5,9 +5,13 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::base::clock;
+use crate::base::rel_path::RelPath;
+use crate::base::stamp::Stamp;
 use crate::engine::intake;
 use crate::engine::snapshot::{Draws, Snapshot};
 use crate::engine::tree::{PATIENCE, WorkTree};
+use crate::git::marks;
+use crate::memory::event::clean_name;
 use crate::protocol::{Hit, Report, ReportKind};
 
 pub fn durably(tree: &WorkTree, reports: Vec<Report>) -> Result<()> {
@@ -25,6 +29,12 @@ pub fn in_a_hurry(tree: &WorkTree, reports: Vec<Report>) -> Result<()> {
 /// Tells the watcher that these reports account for their edits. It must come before any catching up, which would
 /// record the same writes as the watcher's.
 pub fn claim_edits(tree: &WorkTree, reports: &[Report]) {
+    for report in reports {
+        if let ReportKind::Revert { path } = &report.kind {
+            let path = path.clone();
+            tree.saves.send(move |saves| saves.claim_revert(&path));
+        }
+    }
     let edited = reports.iter().filter_map(|report| match &report.kind {
         ReportKind::Edit { path, .. } => Some(path.clone()),
         _ => None,
@@ -40,6 +50,17 @@ pub fn claim_edits(tree: &WorkTree, reports: &[Report]) {
 pub fn take_in(tree: &WorkTree, snapshot: &mut Snapshot, reports: Vec<Report>) -> Result<Vec<Hit>> {
     let (recorder, mut hits) = (tree.repository.recorder()?, Vec::new());
     for (number, report) in reports.into_iter().enumerate() {
+        if let ReportKind::RevertAll { within } = &report.kind {
+            snapshot.network = recorder.snapshot()?;
+            let reverts = each_revert(snapshot, &report, within.as_ref());
+            claim_edits(tree, &reverts);
+            snapshot.network = Arc::default();
+            take_in(tree, snapshot, reverts)?;
+            continue;
+        }
+        if matches!(report.kind, ReportKind::Prompt { .. }) {
+            tree.saves.send(|saves| saves.note_prompt());
+        }
         // These are judged in the light of the events before them.
         if number > 0 && matches!(report.kind, ReportKind::Prompt { .. } | ReportKind::Feedback { .. }) {
             snapshot.network = recorder.snapshot()?;
@@ -49,4 +70,24 @@ pub fn take_in(tree: &WorkTree, snapshot: &mut Snapshot, reports: Vec<Report>) -
         recorder.record(event.into_iter().collect(), clock::now())?;
     }
     Ok(hits)
+}
+
+/// A report for each file in the folder that the session has edited. One that has not been written since the last
+/// commit had nothing to undo.
+fn each_revert(snapshot: &Snapshot, report: &Report, within: Option<&RelPath>) -> Vec<Report> {
+    let (network, root) = (&snapshot.network, snapshot.root());
+    let Some(session) = clean_name(report.session.as_deref()).and_then(|name| network.session(&name)) else {
+        return Vec::new();
+    };
+    let committed = marks::last_commit_time(root);
+    let is_undone = |path: &&RelPath| {
+        let written = Stamp::at(&path.to_path(root)).map(|stamp| stamp.mtime_ns);
+        within.is_none_or(|folder| path.is_within(folder.as_str())) && written > committed
+    };
+    let edited =
+        session.visits.iter().filter(|visit| visit.edited).filter_map(|visit| network.names(visit.file).next());
+    edited
+        .filter(is_undone)
+        .map(|path| Report { kind: ReportKind::Revert { path: path.clone() }, ..report.clone() })
+        .collect()
 }

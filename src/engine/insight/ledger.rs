@@ -2,29 +2,42 @@
 //!
 //! The log shows what was used, and not what would have been without the prediction, so nothing here is a saving.
 
+use std::collections::VecDeque;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::rel_path::RelPath;
 use crate::memory::event::{Event, EventKind};
-use crate::memory::rates::CONFIRMATION_MILLIS;
+use crate::memory::rates::{CONFIRMATION_MILLIS, TASK_IDLE_MILLIS};
+use crate::memory::{Origin, TreeId};
 use crate::protocol::insight::LedgerLine;
 
 const SOURCES: [&str; 5] = ["wormhole", "hybrid", "search", "next", "hint"];
 /// Of more predictions than this with no use in between, the oldest go unjudged.
 const MAX_OPEN: usize = 64;
+const MAX_REVOCABLE: usize = 256;
 
 #[derive(Default)]
 pub struct Ledger {
     lines: [LedgerLine; SOURCES.len()],
     open: Vec<Prediction>,
     /// The files of each session's task in hand.
-    used: FxHashMap<Option<String>, FxHashSet<RelPath>>,
+    used: FxHashMap<(TreeId, Option<String>), FxHashSet<RelPath>>,
+    /// The latest, which a revert can still take back.
+    hits: VecDeque<Listed>,
+}
+
+/// A prediction that listed the file which was used next.
+struct Listed {
+    source: usize,
+    path: RelPath,
+    is_first: bool,
+    user: Origin,
 }
 
 struct Prediction {
     source: usize,
-    session: Option<String>,
-    time: i64,
+    asker: Origin,
     results: Vec<RelPath>,
     /// Only `find` states one.
     confidence: Option<f32>,
@@ -45,10 +58,11 @@ impl Ledger {
             | EventKind::Choice { place, .. } => {
                 self.judge(event, &place.path);
             }
+            EventKind::Revert { path } => self.revoke(event, path),
             EventKind::Prompt { cue, .. } if cue.terms.is_empty() => {}
             EventKind::Prompt { .. } | EventKind::End => {
-                self.open.retain(|prediction| prediction.session != event.session);
-                self.used.remove(&event.session);
+                self.open.retain(|Prediction { asker, .. }| asker.session != event.session || asker.tree != event.tree);
+                self.used.remove(&(event.tree, event.session.clone()));
             }
             _ => {}
         }
@@ -69,28 +83,50 @@ impl Ledger {
         if self.open.len() == MAX_OPEN {
             self.open.remove(0);
         }
-        let (session, time, results) = (event.session.clone(), event.time, results.to_vec());
-        self.open.push(Prediction { source, session, time, results, confidence });
+        self.open.push(Prediction { source, asker: Origin::of(event), results: results.to_vec(), confidence });
     }
 
     fn judge(&mut self, event: &Event, path: &RelPath) {
-        let is_new = self.used.entry(event.session.clone()).or_default().insert(path.clone());
-        self.open.retain(|prediction| event.time - prediction.time <= CONFIRMATION_MILLIS);
+        let user = Origin::of(event);
+        let is_new = self.used.entry((event.tree, event.session.clone())).or_default().insert(path.clone());
+        self.open.retain(|prediction| event.time - prediction.asker.time <= CONFIRMATION_MILLIS);
         let is_its_outcome = |prediction: &mut Prediction| {
             // Where either has no session, a read may be anyone's, and only an edit or a choice is evidence.
-            let is_anyones = prediction.session.is_none() || event.session.is_none();
-            let is_related =
-                prediction.session == event.session || is_anyones && !matches!(event.kind, EventKind::Read(_));
+            let is_anyones = prediction.asker.session != event.session && matches!(event.kind, EventKind::Read(_));
+            let is_related = prediction.asker.may_share_session(&user) && !is_anyones;
             // `next` and hints speak of files that the task has not reached yet.
             is_related && (is_new || prediction.confidence.is_some())
         };
         for prediction in self.open.extract_if(.., is_its_outcome) {
             let line = &mut self.lines[prediction.source];
             line.judged += 1;
-            line.first += u64::from(prediction.results.first() == Some(path));
-            line.listed += u64::from(prediction.results.contains(path));
+            if let Some(rank) = prediction.results.iter().position(|result| result == path) {
+                let is_first = rank == 0;
+                line.first += u64::from(is_first);
+                line.listed += 1;
+                self.hits.push_back(Listed {
+                    source: prediction.source,
+                    path: path.clone(),
+                    is_first,
+                    user: user.clone(),
+                });
+            }
             line.confidence = prediction.confidence.map(|stated| line.confidence.unwrap_or(0.0) + f64::from(stated));
         }
+        self.hits.drain(..self.hits.len().saturating_sub(MAX_REVOCABLE));
+    }
+
+    /// A prediction whose file was put back as it was stays judged, as a miss.
+    fn revoke(&mut self, event: &Event, path: &RelPath) {
+        self.hits.retain(|hit| {
+            let is_undone =
+                hit.path == *path && hit.user.tree == event.tree && event.time - hit.user.time <= TASK_IDLE_MILLIS;
+            if is_undone {
+                self.lines[hit.source].first -= u64::from(hit.is_first);
+                self.lines[hit.source].listed -= 1;
+            }
+            !is_undone
+        });
     }
 }
 
@@ -127,6 +163,7 @@ mod tests {
     fn other_sessions_later_tasks_and_late_uses_judge_nothing() {
         let unjudged = ("hybrid", [1, 0, 0, 0]);
         check(json!([{"kind": "answer"}, {"kind": "edit", "path": "a", "session": "t"}]), unjudged);
+        check(json!([{"kind": "answer"}, {"kind": "write", "path": "a", "session": null, "tree": "1-2"}]), unjudged);
         check(json!([{"kind": "answer"}, {"kind": "end"}, {"kind": "edit", "path": "a"}]), unjudged);
         check(json!([{"kind": "answer"}, {"kind": "edit", "path": "a", "time": "2026-01-01T11:00:00Z"}]), unjudged);
     }

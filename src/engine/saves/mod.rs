@@ -1,7 +1,10 @@
-//! Carries what happened to a work tree's files from its indexer to the recorder: saves that nobody reported, and moves.
+//! Carries what happened to a work tree's files from its indexer to the recorder: saves that nobody reported, reverts
+//! and moves.
 
 mod moves;
 mod observer;
+mod output;
+mod reverts;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
@@ -13,13 +16,15 @@ use crate::base::rel_path::RelPath;
 use crate::base::worker::State;
 use crate::git::commit_index::CommitIndex;
 use crate::index::{Checkout, Index};
+use crate::memory::TreeId;
 use crate::memory::event::EventKind;
 use crate::protocol::Asker;
 use crate::rank;
-use observer::{Observer, Write};
+use observer::{Effect, Observer, Write};
 
 pub struct Saves {
     root: PathBuf,
+    tree: TreeId,
     repository: Arc<Repository>,
     observer: Observer,
     /// As the last changes left it.
@@ -40,12 +45,13 @@ impl State for Saves {
 }
 
 impl Saves {
-    pub fn new(root: PathBuf, repository: Arc<Repository>) -> Self {
-        Self { root, repository, observer: Observer::default(), index: Arc::default(), followed: Weak::new() }
+    pub fn new(root: PathBuf, tree: TreeId, repository: Arc<Repository>) -> Self {
+        let observer = Observer::new(root.clone());
+        Self { root, tree, repository, observer, index: Arc::default(), followed: Weak::new() }
     }
 
     pub fn observe(&mut self, changes: ChangeSet, after: Arc<Index>) {
-        let moves = self.observer.observe(changes, &after);
+        let moves = self.observer.observe(changes, &after, self.followed.upgrade().as_deref());
         self.index = after;
         self.record_moves(moves);
     }
@@ -55,7 +61,19 @@ impl Saves {
         paths.iter().for_each(|path| self.observer.reported(path));
     }
 
-    pub fn note_answer(&mut self, results: &[RelPath]) {
+    pub fn claim_revert(&mut self, path: &RelPath) {
+        self.observer.reported_revert(path);
+    }
+
+    pub fn note_prompt(&mut self) {
+        self.observer.begin_task();
+    }
+
+    /// A question with no session is a person's, and begins a task as a prompt does.
+    pub fn note_answer(&mut self, results: &[RelPath], asker: &Asker) {
+        if asker.session.is_none() {
+            self.observer.begin_task();
+        }
         self.observer.forget_reports_of(results);
     }
 
@@ -83,8 +101,13 @@ impl Saves {
 
     fn record_writes(&self, writes: Vec<Write>) {
         for write in writes {
-            let place = rank::place_of(write.path, write.lines, &self.index, &Checkout(&self.root));
-            self.repository.log(&Asker::default(), EventKind::Write(place));
+            let kind = match write.effect {
+                Effect::Edit(lines) => {
+                    EventKind::Write(rank::place_of(write.path, lines, &self.index, &Checkout(&self.root)))
+                }
+                Effect::Revert(_) => EventKind::Revert { path: write.path },
+            };
+            self.repository.log(self.tree, &Asker::default(), kind);
         }
     }
 
@@ -94,7 +117,7 @@ impl Saves {
         }
         let network = self.repository.network();
         for (from, to) in moves.into_iter().filter(|(from, _)| network.key(from.as_str()).is_some()) {
-            self.repository.log(&Asker::default(), EventKind::Rename { from, to });
+            self.repository.log(self.tree, &Asker::default(), EventKind::Rename { from, to });
         }
     }
 }

@@ -1,12 +1,17 @@
-//! Tells use from noise in what the watcher sees: a save teaches, a move is followed, and a sweep is ignored.
+//! Tells use from noise in what the watcher sees: a save teaches, an undoing unteaches, a move is followed, and a
+//! sweep or a program's output is ignored.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::moves;
+use super::reverts::Reverts;
+use super::{moves, output};
+use crate::base::logs;
 use crate::base::rel_path::RelPath;
 use crate::engine::indexer::ChangeSet;
+use crate::git::commit_index::CommitIndex;
 use crate::index::{FileId, Index, IndexedDefinition, Role};
 use crate::protocol::Lines;
 
@@ -18,41 +23,80 @@ const REPORT_COVERS: Duration = Duration::from_secs(30);
 const BURST_FILES: usize = 5;
 const BURST_PAUSE: Duration = Duration::from_secs(1);
 
-#[derive(Default)]
 pub struct Observer {
+    root: PathBuf,
     held: Vec<Write>,
     reported: FxHashMap<RelPath, Instant>,
     /// When the current run of writes was last added to, and its first few files.
     run: Option<(Instant, Vec<RelPath>)>,
+    reverts: Reverts,
 }
 
 pub struct Write {
     pub path: RelPath,
-    /// Of the definition that changed.
-    pub lines: Option<Lines>,
+    pub effect: Effect,
     seen: Instant,
 }
 
+pub enum Effect {
+    /// With the lines of the definition that changed.
+    Edit(Option<Lines>),
+    /// With the digest that the file has again.
+    Revert(u64),
+}
+
+impl Write {
+    fn is_edit(&self) -> bool {
+        matches!(self.effect, Effect::Edit(_))
+    }
+}
+
 impl Observer {
+    pub fn new(root: PathBuf) -> Self {
+        Self { reverts: Reverts::new(root.clone()), root, held: Vec::new(), reported: FxHashMap::default(), run: None }
+    }
+
     /// Holds the writes that may be use, and returns the moves.
-    pub fn observe(&mut self, mut changes: ChangeSet, after: &Index) -> Vec<(RelPath, RelPath)> {
+    pub fn observe(
+        &mut self,
+        mut changes: ChangeSet,
+        after: &Index,
+        commits: Option<&CommitIndex>,
+    ) -> Vec<(RelPath, RelPath)> {
         let (before, now) = (&changes.before, Instant::now());
         let moves = moves::find(&changes, after);
-        if !changes.is_use {
-            return moves;
-        }
         changes.written.sort_by_key(|(_, stamp)| stamp.mtime_ns);
         let arrivals: FxHashSet<&RelPath> = moves.iter().map(|(_, to)| to).collect();
         for (path, _) in changes.written.iter().filter(|(path, _)| !arrivals.contains(path)) {
             let Some(new) = after.id_of(path.as_str()) else { continue };
-            let (old, info) = (before.id_of(path.as_str()), after.file(new));
-            if old.is_none_or(|old| before.file(old).digest != info.digest) && self.admits(path, now) {
-                let is_handmade = info.contents.is_text() && !info.role.is(Role::FOREIGN);
+            let old = before.id_of(path.as_str());
+            let (old_info, info) = (old.map(|old| before.file(old)), after.file(new));
+            if old_info.is_some_and(|old| old.digest == info.digest) {
+                continue;
+            }
+            self.held.retain(|write| write.path != *path || write.is_edit());
+            if self.reverts.is_undone(path, info.digest) {
+                self.hold(path, Effect::Revert(info.digest), now);
+                continue;
+            }
+            if !changes.is_use || logs::is_named_like_log(path) {
+                continue;
+            }
+            // The test reads the file, which a burst has no need of.
+            if !self.is_in_burst(now) && old.is_some_and(|old| output::is_appended(&self.root, before, old, commits)) {
+                continue;
+            }
+            self.join_run(path, now);
+            let is_reported = self.reported.get(path).is_some_and(|when| now - *when < REPORT_COVERS);
+            let is_save = !self.is_in_burst(now) && info.contents.is_text() && !info.role.is(Role::FOREIGN);
+            if let Some(old) = old_info
+                && (is_reported || is_save)
+            {
+                self.reverts.note_edit(path, old.digest);
+            }
+            if is_save && !is_reported {
                 let lines = old.and_then(|old| changed_definition(before, old, after, new));
-                self.held.retain(|write| write.path != *path);
-                if is_handmade {
-                    self.held.push(Write { path: path.clone(), lines, seen: now });
-                }
+                self.hold(path, Effect::Edit(lines), now);
             }
         }
         moves
@@ -60,9 +104,21 @@ impl Observer {
 
     /// A client has told of an edit to this file, so the watcher's word on it is not needed.
     pub fn reported(&mut self, path: &RelPath) {
-        self.held.retain(|write| write.path != *path);
+        // An edit that undoes an earlier one is reported as any other, so that much is still the watcher's to tell.
+        self.held.retain(|write| write.path != *path || !write.is_edit());
         self.reported.retain(|_, when| when.elapsed() < REPORT_COVERS);
         self.reported.insert(path.clone(), Instant::now());
+    }
+
+    /// A client has told that this file's edits were undone.
+    pub fn reported_revert(&mut self, path: &RelPath) {
+        self.held.retain(|write| write.path != *path);
+        self.reverts.forget(path);
+        self.reported(path);
+    }
+
+    pub fn begin_task(&mut self) {
+        self.reverts.begin_task();
     }
 
     /// A new question has been answered, and a save that follows it is news even if an earlier one was reported.
@@ -73,28 +129,51 @@ impl Observer {
 
     /// The writes that have waited long enough.
     pub fn release_due(&mut self) -> Vec<Write> {
-        self.held.extract_if(.., |write| write.seen.elapsed() >= HOLD).collect()
+        let due = self.held.extract_if(.., |write| write.seen.elapsed() >= HOLD).collect();
+        self.release(due)
     }
 
     pub fn release_all(&mut self) -> Vec<Write> {
-        std::mem::take(&mut self.held)
+        let all = std::mem::take(&mut self.held);
+        self.release(all)
     }
 
     pub fn next_release(&self) -> Option<Instant> {
         self.held.iter().map(|write| write.seen + HOLD).min()
     }
 
-    fn admits(&mut self, path: &RelPath, now: Instant) -> bool {
+    fn hold(&mut self, path: &RelPath, effect: Effect, seen: Instant) {
+        self.held.retain(|write| write.path != *path);
+        self.held.push(Write { path: path.clone(), effect, seen });
+    }
+
+    /// Git moves HEAD after it has written the files, so what looked like a revert may have been a switch of branch.
+    fn release(&mut self, mut writes: Vec<Write>) -> Vec<Write> {
+        writes.retain(|write| match write.effect {
+            Effect::Edit(_) => true,
+            Effect::Revert(digest) => self.reverts.is_undone(&write.path, digest),
+        });
+        for write in &writes {
+            if let Effect::Revert(digest) = write.effect {
+                self.reverts.settle(&write.path, digest);
+            }
+        }
+        writes
+    }
+
+    fn join_run(&mut self, path: &RelPath, now: Instant) {
         let mut files = self.run.take().filter(|(last, _)| now - *last < BURST_PAUSE).map_or(Vec::new(), |run| run.1);
         if files.len() <= BURST_FILES && !files.contains(path) {
             files.push(path.clone());
         }
-        let is_burst = files.len() > BURST_FILES;
-        if is_burst {
-            self.held.clear();
+        if files.len() > BURST_FILES {
+            self.held.retain(|write| !write.is_edit());
         }
         self.run = Some((now, files));
-        !is_burst && self.reported.get(path).is_none_or(|when| now - *when >= REPORT_COVERS)
+    }
+
+    fn is_in_burst(&self, now: Instant) -> bool {
+        self.run.as_ref().is_some_and(|(last, files)| now - *last < BURST_PAUSE && files.len() > BURST_FILES)
     }
 }
 

@@ -64,6 +64,7 @@ fn damaged_patches_prompts_and_failures() {
         let message =
             mutator.text("<hook_context>a</hook_context> see @pool.rs#L3.\nE   KeyError: 'a'\na.c:3: error: b", &WORDS);
         check(prompt::events(&message, &root));
-        assert!(failure::error_line(&message).is_none_or(|line| line.len() <= 300 && !line.contains('\n')));
+        let error = failure::error_with_frames(&message).unwrap_or_default();
+        assert!(error.split(crate::memory::failure::FRAME_MARK).all(|line| line.len() <= 300 && !line.contains('\n')));
     });
 }

@@ -33,6 +33,10 @@ pub enum ToolEvent {
     PossibleEdit(PathBuf),
     /// As with `mv`, the target may be the folder that it went into.
     Move(PathBuf, PathBuf),
+    /// What was not committed of this file or folder was undone.
+    Revert(PathBuf),
+    /// The same for the whole work tree around this folder.
+    Reset(PathBuf),
     End,
 }
 
@@ -65,6 +69,8 @@ impl ToolEvent {
             Self::Edit(path, portion) => Self::Edit(joined(dir, &path), portion),
             Self::PossibleEdit(path) => Self::PossibleEdit(joined(dir, &path)),
             Self::Move(from, to) => Self::Move(joined(dir, &from), joined(dir, &to)),
+            Self::Revert(path) => Self::Revert(joined(dir, &path)),
+            Self::Reset(folder) => Self::Reset(joined(dir, &folder)),
             other => other,
         }
     }
@@ -106,6 +112,11 @@ impl ToolEvent {
                     None => ReportKind::Edit { path: file(&to)?, lines: None },
                 }
             }
+            Self::Revert(path) if path.is_file() => ReportKind::Revert { path: file(&path)? },
+            // A branch's name, or a folder of another repository, is no folder of this work tree.
+            Self::Revert(folder) | Self::Reset(folder) if !is_folder_of(location, &folder) => return None,
+            Self::Revert(folder) => ReportKind::RevertAll { within: location.relative(&folder) },
+            Self::Reset(_) => ReportKind::RevertAll { within: None },
             Self::End => ReportKind::End,
         })
     }
@@ -138,6 +149,10 @@ impl Portion {
         };
         (1 <= first && first <= last).then_some(Lines { first, last })
     }
+}
+
+fn is_folder_of(location: &Location, folder: &Path) -> bool {
+    Location::discover(Some(folder)).is_ok_and(|found| found.root == location.root)
 }
 
 /// `path` seen from `dir`, with `.` and `..` worked out by spelling alone, as a shell's `cd` does.

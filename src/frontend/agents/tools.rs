@@ -86,7 +86,7 @@ impl ToolCall<'_> {
             other => matches!(other, ToolEvent::Grep(_) | ToolEvent::Search(_)),
         });
         if !shows_files {
-            events.extend(failure::error_line(output).map(ToolEvent::Error));
+            events.extend(failure::error_with_frames(output).map(ToolEvent::Error));
         }
         events
     }

@@ -70,5 +70,13 @@ fn write_ledger(out: &mut impl Write, stats: &Stats) -> io::Result<()> {
         let (first, listed, stated) = (share(line.first), share(line.listed), percent(line.confidence));
         writeln!(out, "{:10} {:7} {:7} {first:>7} {listed:>7} {stated:>11}", line.source, line.given, line.judged)?;
     }
-    writeln!(out, "\nA prediction is judged by the next file used: was that its first result, or listed at all?")
+    writeln!(out, "\n{LEGEND}")
 }
+
+const LEGEND: &str = "\
+The first three rows are the tiers of `find`.
+  given       predictions that were made
+  judged      those after which the asker used a file
+  first       how often that file was the first result; an edit that was reverted is a miss
+  listed      how often it was among the first ten
+  confidence  what `find` stated for the judged, on average; it should be close to `first`";

@@ -9,7 +9,7 @@ use crate::protocol::insight::{Graph, Insight, InsightRequest, InspectSubject, I
 use crate::protocol::uses::{Callers, Uses, UsesRequest};
 use crate::protocol::{
     Answer, Asker, CallId, FindRequest, Forget, Forgotten, GrepRequest, Hint, HookRequest, Map, Merged, NextRequest,
-    Progress, Reply, Report, Request, Slept, Status,
+    Progress, Receipt, Reply, Report, Request, Slept, Status,
 };
 
 /// Keeps a long list of reports under the size limit of a call.
@@ -86,6 +86,10 @@ impl Client {
 
     pub fn hook(&self, request: HookRequest) -> Result<Vec<Hint>> {
         inside!(Reply::Hints, self.request(Request::Hook(request))?)
+    }
+
+    pub fn told(&self, receipt: Receipt) -> Result<()> {
+        self.request(Request::Told(receipt)).map(drop)
     }
 
     /// The session that an MCP call belongs to, as far as the hooks have told.

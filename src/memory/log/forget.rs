@@ -162,6 +162,12 @@ impl Tombstones {
         Remains::Redacted(event)
     }
 
+    /// Whether a text of unknown meaning, in the event with this id, may be a forgotten path or query.
+    pub fn may_cover(&mut self, text: &str, id: EventId) -> bool {
+        self.covers_cue(&Cue { text: text.to_owned(), ..Cue::default() }, id)
+            || RelPath::new(text).is_some_and(|path| self.covers_path(&path, id))
+    }
+
     fn covers_cue(&mut self, cue: &Cue, id: EventId) -> bool {
         wordings(cue).any(|mark| self.covers(mark, id)) || paths_in(&cue.text).any(|path| self.covers_path(&path, id))
     }

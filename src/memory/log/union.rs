@@ -12,11 +12,7 @@ use crate::memory::rates::Rates;
 
 /// The events as their own tombstones and the default horizon leave them. No one clone's retention shortens it.
 pub fn prevailing(events: BTreeMap<EventId, Event>) -> Result<BTreeMap<EventId, Event>> {
-    let tombstones = events.values().filter_map(|event| match &event.kind {
-        EventKind::Forget(tombstone) => Some((event.id, tombstone.clone())),
-        _ => None,
-    });
-    let mut tombstones = Tombstones::new(tombstones.collect());
+    let mut tombstones = tombstones_among(events.values());
     let left: Vec<Event> = events.into_values().filter_map(|event| tombstones.apply(event).event()).collect();
     let newest = left.last().map(|event| event.id).unwrap_or_default();
     let horizon = Horizon::new(&Rates::default(), left.len() as u64, newest);
@@ -27,4 +23,12 @@ pub fn prevailing(events: BTreeMap<EventId, Event>) -> Result<BTreeMap<EventId, 
         }
     }
     Ok(kept)
+}
+
+pub fn tombstones_among<'a>(events: impl Iterator<Item = &'a Event>) -> Tombstones {
+    let tombstones = events.filter_map(|event| match &event.kind {
+        EventKind::Forget(tombstone) => Some((event.id, tombstone.clone())),
+        _ => None,
+    });
+    Tombstones::new(tombstones.collect())
 }

@@ -13,11 +13,11 @@ use crate::memory::session::episode::{Episode, Query};
 
 impl Network {
     /// The query that a verdict on this file is about, when whoever gives it does not say.
-    pub fn query_behind(&self, path: &RelPath, verdict: Verdict, session: Option<&str>, now: i64) -> Option<&Cue> {
+    pub fn query_behind(&self, path: &RelPath, verdict: Verdict, by: &Origin) -> Option<&Cue> {
         let key = self.key(path.as_str());
-        let open = || self.questions.iter().rev().filter(|question| question.is_open_to(session, now));
+        let open = || self.questions.iter().rev().filter(|question| question.is_open_to(by));
         let offered = open().find(|question| question.results.contains(path)).map(|question| &question.episode);
-        let in_hand = || Some(&self.session(session?)?.task).filter(|task| task.query.is_some());
+        let in_hand = || Some(&self.session(by.session.as_deref()?)?.task).filter(|task| task.query.is_some());
         // Praise may be for a file that the answer missed.
         let missed = || open().next().filter(|_| verdict == Verdict::Good).map(|question| &question.episode);
         let teaching = || {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pager::{Item, Pager};
 use crate::base::rel_path::RelPath;
+use crate::base::text;
 use crate::memory::bounded::push_bounded;
 use crate::memory::event::EventId;
 use crate::memory::keys::{ContextId, FileKey};
@@ -17,6 +18,8 @@ use crate::memory::rates::{FOLDER_SHARE, MAX_SYNAPSES};
 const MAX_SYMBOLS: usize = 32;
 const MAX_NAMES: usize = 4;
 const MAX_CONTEXTS: usize = 64;
+/// The words by which people mark a file that they put aside.
+const ASIDE_WORDS: &str = "bak bk bkp backup backups old orig original prev previous save saved tmp temp copy";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Files {
@@ -151,8 +154,10 @@ impl Files {
         }
     }
 
-    /// Moves a file, or all that a folder holds.
+    /// Moves a file, or all that a folder holds. What is only put aside keeps its name, for the file that will take its
+    /// place, and has the new one to fall back on.
     pub fn rename(&mut self, from: &RelPath, to: &RelPath) {
+        let is_aside = is_put_aside(from, to);
         let candidates: Vec<FileKey> = match self.key(from.as_str()) {
             Some(key) => vec![key],
             None => self.iter().map(|(key, _)| key).collect(),
@@ -161,7 +166,7 @@ impl Files {
             let Some(neuron) = self.pager.summary_mut(key.0) else { continue };
             let Some(name) = neuron.names.last().and_then(|name| moved(name, from, to)) else { continue };
             neuron.names.retain(|old| *old != name);
-            neuron.names.push(name.clone());
+            neuron.names.insert(neuron.names.len().saturating_sub(usize::from(is_aside)), name.clone());
             Arc::make_mut(&mut self.keys).insert(name, key);
             if neuron.names.len() > MAX_NAMES {
                 let oldest = neuron.names.remove(0);
@@ -184,6 +189,21 @@ impl Files {
         }
         past.len()
     }
+}
+
+/// Whether a move makes a backup, as from `net.py` to `net.py.bak`, `net_old.py`, `net.py~` or `net.py.1`.
+fn is_put_aside(from: &RelPath, to: &RelPath) -> bool {
+    if let Some(suffix) = to.as_str().strip_prefix(from.as_str())
+        && suffix.starts_with(['~', '.'])
+        && !suffix.contains(char::is_alphabetic)
+    {
+        return true;
+    }
+    let (old_words, new_words) = (text::parts(from.as_str()), text::parts(to.as_str()));
+    let keeps_name = text::parts(from.stem()).iter().all(|word| new_words.contains(word));
+    let is_mark = |word: &String| ASIDE_WORDS.split(' ').any(|mark| mark == word) || word.parse::<u64>().is_ok();
+    let added: Vec<String> = new_words.into_iter().filter(|word| !old_words.contains(word)).collect();
+    keeps_name && added.iter().all(is_mark) && added.iter().any(|word| word.parse::<u64>().is_err())
 }
 
 /// What a path is called once the file or folder `from` has become `to`, if that concerns it.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Network;
 use super::context::{Context, Surroundings};
+use super::{Network, unnamed};
 use crate::memory::event::{Cue, Event, EventKind, Place};
 use crate::memory::keys::{ContextId, FileKey};
 use crate::memory::origin::Origin;
@@ -13,11 +13,6 @@ use crate::memory::rates::{
 };
 use crate::memory::session::Session;
 use crate::memory::session::episode::{Episode, Query};
-
-/// The sessions of events that name none. No client can name these, since a session's name is never empty and holds no
-/// control character. The watcher has its own, so that a stray write never answers someone's query.
-const ANONYMOUS: &str = "";
-const WATCHER: &str = "\0";
 
 /// How often, by the events' own time, quiet tasks are looked for.
 const SWEEP_MILLIS: i64 = 5 * MINUTE;
@@ -35,18 +30,18 @@ impl Network {
             self.tombstones.push((event.id, tombstone.clone()));
             return;
         }
-        let by = Origin { agent: event.agent.clone(), session: event.session.clone(), time: event.time };
+        let by = Origin::of(event);
         self.calendar.mark(by.day());
         self.sweep(event.time);
-        let unnamed = if matches!(event.kind, EventKind::Write(_)) { WATCHER } else { ANONYMOUS };
-        let name = event.session.as_deref().unwrap_or(unnamed);
-        let (name, mut shared) = self.sessions.remove_entry(name).unwrap_or_else(|| (name.into(), Arc::default()));
+        let name = unnamed::session_of(event);
+        let (name, mut shared) = self.sessions.remove_entry(&*name).unwrap_or_else(|| (name.into(), Arc::default()));
         let session = Arc::make_mut(&mut shared);
         // Events may carry times of their own, so another session's time says little about whether this one has paused.
         if std::mem::take(&mut session.timed_out) && (event.time - session.last_time).abs() <= TASK_IDLE_MILLIS {
             session.ended = false;
         }
         session.last_time = event.time;
+        session.tree = event.tree;
         self.apply(session, &event.kind, &by);
         self.sessions.insert(name, shared);
     }
@@ -55,7 +50,7 @@ impl Network {
     pub(in crate::memory) fn end_quiet_episodes(&mut self, now: i64) -> usize {
         let lessons = |network: &Self| network.open_episodes().filter_map(Episode::lesson).count();
         let before = lessons(self);
-        self.close_questions(|question| now.saturating_sub(question.time) > CONFIRMATION_MILLIS);
+        self.close_questions(|question| now.saturating_sub(question.asker.time) > CONFIRMATION_MILLIS);
         self.end_tasks(|session| now.saturating_sub(session.last_time) > TASK_IDLE_MILLIS);
         before - lessons(self)
     }
@@ -159,7 +154,7 @@ impl Network {
             }
             EventKind::Rename { from, to } => self.files.rename(from, to),
             EventKind::End => self.end_task(session),
-            EventKind::Revert { .. } => {}
+            EventKind::Revert { path } => self.withdraw_confirmations(by, path),
             EventKind::Feedback { verdict, place, cue } => self.judge(session, &place.path, *verdict, cue, by),
             EventKind::Pin { path } => self.pin(path, true),
             EventKind::Unpin { path } => self.pin(path, false),

@@ -13,6 +13,7 @@ mod pager;
 pub mod pattern;
 mod questions;
 mod sleep;
+mod unnamed;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -26,6 +27,7 @@ use super::session::Session;
 use super::session::episode::Episode;
 use super::session::question::Question;
 use super::store::Pages;
+use super::tree_id::TreeId;
 use crate::base::rel_path::RelPath;
 use crate::memory::keys::FileKey;
 use crate::memory::origin::Origin;
@@ -92,9 +94,10 @@ impl Network {
         self.sessions.get(name).map(Arc::as_ref)
     }
 
-    /// The session that used a file most recently.
-    pub fn latest_session(&self) -> Option<&Session> {
-        self.sessions.values().map(Arc::as_ref).max_by_key(|session| session.visits.last().map(|visit| visit.time))
+    /// Of the sessions that were last in this work tree, the one that used a file most recently.
+    pub fn latest_session(&self, tree: TreeId) -> Option<&Session> {
+        let here = self.sessions.values().map(Arc::as_ref).filter(|session| session.tree == tree);
+        here.max_by_key(|session| session.visits.last().map(|visit| visit.time))
     }
 
     pub fn key(&self, path: &str) -> Option<FileKey> {

@@ -1,11 +1,12 @@
-//! What the answers of `find` teach: an edit confirms one, an edit elsewhere counts against it, and a sure search that
-//! is repeated becomes a habit.
+//! What the answers of `find` teach: the asker's edit confirms one, an edit elsewhere counts against it, and a sure
+//! search that is repeated becomes a habit.
 
 use std::sync::Arc;
 
 use super::Network;
 use super::context::Habit;
 use super::pattern::Pattern;
+use crate::base::logs;
 use crate::base::rel_path::RelPath;
 use crate::memory::bounded::push_bounded;
 use crate::memory::event::{Cue, EventId, Place};
@@ -13,16 +14,21 @@ use crate::memory::keys::FileKey;
 use crate::memory::origin::Origin;
 use crate::memory::rates::{IGNORED, WINNER_GAINS, WINNER_PATTERN_GAIN};
 use crate::memory::session::Session;
-use crate::memory::session::episode::Episode;
+use crate::memory::session::episode::{Episode, Query};
 use crate::memory::session::question::Question;
 
 const MAX_QUESTIONS: usize = 32;
 const MAX_HABITS: usize = 256;
+/// What an edit of each result is worth. Far down a list, a file is as likely to be edited for another reason, so from
+/// the fourth on it takes two edits to make a wormhole.
+const CREDIT_BY_RANK: [f32; 6] = [1.0, 1.0, 1.0, 0.7, 0.7, 0.5];
+/// An agent's report of an edit can come this long after the watcher's.
+const REPORT_LAG_MILLIS: i64 = 30_000;
 
 impl Network {
     pub(in crate::memory) fn await_confirmation(&mut self, by: &Origin, cue: &Cue, results: &[RelPath]) {
         let episode = Episode::about(cue);
-        self.close_questions(|old| old.episode.is_about(&episode.query));
+        self.close_questions(|old| old.asker.tree == by.tree && old.episode.is_about(&episode.query));
         if self.questions.len() >= MAX_QUESTIONS {
             let oldest = self.questions.remove(0);
             self.close(&oldest);
@@ -31,28 +37,52 @@ impl Network {
         let woken: Vec<_> =
             woken.filter(|&(.., likeness)| likeness >= self.rates.hybrid_strength).map(|(id, ..)| id).collect();
         woken.into_iter().for_each(|id| self.contexts.note_activity(id, by.day(), EventId::default()));
-        let (session, time, results) = (by.session.clone(), by.time, results.into());
-        self.questions.push(Question { session, time, results, episode, is_ignored: false });
+        self.questions.push(Question { asker: by.clone(), results: results.into(), episode, is_ignored: false });
     }
 
-    /// An edit confirms the latest answer that offered the file, and earlier ones that had it first.
+    /// The asker's edit confirms the latest answer that offered the file, and earlier ones that had it first.
     pub(in crate::memory) fn confirm(&mut self, session: &Session, by: &Origin, file: FileKey, place: &Place) {
+        if logs::is_named_like_log(&place.path) {
+            return;
+        }
         let mut is_latest = true;
-        for question in self.questions.iter_mut().rev() {
-            let Some(rank) = question.results.iter().position(|path| *path == place.path) else { continue };
-            if !question.is_open_to(by.session.as_deref(), by.time) || !(std::mem::take(&mut is_latest) || rank == 0) {
+        for question in self.questions.iter_mut().rev().filter(|question| question.is_open_to(by)) {
+            let Some(rank) = question.rank_of(&place.path) else { continue };
+            if has_other_task(session, by, question) {
+                let last_use = &question.episode.origin;
+                if last_use.session.is_none() && by.time - last_use.time <= REPORT_LAG_MILLIS {
+                    // The save that the watcher saw was this edit.
+                    question.episode.uses.retain(|used| used.file != file);
+                }
+                continue;
+            }
+            if !std::mem::take(&mut is_latest) && rank > 0 {
                 continue;
             }
             // Where the question is the task's own query, the task teaches this lesson, even if the watcher saw it first.
             if question.episode.is_about(&session.task.query) {
                 question.episode.uses.retain(|used| used.file != file);
-            } else {
-                question.episode.note(file, place, true, by);
+                continue;
             }
+            let credit = CREDIT_BY_RANK[rank.min(CREDIT_BY_RANK.len() - 1)];
+            let episode = &mut question.episode;
+            episode.credit = if episode.uses.is_empty() { credit } else { credit.max(episode.credit) };
+            episode.note(file, place, true, by);
         }
         // A session's own task tells what it passed over. This is for a person at a terminal.
-        if let Some(last) = self.questions.last_mut().filter(|last| last.session.is_none() && by.session.is_none()) {
-            last.is_ignored = last.is_open_to(None, by.time) && is_latest && last.episode.uses.is_empty();
+        if by.session.is_none()
+            && let Some(last) = self.questions.iter_mut().rfind(|question| question.asker.tree == by.tree)
+            && last.asker.session.is_none()
+        {
+            last.is_ignored = last.is_open_to(by) && is_latest && last.episode.uses.is_empty();
+        }
+    }
+
+    /// An edit that was undone confirms none of the questions that are still open.
+    pub(in crate::memory) fn withdraw_confirmations(&mut self, by: &Origin, path: &RelPath) {
+        let Some(file) = self.files.key(path.as_str()) else { return };
+        for question in self.questions.iter_mut().filter(|question| question.episode.origin.tree == by.tree) {
+            question.episode.uses.retain(|used| used.file != file);
         }
     }
 
@@ -95,4 +125,15 @@ impl Network {
             self.change_context(id, |context, around| context.weaken(offered, IGNORED, around));
         }
     }
+}
+
+/// Whether a session is at work on something else than a question that was asked with no session. An agent that runs
+/// `brainbox find` in its shell asks in that way, and its hook then reports the search.
+fn has_other_task(session: &Session, by: &Origin, question: &Question) -> bool {
+    let is_question = |cue: &Cue| question.episode.is_about(&Query::of(cue));
+    by.session.is_some()
+        && question.asker.session.is_none()
+        && session.task.query.is_some()
+        && !question.episode.is_about(&session.task.query)
+        && !session.searches.iter().any(is_question)
 }

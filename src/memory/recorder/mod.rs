@@ -22,6 +22,7 @@ use super::log::records::parse;
 use super::network::Network;
 use super::rates::{MAX_CLOCK_LEAD, Rates};
 use super::store::Log;
+use super::tree_id::TreeId;
 use crate::base::access::Access;
 use crate::base::platform;
 use crate::base::worker::Worker;
@@ -170,7 +171,8 @@ impl Recorder {
         let mut events = Vec::new();
         for tombstone in plan.tombstones() {
             let id = self.learner.ask(move |learner| learner.next_id(now))?;
-            events.push(Event { id, time: now, session: None, agent: None, kind: EventKind::Forget(tombstone) });
+            let kind = EventKind::Forget(tombstone);
+            events.push(Event { id, time: now, session: None, agent: None, tree: TreeId::default(), kind });
         }
         Ok(self.sleeper.ask(|sleeper| sleeper.merge(events))??.erased)
     }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text::{TermHash, term_hash};
 use crate::memory::event::{Cue, Place};
+use crate::memory::failure;
 use crate::memory::keys::FileKey;
 use crate::memory::origin::Origin;
 use crate::memory::rates::{LATER_CREDIT, READ_CREDIT, READ_ONLY_CREDIT, Rates};
@@ -53,7 +54,8 @@ impl Query {
     /// The overlap of two queries, in the direction in which it is less. A request is never like an error.
     pub fn likeness(&self, other: &Self) -> f32 {
         let overlap = self.signature.overlap(&other.signature).min(other.signature.overlap(&self.signature));
-        if self.is_error == other.is_error { overlap } else { 0.0 }
+        let is_same_trace = || failure::frames(&self.cue.text).eq(failure::frames(&other.cue.text));
+        if self.is_error == other.is_error && (!self.is_error || is_same_trace()) { overlap } else { 0.0 }
     }
 }
 

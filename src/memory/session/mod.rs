@@ -10,6 +10,7 @@ use super::rates::{PRIMING, SAME_CONTEXT, SESSION_FADE, SESSION_HALF_LIFE_MILLIS
 use crate::base::rel_path::RelPath;
 use crate::memory::bounded::push_bounded;
 use crate::memory::keys::FileKey;
+use crate::memory::tree_id::TreeId;
 use episode::{Episode, Query};
 
 const MAX_VISITS: usize = 1024;
@@ -25,6 +26,8 @@ const MIN_ACTIVATION: f32 = 0.02;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Session {
     pub last_time: i64,
+    /// Of its last event.
+    pub tree: TreeId,
     pub task: Episode,
     /// The task has ended. It is kept, since small talk may yet continue it.
     pub ended: bool,

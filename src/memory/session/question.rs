@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::episode::Episode;
 use crate::base::rel_path::RelPath;
+use crate::memory::origin::Origin;
 use crate::memory::rates::CONFIRMATION_MILLIS;
 
 /// A recent answer of `find`, which an edit of one of its results confirms.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Question {
-    pub session: Option<String>,
-    pub time: i64,
+    pub asker: Origin,
     pub results: Vec<RelPath>,
     pub episode: Episode,
     /// The first edit after it was of a file that it did not offer.
@@ -19,8 +19,11 @@ pub struct Question {
 
 impl Question {
     /// Whether something that is done now may be a response to it.
-    pub fn is_open_to(&self, session: Option<&str>, time: i64) -> bool {
-        let is_theirs = self.session.as_deref().zip(session).is_some_and(|(asker, doer)| asker != doer);
-        !is_theirs && (0..=CONFIRMATION_MILLIS).contains(&(time - self.time))
+    pub fn is_open_to(&self, by: &Origin) -> bool {
+        self.asker.may_share_session(by) && (0..=CONFIRMATION_MILLIS).contains(&(by.time - self.asker.time))
+    }
+
+    pub fn rank_of(&self, path: &RelPath) -> Option<usize> {
+        self.results.iter().position(|result| result == path)
     }
 }

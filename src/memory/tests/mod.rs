@@ -9,6 +9,7 @@ use std::ops::Deref;
 
 use tempfile::TempDir;
 
+use super::TreeId;
 use super::event::{Cue, Event, EventId, EventKind, Place};
 use super::rates::DAY;
 use super::{Network, Rates, Recorder, SleepMode};
@@ -82,7 +83,14 @@ fn cue(text: &str) -> Cue {
 }
 
 fn event(day: i64, kind: EventKind) -> Event {
-    Event { id: EventId::default(), time: day * DAY, session: Some("s".into()), agent: None, kind }
+    Event {
+        id: EventId::default(),
+        time: day * DAY,
+        session: Some("s".into()),
+        agent: None,
+        tree: TreeId::default(),
+        kind,
+    }
 }
 
 fn task(day: i64, query: &str, paths: &[&str]) -> Vec<Event> {

@@ -23,7 +23,7 @@ pub struct Situation<'a> {
 impl<'a> Situation<'a> {
     pub fn of(scope: &Scope<'a>, request: &NextRequest) -> Self {
         let session = match &request.asker.session {
-            None if request.paths.is_empty() => scope.network.latest_session(),
+            None if request.paths.is_empty() => scope.network.latest_session(scope.tree),
             name => scope.session(name.as_deref()),
         };
         let named = request.paths.iter().filter_map(|path| scope.index.id_of(path.as_str()));

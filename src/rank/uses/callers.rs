@@ -113,8 +113,16 @@ mod tests {
         let source = &Checkout(root.path());
         writer.update(source, changed, &Work::default()).unwrap();
         let (network, commit_index, models) = (&Network::default(), &CommitIndex::default(), Models::shipped());
-        let scope =
-            Scope { index: writer.index(), source, network, commit_index, models, now: 0, without: Without::default() };
+        let scope = Scope {
+            index: writer.index(),
+            source,
+            network,
+            commit_index,
+            models,
+            tree: Default::default(),
+            now: 0,
+            without: Without::default(),
+        };
         let found = callers(&scope, "dial", limit)?;
         Some((found.calls.iter().map(|call| format!("{}:{}", call.path, call.line)).collect(), found.has_more))
     }

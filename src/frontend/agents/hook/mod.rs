@@ -1,4 +1,5 @@
 //! The hook that agents run on each event: one round trip to the daemon, which records it and may give a hint.
+//! A hint that has been passed on takes a second, to say so.
 //!
 //! A hook that fails can block the user's prompt, and a slow one holds up every tool call. So a second thread
 //! ends the process when time is up, and whatever goes wrong is only noted in the journal.
@@ -23,7 +24,7 @@ use parking_lot::ReentrantMutex;
 use super::Agent;
 use crate::engine::config::{Config, Hints};
 use crate::ipc::client::Client;
-use crate::protocol::{HookRequest, MAX_MESSAGE_BYTES, Occasion};
+use crate::protocol::{HookRequest, MAX_MESSAGE_BYTES, Occasion, Receipt};
 use crate::workspace::location::Location;
 use payload::Payload;
 
@@ -31,6 +32,8 @@ use payload::Payload;
 const TIME_LIMIT: Duration = Duration::from_millis(250);
 /// The daemon is given up on this much sooner, so that the journal can tell a slow daemon from slow input.
 const DAEMON_MARGIN: Duration = Duration::from_millis(15);
+/// The least wait for the daemon to take a receipt, when time is up. Once that is sent, it counts with no reply.
+const RECEIPT_GRACE: Duration = Duration::from_millis(10);
 /// A command or patch that touches more is a sweep, which says little about any file.
 const MAX_EVENTS: usize = 64;
 
@@ -41,6 +44,7 @@ pub fn run(agent: Agent, hints: Option<Hints>, root: Option<&Path>) -> ! {
     let hook = Arc::new(Hook {
         agent,
         hints,
+        began: Instant::now(),
         time_limit,
         root: root.map(Path::to_owned),
         location: OnceLock::new(),
@@ -69,6 +73,7 @@ struct Hook {
     agent: Agent,
     /// From the hook's own command line.
     hints: Option<Hints>,
+    began: Instant,
     time_limit: Duration,
     root: Option<PathBuf>,
     /// The event's workspace, once it is known.
@@ -77,13 +82,19 @@ struct Hook {
     finishing: ReentrantMutex<Cell<bool>>,
 }
 
+/// What the agent is to be told, and the word of that for the daemon.
+struct Delivery {
+    reply: serde_json::Value,
+    receipt: Receipt,
+}
+
 impl Hook {
     /// Gives the reply or notes the failure, and exits 0. Of two threads that come here, the second waits for ever.
-    fn finish(&self, outcome: Result<Option<serde_json::Value>>) -> ! {
+    fn finish(&self, outcome: Result<Option<Delivery>>) -> ! {
         let finishing = self.finishing.lock();
         let has_panicked_here = finishing.replace(true);
         match outcome {
-            Ok(Some(reply)) => drop(writeln!(io::stdout(), "{reply}")),
+            Ok(Some(delivery)) => self.deliver(delivery),
             Err(error) if !has_panicked_here => {
                 let location = self.location.get().cloned().or_else(|| Location::discover(self.root.as_deref()).ok());
                 note_problem(location, &format!("{}: {error:#}", self.agent));
@@ -92,8 +103,20 @@ impl Hook {
         }
         std::process::exit(0)
     }
-    fn handle(&self) -> Result<Option<serde_json::Value>> {
-        let (began, mut bytes) = (Instant::now(), Vec::new());
+
+    fn deliver(&self, Delivery { reply, receipt }: Delivery) {
+        if let (Ok(()), Some(location)) = (writeln!(io::stdout(), "{reply}"), self.location.get()) {
+            // A receipt that is lost costs no more than the same hint again.
+            let _ = Client::new(location).with_deadline(self.time_left().max(RECEIPT_GRACE)).told(receipt);
+        }
+    }
+
+    fn time_left(&self) -> Duration {
+        self.time_limit.saturating_sub(self.began.elapsed() + DAEMON_MARGIN)
+    }
+
+    fn handle(&self) -> Result<Option<Delivery>> {
+        let mut bytes = Vec::new();
         io::stdin().lock().take(MAX_MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         ensure!(bytes.len() <= MAX_MESSAGE_BYTES, "the event is larger than {} MiB", MAX_MESSAGE_BYTES >> 20);
         let payload = Payload::parse(self.agent, &bytes)?;
@@ -112,15 +135,19 @@ impl Hook {
             kinds: events.into_iter().filter_map(|event| event.into_report_kind(location)).collect(),
             occasion: news.occasion.filter(|&occasion| allows(*level, occasion)),
             call: news.call,
-            patience: self.time_limit.saturating_sub(began.elapsed() + DAEMON_MARGIN),
+            patience: self.time_left(),
         };
         // The start of a session starts the daemon, hints or not, so that it is ready for the first prompt.
         if request.kinds.is_empty() && request.call.is_none() && news.occasion != Some(Occasion::Start) {
             return Ok(None);
         }
+        let (session, agent) = (request.session.clone(), request.agent.clone());
         let hints = Client::new(location).with_deadline(request.patience).hook(request)?;
+        if hints.is_empty() {
+            return Ok(None);
+        }
         let texts: Vec<String> = hints.iter().map(|hint| wording::hint(hint, *level, location)).collect();
-        Ok((!texts.is_empty()).then(|| payload.reply(&texts.join("\n\n"))))
+        Ok(Some(Delivery { reply: payload.reply(&texts.join("\n\n")), receipt: Receipt::of(session, agent, &hints) }))
     }
 
     fn level(&self, location: &Location) -> Hints {

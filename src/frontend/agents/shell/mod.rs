@@ -9,6 +9,7 @@ mod scope;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod undo;
 
 use std::path::{Component, Path, PathBuf};
 
@@ -38,7 +39,7 @@ pub enum Exit {
     Failure,
 }
 
-/// The reads, searches, edits and moves of `script`. If it failed, a change that the failure may have kept from
+/// The reads, searches, edits, moves and reverts of `script`. If it failed, a change that the failure may have kept from
 /// happening is left out.
 pub fn events(script: &str, folder: WorkingDir, exit: Exit) -> Vec<ToolEvent> {
     let failed = exit == Exit::Failure;
@@ -52,6 +53,7 @@ pub fn events(script: &str, folder: WorkingDir, exit: Exit) -> Vec<ToolEvent> {
     };
     let is_placed = |event: &ToolEvent| match event {
         ToolEvent::Read(path, _) | ToolEvent::Edit(path, _) | ToolEvent::PossibleEdit(path) => is_known(path),
+        ToolEvent::Revert(path) | ToolEvent::Reset(path) => is_known(path),
         ToolEvent::Move(from, to) => is_known(from) && is_known(to),
         ToolEvent::Grep(text) | ToolEvent::Search(text) => !text.contains(UNKNOWN),
         _ => true,
@@ -257,7 +259,10 @@ impl Shell {
         let name = program.rsplit('/').next().unwrap_or_default();
         let effect = programs::effect(name, arguments, input, &self.scope);
         let is_doubted = self.failed && (doubt.may_not_have_run || doubt.is_last);
-        let stands = |event: &ToolEvent| !is_doubted || !matches!(event, ToolEvent::Edit(..) | ToolEvent::Move(..));
+        let is_change = |event: &ToolEvent| {
+            matches!(event, ToolEvent::Edit(..) | ToolEvent::Move(..) | ToolEvent::Revert(_) | ToolEvent::Reset(_))
+        };
+        let stands = |event: &ToolEvent| !is_doubted || !is_change(event);
         for event in effect.events.into_iter().filter(stands) {
             self.events.push(match event {
                 ToolEvent::Move(from, to) if self.drafts.contains(&from) => ToolEvent::Edit(to, Portion::Whole),

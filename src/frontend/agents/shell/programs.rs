@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::arguments::Arguments;
-use super::ranges;
 use super::scope::ShellScope;
+use super::{ranges, undo};
 use crate::frontend::agents::patch;
 use crate::frontend::agents::tool_event::{Portion, ToolEvent};
 
@@ -78,6 +78,9 @@ pub fn effect(name: &str, words: &[String], input: Stream, scope: &ShellScope) -
         "mv" | "git mv" => call.transfer(ToolEvent::Move),
         "cp" => call.transfer(|_, to| ToolEvent::Edit(to, Portion::Whole)),
         "apply_patch" | "applypatch" | "patch" | "git apply" => call.patch(),
+        "git checkout" => undone(undo::checkout(words, scope)),
+        "git restore" => undone(undo::restore(words, scope)),
+        "git reset" => undone(undo::reset(words, scope)),
         "git grep" => call.grep(GREP_VALUED),
         "brainbox grep" | "brainbox find" if words.iter().any(|word| word == "--no-learn") => Effect::default(),
         "brainbox grep" => call.grep(RG_VALUED),
@@ -280,6 +283,11 @@ impl Invocation<'_> {
 
 fn reliable(events: Vec<ToolEvent>, output: Stream) -> Effect {
     Effect { events, output, is_reliable: true }
+}
+
+/// Git fails for a file that it does not track, or a branch that it cannot switch to.
+fn undone(events: Vec<ToolEvent>) -> Effect {
+    Effect { events, ..Effect::default() }
 }
 
 fn searched<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Effect {

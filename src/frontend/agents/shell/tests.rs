@@ -17,6 +17,8 @@ fn told(script: &str, folder: WorkingDir, exit: Exit) -> String {
         ToolEvent::Edit(path, portion) => format!("edit {}{}", name(path), part(portion)),
         ToolEvent::PossibleEdit(path) => format!("maybe {}", name(path)),
         ToolEvent::Move(from, to) => format!("move {} {}", name(from), name(to)),
+        ToolEvent::Revert(path) => format!("revert ./{}", name(path)),
+        ToolEvent::Reset(folder) => format!("reset ./{}", name(folder)),
         ToolEvent::Grep(text) => format!("grep {text}"),
         ToolEvent::Search(text) => format!("search {text}"),
         other => panic!("a shell command cannot be {other:?}"),
@@ -29,6 +31,20 @@ fn check(cases: &[(&str, &str)]) {
     for (script, wanted) in cases {
         assert_eq!(told(script, WorkingDir::Before(Path::new("/p")), Exit::Success), *wanted, "{script}");
     }
+}
+
+#[test]
+fn git_undoes_what_is_not_committed() {
+    check(&[
+        (
+            "git checkout a; git checkout -q HEAD -- b c; git checkout .",
+            "revert ./a, revert ./b, revert ./c, revert ./",
+        ),
+        ("git restore a; git -C src restore -SW --source=HEAD b", "revert ./a, revert ./src/b"),
+        ("cd src && git reset --hard HEAD~1; git -C .. checkout -f", "reset ./src, reset ./"),
+        ("git checkout -b a; git checkout main -- b; git checkout --theirs c; git checkout -p d", ""),
+        ("git restore --staged a; git restore -s main b; git reset c; git reset --soft HEAD~1; git stash", ""),
+    ]);
 }
 
 #[test]

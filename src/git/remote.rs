@@ -1,4 +1,4 @@
-//! The shared ref on a git remote. This is the only code in brainbox that may reach a network.
+//! The shared refs on a git remote. This is the only code in brainbox that may reach a network.
 //!
 //! Git runs with the user's environment and terminal, so credentials work as they do for `git push`. It runs in a
 //! scratch repository that borrows the real one's settings for remotes: the real one gets no object and no ref, and
@@ -15,11 +15,10 @@ use super::config::ConfigEntry;
 use super::remote_settings;
 use super::run::{disarmed, output};
 
-/// Outside `refs/heads` and `refs/tags`, so that no clone fetches it and no host shows it or builds it.
-pub const REF: &str = "refs/brainbox/memory";
+/// Outside `refs/heads` and `refs/tags`, so that no clone fetches its refs and no host shows them or builds them.
+pub const NAMESPACE: &str = "refs/brainbox/";
 const SCRATCH: &str = "sync.git";
 const LOCK: &str = "sync.lock";
-const OUTGOING: &str = "refs/outgoing";
 
 pub struct Remote {
     name: String,
@@ -30,7 +29,14 @@ pub struct Remote {
     _turn: File,
 }
 
-/// A file in the shared commit.
+/// A ref's new files, and the commit at which it must still be.
+pub struct Replacement<'a> {
+    pub name: &'a str,
+    pub expected: Option<&'a str>,
+    pub files: Vec<(String, Vec<u8>)>,
+}
+
+/// A file in a shared commit.
 pub struct SharedFile {
     pub name: String,
     pub size: u64,
@@ -65,22 +71,29 @@ impl Remote {
         Ok(remote)
     }
 
-    /// The commit that the remote's ref names now, if it has one.
-    pub fn tip(&self) -> Result<Option<String>> {
-        let listed = text(self.run(&["ls-remote", "--", &self.name, REF], &[])?);
-        let mut refs = listed.lines().filter_map(|line| line.split_once('\t'));
-        Ok(refs.find(|(_, name)| *name == REF).map(|(commit, _)| commit.to_owned()))
+    /// The commit that each of these refs names now, if the remote has it.
+    pub fn tips<const N: usize>(&self, refs: [&str; N]) -> Result<[Option<String>; N]> {
+        let listed = text(self.run(&[&["ls-remote", "--", &self.name][..], &refs].concat(), &[])?);
+        let listed = || listed.lines().filter_map(|line| line.split_once('\t'));
+        Ok(refs.map(|wanted| listed().find(|(_, name)| *name == wanted).map(|(commit, _)| commit.to_owned())))
     }
 
-    /// Downloads the ref, which must exist, and gives its commit and that commit's files.
-    pub fn fetch(&self) -> Result<(String, Vec<SharedFile>)> {
-        self.run(&["fetch", "--quiet", "--no-tags", "--", &self.name, &format!("+{REF}:{REF}")], &[])?;
-        let commit = text(self.run(&["rev-parse", REF], &[])?);
+    /// Downloads these refs, which must exist.
+    pub fn fetch(&self, refs: &[&str]) -> Result<()> {
+        let specs: Vec<String> = refs.iter().map(|name| format!("+{name}:{name}")).collect();
+        let mut args = vec!["fetch", "--quiet", "--no-tags", "--", &self.name];
+        args.extend(specs.iter().map(String::as_str));
+        self.run(&args, &[]).map(drop)
+    }
+
+    /// The commit of a ref that was fetched, and that commit's files.
+    pub fn list(&self, fetched: &str) -> Result<(String, Vec<SharedFile>)> {
+        let commit = text(self.run(&["rev-parse", fetched], &[])?);
         let listing = text(self.run(&["ls-tree", "--long", &commit], &[])?);
         let entries = listing.lines().map(|line| {
             let (facts, name) = line.split_once('\t').unwrap_or_default();
             let [_, "blob", object, size] = facts.split_whitespace().collect::<Vec<_>>()[..] else {
-                bail!("{name} in {REF} is not a file")
+                bail!("{name} in {fetched} is not a file")
             };
             Ok(SharedFile { name: name.to_owned(), size: size.parse()?, object: object.to_owned() })
         });
@@ -91,19 +104,33 @@ impl Remote {
         self.run(&["cat-file", "blob", &entry.object], &[])
     }
 
-    /// Makes the ref one commit with these files and no parent, provided that it is still at `expected`.
-    pub fn replace(&self, expected: Option<&str>, files: &[(String, Vec<u8>)]) -> Result<()> {
-        // The commit names nobody and no time, so git needs no identity.
-        let mut stream = format!("commit {OUTGOING}\ncommitter brainbox <brainbox@invalid> 0 +0000\n").into_bytes();
-        stream.extend(b"data <<END\nThe memory that `brainbox sync` shares\nEND\n");
-        for (name, bytes) in files {
-            writeln!(stream, "M 100644 inline {name}\ndata {}", bytes.len())?;
-            stream.extend(bytes);
+    /// Makes each ref one commit with no parent, provided that none has moved.
+    pub fn replace(&self, replacements: &[Replacement]) -> Result<()> {
+        let (mut stream, mut leases, mut specs) = (Vec::new(), Vec::new(), Vec::new());
+        for (number, Replacement { name, expected, files }) in replacements.iter().enumerate() {
+            // The commit names nobody and no time, so git needs no identity.
+            writeln!(stream, "commit refs/outgoing/{number}\ncommitter brainbox <brainbox@invalid> 0 +0000")?;
+            stream.extend(b"data <<END\nThe memory that `brainbox sync` shares\nEND\n");
+            for (name, bytes) in files {
+                writeln!(stream, "M 100644 inline {name}\ndata {}", bytes.len())?;
+                stream.extend(bytes);
+            }
+            leases.push(format!("--force-with-lease={name}:{}", expected.unwrap_or_default()));
+            specs.push(format!("refs/outgoing/{number}:{name}"));
         }
         self.run(&["fast-import", "--quiet", "--force"], &stream)?;
-        let lease = format!("--force-with-lease={REF}:{}", expected.unwrap_or_default());
-        self.run(&["push", "--quiet", "--no-signed", &lease, "--", &self.name, &format!("{OUTGOING}:{REF}")], &[])?;
-        Ok(())
+        let push = |atomicity: &str| {
+            let mut args = vec!["push", "--quiet", "--no-signed", atomicity];
+            args.extend(leases.iter().map(String::as_str));
+            args.extend(["--", &self.name]);
+            args.extend(specs.iter().map(String::as_str));
+            self.run(&args, &[]).map(drop)
+        };
+        match push("--atomic") {
+            // The host cannot do that. If it then takes one ref and not the other, the next try makes up for it.
+            Err(error) if error.to_string().contains("--atomic") => push("--no-atomic"),
+            outcome => outcome,
+        }
     }
 
     fn run(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {

@@ -16,6 +16,7 @@ const FILES: &str = "
 ";
 const HEADER: &str = r#"{"format":"brainbox","version":1}"#;
 const REF: &str = "refs/brainbox/memory";
+const WHOLE_REF: &str = "refs/brainbox/events";
 
 fn teach(repo: &Sandbox, agent: &str, query: &str, path: &str) {
     let events =
@@ -67,7 +68,23 @@ impl Team {
     }
 
     fn shared(&self) -> String {
-        self.remote.git(&["grep", "-h", "", REF])
+        self.remote
+            .git(&["for-each-ref", "--format=%(refname)", "refs/brainbox"])
+            .lines()
+            .map(|name| self.held_in(name))
+            .collect()
+    }
+
+    fn held_in(&self, name: &str) -> String {
+        self.remote.git(&["grep", "-h", "", name])
+    }
+
+    /// Replaces a ref with one export, as another release would.
+    fn put(&self, name: &str, export: &str) {
+        self.founder.git(&["rm", "-rq", "--ignore-unmatch", "src"]);
+        self.founder.write("2024-06.jsonl", export);
+        self.founder.commit("Share");
+        self.founder.git(&["push", "-q", "../remote.git", &format!("+HEAD:{name}")]);
     }
 
     fn has_ref(&self) -> bool {
@@ -280,6 +297,69 @@ fn an_excluded_agents_events_neither_leave_nor_arrive() {
 }
 
 #[test]
+fn the_first_release_gets_what_it_can_read_and_its_events_and_tombstones_arrive() {
+    let team = Team::new();
+    let (ann, bo) = (team.join("ann"), team.join("bo"));
+    let recent = [
+        line(1, json!({"tree": "0000000a-0000000b", "kind": "edit", "path": "src/tax.rs"})),
+        line(2, json!({"tree": "0000000a-0000000b", "kind": "revert", "path": "src/tax.rs"})),
+        line(
+            3,
+            json!({"tree": "0000000a-0000000b", "kind": "feedback", "verdict": "good", "path": "a", "line": 1, "text": ""}),
+        ),
+        line(4, json!({"tree": "0000000a-0000000b", "kind": "edit", "path": "src/secret.rs"})),
+    ];
+    import(&ann, format!("{HEADER}\n{}", recent.concat())).exits(0);
+    sync(&ann);
+    let mirror = team.held_in(REF);
+    assert!(mirror.contains("good") && ["tree", "revert", "line"].iter().all(|new| !mirror.contains(new)), "{mirror}");
+
+    // A clone of that release has an event of its own, and forgets a file.
+    let old = team.join("old");
+    import(&old, mirror + &line(5, json!({"kind": "read", "path": "src/mail.rs"}))).exits(0);
+    old.run(&["forget", "src/secret.rs"]).exits(0);
+    team.put(REF, &old.run(&["export"]).stdout);
+    assert_eq!(sync(&bo), "origin: sent 0 events, received 5, erased 1 there\n");
+    assert_eq!(sync(&ann), "origin: sent 0 events, received 2, erased 1 here\n");
+    assert_eq!(bo.events(), ann.events());
+    assert!(!team.shared().contains("secret"));
+
+    // One that upgrades has stripped copies, and one that has not heard of the tombstone brings the file again.
+    team.put(REF, &format!("{HEADER}\n{}", line(4, json!({"kind": "edit", "path": "src/secret.rs"}))));
+    sync(&old);
+    assert_eq!(team.held_in(WHOLE_REF).matches("0000000a-0000000b").count(), 3);
+    assert!(!team.shared().contains("secret") && !old.run(&["export"]).stdout.contains("secret"));
+}
+
+#[test]
+fn what_a_later_release_has_added_is_passed_on_until_it_is_forgotten() {
+    let team = Team::new();
+    let ann = team.join("ann");
+    let later = [
+        line(1, json!({"kind": "read", "path": "src/cart.rs", "mood": {"src/tax.rs": 0.25}})),
+        line(2, json!({"kind": "dream", "of": ["src/tax.rs"]})),
+        line(3, json!({"kind": "dream", "of": "sheep", "line": "first"})),
+    ];
+    team.put(WHOLE_REF, &format!("{HEADER}\n{}", later.concat()));
+    let is_shared = |line: &String| {
+        let parse = |line: &str| serde_json::from_str::<Value>(line).unwrap();
+        team.held_in(WHOLE_REF).lines().any(|held| parse(held) == parse(line))
+    };
+    for _ in 0..2 {
+        ann.record(&[json!({"kind": "end"})]);
+        sync(&ann);
+        assert!(later.iter().all(is_shared));
+    }
+    let known = ann.run(&["export"]).stdout + &team.held_in(REF);
+    assert!(known.contains("src/cart.rs") && !known.contains("mood") && !known.contains("dream"));
+    assert_eq!(ann.events().len(), 3);
+
+    ann.run(&["forget", "src/tax.rs"]).exits(0);
+    sync(&ann);
+    assert!(!team.shared().contains("tax") && team.held_in(WHOLE_REF).contains("cart") && is_shared(&later[2]));
+}
+
+#[test]
 fn a_bad_shared_ref_is_refused_by_name_and_changes_nothing() {
     let team = Team::new();
     let ann = team.join("ann");
@@ -287,11 +367,8 @@ fn a_bad_shared_ref_is_refused_by_name_and_changes_nothing() {
     let before = ann.events();
     let outside = format!("{HEADER}\n{}", line(1, json!({"kind": "edit", "path": "../x"})));
     let cases = [(outside, r#"line 2: "../x" is not a path inside"#), (HEADER.replace('1', "7"), "format version 7")];
-    team.founder.git(&["rm", "-rq", "src"]);
     for (contents, cause) in cases {
-        team.founder.write("2024-06.jsonl", contents);
-        team.founder.commit("Spoil the memory");
-        team.founder.git(&["push", "-q", "../remote.git", &format!("+HEAD:{REF}")]);
+        team.put(REF, &contents);
         let shared = team.shared();
         ann.run(&["sync", "--yes"]).fails_with("2024-06.jsonl").fails_with(cause);
         assert_eq!((ann.events(), team.shared()), (before.clone(), shared));

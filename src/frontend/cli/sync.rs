@@ -9,7 +9,7 @@ use super::exclusion::Exclusion;
 use super::{Outcome, warn};
 use crate::base::text::{counted, printable, secrets};
 use crate::frontend::share::sync::{self, Consent, Outgoing};
-use crate::git::remote::{REF, Remote};
+use crate::git::remote::{NAMESPACE, Remote};
 use crate::workspace::location::Location;
 
 #[derive(clap::Args)]
@@ -37,7 +37,10 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let consent = Consent::new(&location.state_dir, &url);
     let preview = || -> Result<String> {
         let events = sync::preview(Outgoing::gather(location, &excluded)?.log.values());
-        Ok(format!("This would be shared with everyone who can read {}, as {REF}:\n{events}\n{ADVICE}", shown(&url)))
+        Ok(format!(
+            "This would be shared with everyone who can read {}, in {NAMESPACE}:\n{events}\n{ADVICE}",
+            shown(&url)
+        ))
     };
     if args.dry_run {
         writeln!(io::stdout(), "{}", preview()?)?;

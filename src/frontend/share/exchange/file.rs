@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::unknown::{Unknown, Unknowns};
 use super::{EventSet, vet};
 use crate::base::json_lines::{self, JsonLines, Line};
 use crate::memory::FORMAT_VERSION;
@@ -22,10 +23,13 @@ pub fn header() -> String {
     format!("{}\n", json!({"format": FORMAT, "version": FORMAT_VERSION}))
 }
 
-pub fn write<'a>(events: impl IntoIterator<Item = &'a Event>) -> Result<Vec<u8>> {
+pub fn write<'a>(events: impl IntoIterator<Item = &'a Event>, unknowns: &Unknowns) -> Result<Vec<u8>> {
     let mut bytes = header().into_bytes();
     for event in events {
-        serde_json::to_writer(&mut bytes, event)?;
+        match unknowns.get(&event.id) {
+            Some(unknown) => serde_json::to_writer(&mut bytes, &unknown.rejoin(event)?)?,
+            None => serde_json::to_writer(&mut bytes, event)?,
+        }
         bytes.push(b'\n');
     }
     Ok(bytes)
@@ -38,9 +42,29 @@ pub fn check_length(event: &Event) -> Result<()> {
 }
 
 /// Reads an export that anyone may have written, or several that were joined. One bad line refuses them all.
+/// So does an unknown kind, and an unknown field is dropped.
 pub fn read(input: impl Read) -> Result<EventSet> {
+    read_with(input, event_of)
+}
+
+/// As `read`, but adds the fields and kinds that it does not know to `unknowns`.
+pub fn read_keeping(input: impl Read, unknowns: &mut Unknowns) -> Result<EventSet> {
+    read_with(input, |line| {
+        if let Ok(event) = line.parse::<Event>()
+            && serde_json::to_vec(&event)? == line.bytes
+        {
+            return Ok(Some(event));
+        }
+        let Some(object) = object_of(line)? else { return Ok(None) };
+        let (event, unknown) = Unknown::split(object)?;
+        unknowns.extend(unknown.map(|unknown| (event.id, unknown)));
+        Ok(Some(event))
+    })
+}
+
+fn read_with(input: impl Read, event_of: impl FnMut(&Line) -> Result<Option<Event>>) -> Result<EventSet> {
     let mut input = input.take(MAX_BYTES + 1);
-    let log = read_lines(JsonLines::new(&mut input, MAX_LINE_BYTES));
+    let log = read_lines(JsonLines::new(&mut input, MAX_LINE_BYTES), event_of);
     check_size(MAX_BYTES + 1 - input.limit()).and(log)
 }
 
@@ -49,7 +73,10 @@ pub fn check_size(bytes: u64) -> Result<()> {
     Ok(())
 }
 
-fn read_lines(mut lines: JsonLines<impl Read>) -> Result<EventSet> {
+fn read_lines(
+    mut lines: JsonLines<impl Read>,
+    mut event_of: impl FnMut(&Line) -> Result<Option<Event>>,
+) -> Result<EventSet> {
     let first = lines.next_line()?.context("it is empty")?;
     let opens = first.parse().and_then(|object| is_header(&object));
     if !opens.with_context(|| format!("line {}", first.number))? {
@@ -79,6 +106,11 @@ fn event_of(line: &Line) -> Result<Option<Event>> {
     if let Ok(event) = line.parse() {
         return Ok(Some(event));
     }
+    Ok(object_of(line)?.map(Event::deserialize).transpose()?)
+}
+
+/// A line with its time as `export` writes it. None for a header.
+fn object_of(line: &Line) -> Result<Option<Value>> {
     let mut object: Value = line.parse()?;
     if is_header(&object)? {
         return Ok(None);
@@ -86,7 +118,7 @@ fn event_of(line: &Line) -> Result<Option<Event>> {
     if let Some(time) = object.get_mut("time") {
         *time = Timestamp::from_millisecond(json_lines::millis(time)?)?.to_string().into();
     }
-    Ok(Some(Event::deserialize(object)?))
+    Ok(Some(object))
 }
 
 /// The header of another format or version is an error.

@@ -27,7 +27,7 @@ fn damaged_exports() {
         let text = file::header() + &lines.iter().map(|line| format!("{line}\n")).collect::<String>();
         let bytes = if mutator.random.u8(..5) == 0 { mutator.bytes(text.as_bytes()) } else { text.into() };
         let Some(log) = reach.note(file::read(&bytes[..]).ok()) else { return };
-        assert_eq!(file::read(&file::write(log.values()).unwrap()[..]).unwrap(), log);
+        assert_eq!(file::read(&file::write(log.values(), &Default::default()).unwrap()[..]).unwrap(), log);
 
         let mut network = Network::default();
         memory::prevailing(log).unwrap().values().for_each(|event| network.learn(event));

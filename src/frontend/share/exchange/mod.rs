@@ -3,6 +3,7 @@
 pub mod file;
 #[cfg(test)]
 mod fuzz;
+pub mod unknown;
 pub mod vet;
 
 use std::collections::BTreeMap;

@@ -23,7 +23,7 @@ use super::{PathSketch, Role, module_name};
 use crate::base::rel_path::RelPath;
 
 /// Changes with the layout, the tokenizer or the scanner. A segment of another version is built again.
-pub const VERSION: u64 = 6;
+pub const VERSION: u64 = 7;
 const SECTIONS: usize = 7;
 const FOOTER_BYTES: usize = 8 * (SECTIONS + 2);
 

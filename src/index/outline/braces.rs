@@ -70,9 +70,11 @@ impl Walker<'_, '_> {
     fn stops(&self) -> &'static ByteSet {
         match self.frame.scope {
             CodeScope::Opaque if self.frame.opener == b'{' => &BRACES,
-            CodeScope::Opaque | CodeScope::Arguments => &BRACKETS,
+            CodeScope::Opaque | CodeScope::Arguments | CodeScope::Schema => &BRACKETS,
             CodeScope::List(_) => &BRACKETS_AND_COMMAS,
-            CodeScope::Top | CodeScope::Members | CodeScope::Body => &BRACKETS_AND_ENDS,
+            CodeScope::Top | CodeScope::Members | CodeScope::PlainStruct | CodeScope::Record | CodeScope::Body => {
+                &BRACKETS_AND_ENDS
+            }
         }
     }
 
@@ -134,7 +136,8 @@ impl Walker<'_, '_> {
 
     fn start_statement(&mut self, at: usize) -> usize {
         let Frame { scope, depth, .. } = self.frame;
-        if matches!(scope, CodeScope::Arguments | CodeScope::Opaque) || at > self.line_start + MAX_COLUMN {
+        let holds_statements = !matches!(scope, CodeScope::Arguments | CodeScope::Schema | CodeScope::Opaque);
+        if !holds_statements || at > self.line_start + MAX_COLUMN {
             return at;
         }
         let at = at + self.code[at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')).count();
@@ -161,6 +164,14 @@ impl Walker<'_, '_> {
         let parent = self.frame;
         let scope = match (opener, parent.statement) {
             _ if parent.scope == CodeScope::Opaque => CodeScope::Opaque,
+            (b'(', Some((_, CodeScope::Record))) => CodeScope::List(Kind::Value),
+            (b'{', Some((_, CodeScope::Record))) => CodeScope::Members,
+            (b'(', Some((pending, CodeScope::Schema))) => {
+                // The calls that are chained to it take options.
+                self.frame.statement = Some((pending, CodeScope::Body));
+                CodeScope::Schema
+            }
+            (b'{', None) if parent.scope == CodeScope::Schema => CodeScope::List(Kind::Value),
             (b'{', Some((_, inner))) | (b'(', Some((Pending::Other, inner @ CodeScope::List(_)))) => inner,
             (b'{', None) => CodeScope::Body,
             _ => CodeScope::Arguments,

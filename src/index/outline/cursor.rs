@@ -83,6 +83,11 @@ impl<'a, 'c> Cursor<'a, 'c> {
         !matches!(self.rest(), [_, b'=' | b'>' | b'~', ..]) && self.eat("=")
     }
 
+    /// Reads `:`, but not `::` or `:=`.
+    pub fn colon(&mut self) -> bool {
+        !matches!(self.rest(), [_, b':' | b'=', ..]) && self.eat(":")
+    }
+
     pub fn word(&mut self) -> Option<&'a str> {
         let word = self.peek_word();
         self.advance(word.len()).then_some(word)
@@ -109,6 +114,12 @@ impl<'a, 'c> Cursor<'a, 'c> {
     /// Reads a string literal, and gives it with its quotes.
     pub fn string(&mut self) -> Option<&'a str> {
         self.run(|byte| byte == STRING)
+    }
+
+    /// Reads a string literal of one line that is not empty, and gives it without its quotes.
+    pub fn quoted_name(&mut self) -> Option<&'a str> {
+        let string = self.string()?;
+        string.get(1..string.len() - 1).filter(|name| !name.is_empty() && !name.contains('\n'))
     }
 
     /// Reads a word and then `mark`, as in `self.`.

@@ -2,6 +2,7 @@
 
 use super::Kind;
 use super::builder::{Builder, Pending};
+use super::literals::lines;
 
 pub fn markdown<'a>(text: &'a str, builder: &mut Builder<'a>) {
     let mut sections = Sections { text, builder, open: Vec::new() };
@@ -88,14 +89,6 @@ impl<'a> Sections<'a, '_> {
             self.builder.end(pending, last);
         }
     }
-}
-
-/// Each line's offset, and the line without the space at its end.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split('\n').scan(0, |next, line| {
-        let start = std::mem::replace(next, *next + line.len() + 1);
-        Some((start, line.trim_ascii_end()))
-    })
 }
 
 fn front_matter_lines(text: &str) -> usize {

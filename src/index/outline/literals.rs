@@ -37,6 +37,14 @@ pub fn line_end(text: &[u8], at: usize) -> usize {
     memchr(b'\n', &text[at..]).map_or(text.len(), |len| at + len)
 }
 
+/// Each line's offset, and the line without the space at its end.
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split('\n').scan(0, |next, line| {
+        let start = std::mem::replace(next, *next + line.len() + 1);
+        Some((start, line.trim_ascii_end()))
+    })
+}
+
 /// The offset after the first `closer` from `at` on, or the end of the text.
 pub fn after(text: &[u8], at: usize, closer: &[u8]) -> usize {
     memmem::find(&text[at..], closer).map_or(text.len(), |len| at + len + closer.len())

@@ -8,6 +8,7 @@ mod builder;
 mod cursor;
 mod headings;
 mod indentation;
+mod keys;
 mod languages;
 mod literals;
 mod mask;
@@ -36,7 +37,7 @@ pub enum Kind {
     Type,
     /// A function or method.
     Function,
-    /// A constant, variable, property or macro that is not local to a function.
+    /// A constant, variable, field or macro that is not local to a function, or a key of a configuration file.
     Value,
     /// Names what is defined elsewhere too: Rust's `impl` and `mod name;`, Swift's `extension`, a namespace.
     Block,
@@ -58,7 +59,7 @@ pub struct Outline<'a> {
     pub imports: Vec<u32>,
 }
 
-/// Takes time linear in the text, whatever it holds. A file that is neither code nor a document has an empty outline.
+/// Takes time linear in the text, whatever it holds. Only code, documents and configuration have an outline.
 pub fn scan<'a>(path: &RelPath, text: &'a str) -> Outline<'a> {
     let mut builder = Builder::new(text);
     match path.extension().to_ascii_lowercase().as_str() {
@@ -71,6 +72,8 @@ pub fn scan<'a>(path: &RelPath, text: &'a str) -> Outline<'a> {
                     Layout::Braces | Layout::BracesWithDirectives => braces::walk(text, &code, language, &mut builder),
                     Layout::Indentation | Layout::End => indentation::walk(text, &code, language, &mut builder),
                 }
+            } else if let Some(format) = keys::Format::of(path) {
+                keys::scan(path, format, text, &mut builder);
             }
         }
     }

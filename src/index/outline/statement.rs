@@ -10,6 +10,12 @@ pub enum CodeScope {
     Top,
     /// In a type.
     Members,
+    /// In a C struct or union, whose fields are left out. Linux has a million of them.
+    PlainStruct,
+    /// After the name of a type that may list fields in round brackets, before its members: `record Point(int x)`.
+    Record,
+    /// In a call that takes fields in braces: `z.object({ … })`.
+    Schema,
     /// In a function, or in a block or literal of unknown purpose.
     Body,
     /// In a list of definitions without keywords: C's enumerators, Go's `const ( … )`.

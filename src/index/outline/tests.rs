@@ -185,7 +185,8 @@ public class Page<T> {
   }
 }
 "#;
-    let outline = "Page Type 3-13, >LIMIT Value 4-4, >Page Function 6-6, >render Function 7-12, >>run Function 10-10";
+    let outline = "Page Type 3-13, >LIMIT Value 4-4, >count Value 5-5, >Page Function 6-6, \
+                   >render Function 7-12, >>run Function 10-10";
     check("A.java", text, outline, &[1]);
 
     let text = r#"using System;
@@ -215,7 +216,8 @@ class Page {
   @Test fun `it works`() {}
 }
 "#;
-    let outline = "Id Type 2-2, Page Type 3-10, >LIMIT Value 5-5, >render Function 7-8, >it works Function 9-9";
+    let outline = "Id Type 2-2, >value Value 2-2, Page Type 3-10, >LIMIT Value 5-5, \
+                   >render Function 7-8, >it works Function 9-9";
     check("a.kt", text, outline, &[1]);
 
     let text = r#"@testable import App
@@ -283,12 +285,65 @@ end
 #[test]
 fn other_languages_are_guessed_and_data_is_left_alone() {
     check("a.zig", "pub fn main() void {\n    const a = 1;\n}\n", "main Function 1-3", &[]);
-    check("a.sql", "CREATE TABLE IF NOT EXISTS pages (\n  id int\n);\n", "pages Type 1-3", &[]);
+    check("a.sql", "CREATE TABLE IF NOT EXISTS pages (\n  id int\n);\n", "pages Type 1-3, >id Value 2-2", &[]);
     check("a.clj", "(defn page-count [a]\n  1)\n", "page-count Function 1-2", &[]);
     check("a.txt", "class notes\n", "", &[]);
     assert!(
         is_code(&path("a/b.hs")) && is_code(&path("B.CPP")) && !is_code(&path("a.md")) && !is_code(&path("a.json"))
     );
+}
+
+#[test]
+fn fields_span_their_values() {
+    let text = "class A(Model):\n    b: int\n    c = Column(\n        d=1,\n    )\n    def e(self):\n        f = 1\n";
+    check("a.py", text, "A Type 1-7, >b Value 2-2, >c Value 3-5, >e Function 6-7", &[]);
+    let text = "struct A {\n    #[serde(default)]\n    pub r#type: u8,\n    default: Vec<\n        u8,\n    >,\n}\n";
+    check("a.rs", text, "A Type 1-7, >type Value 3-3, >default Value 4-6", &[]);
+    let text = "type A struct {\n\tsync.Mutex\n\tBase\n\tB *int `json:\"b\"`\n\tC []struct {\n\t\tD int\n\t}\n}\n";
+    check("a.go", text, "A Type 1-8, >B Value 4-4, >C Value 5-7, >>D Value 6-6", &[]);
+    let text = "interface A {\n  type?: string\n  b: {\n    c: number\n  }\n}\nclass D {\n  private e = f()\n}\n";
+    check("a.ts", text, "A Type 1-6, >type Value 2-2, >b Value 3-5, >>c Value 4-4, D Type 7-9, >e Value 8-8", &[]);
+    let text = "record A(\n  @B Map<C, D> e,\n  int f\n) {\n  void g(int h) {}\n}\n";
+    check("A.java", text, "A Type 1-6, >e Value 2-2, >f Value 3-3, >g Function 5-5", &[]);
+    let text = "class A {\n  int b_ = 1;\n  void c(int d);\n};\nstruct E {\n  int f;\n};\n";
+    check("a.h", text, "A Type 1-4, >b_ Value 2-2, E Type 5-7", &[]);
+    check("a.rb", "class A\n  has_many :b\nend\n", "A Type 1-3, >b Value 2-2", &[]);
+    check("a.ex", "defmodule A do\n  schema \"a\" do\n    field :b\n  end\nend\n", "A Type 1-5, >b Value 3-3", &[]);
+}
+
+#[test]
+fn schemas_have_fields() {
+    let text = "const a = z.object({\n  b: z.string({ no: 1 }),\n  c: z.object({ d: e }),\n}).refine(f, { no: 1 })\n";
+    check("a.ts", text, "a Value 1-4, >b Value 2-2, >c Value 3-3, >>d Value 3-3", &[]);
+    check("a.proto", "message A {\n  repeated b.C d = 1;\n}\n", "A Type 1-3, >d Value 2-2", &[]);
+    check("a.graphql", "type A {\n  message(b: ID): C!\n}\n", "A Type 1-3, >message Value 2-2", &[]);
+    let text = "CREATE TABLE public.\"A\" (\n  \"b\" TEXT,\n  PRIMARY KEY (b)\n);\n";
+    check("a.sql", text, "A Type 1-4, >b Value 2-2", &[]);
+    check("schema.rb", "create_table \"a\" do |t|\n  t.string \"b\"\nend\n", "b Value 2-2", &[]);
+}
+
+#[test]
+fn keys_span_their_values() {
+    let text = "a: &x # b: 1\n  c: |\n    no: 1\n  'd':\n  - no: 1\n    no: 2\n\n# e\n---\nf: http://g\n";
+    check("a.yml", text, "a Value 1-6, >c Value 2-3, >d Value 4-6, f Value 10-10", &[]);
+    let text = "{\n  // \"no\": 1\n  \"a\": {\n    \"b\": [\n      { \"no\": 1 }\n    ]\n  },\n  c: \"}\"\n}\n";
+    check("a.json", text, "a Value 3-7, >b Value 4-6, c Value 8-8", &[]);
+    let text = "a = \"\"\"\nno = 1\n\"\"\"\n[b.c]\nd = [\n  [1],\n] # e\n\n[[f]]\nno = 1\n[[f]]\nno = 2\n";
+    check("a.toml", text, "a Value 1-3, c Value 4-7, >d Value 5-7, f Value 9-12", &[]);
+    check("a.ini", "; no = 1\n[a]\nb =\n  no>=1\nc: 1\n", "a Value 2-5, >b Value 3-4, >c Value 5-5", &[]);
+    check("a.properties", "a.b=1\\\nno=2\n", "b Value 1-2", &[]);
+    check(".env.example", "export A_B=\n# NO=1\nC=1\n", "A_B Value 1-1, C Value 3-3", &[]);
+}
+
+#[test]
+fn data_locks_and_translations_have_no_keys() {
+    for name in ["package-lock.json", "web/locales/de.json", "_locales/de/app.json"] {
+        check(name, "{ \"a\": 1 }\n", "", &[]);
+    }
+    check("messages_de.properties", "a=1\n", "", &[]);
+    check("a.json", "[{ \"a\": 1 }]\n", "", &[]);
+    let rows: String = (0..600).map(|row| format!("  row{row}: 1\n")).collect();
+    check("a.yaml", &format!("rows:\n{rows}"), "rows Value 1-601", &[]);
 }
 
 #[test]

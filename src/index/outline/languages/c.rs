@@ -124,7 +124,8 @@ impl<'a> Head<'a> {
     }
 
     fn variable(&self, scope: CodeScope) -> Option<Statement<'a>> {
-        let is_defined = self.words >= 2 && (self.is_typedef || scope == CodeScope::Top && !self.is_extern);
+        let is_kept = matches!(scope, CodeScope::Top | CodeScope::Members) && !self.is_extern;
+        let is_defined = self.words >= 2 && (self.is_typedef || is_kept);
         let kind = if self.is_typedef { Kind::Type } else { Kind::Value };
         is_defined.then(|| Statement::defines(self.name, kind).holding(CodeScope::Opaque))
     }
@@ -250,7 +251,11 @@ fn type_with_body<'a>(cursor: &mut Cursor<'a, '_>, keyword: &str) -> Option<Stat
     if !cursor.sees("{") {
         return None;
     }
-    let inner = if keyword == "enum" && !is_scoped { CodeScope::List(Kind::Value) } else { CodeScope::Members };
+    let inner = match keyword {
+        "enum" if !is_scoped => CodeScope::List(Kind::Value),
+        "struct" | "union" => CodeScope::PlainStruct,
+        _ => CodeScope::Members,
+    };
     let statement = name.map_or(Statement::opens(inner), |name| Statement::defines(name, Kind::Type).holding(inner));
     Some(statement)
 }

@@ -26,6 +26,9 @@ pub static ELIXIR: Language = Language {
 fn recognise<'a>(cursor: &mut Cursor<'a, '_>, _: CodeScope) -> Option<Statement<'a>> {
     let kind = match cursor.word()? {
         "alias" | "import" | "require" | "use" if cursor.sees_word() => return Some(Statement::IMPORT),
+        "field" | "belongs_to" | "has_one" | "has_many" | "many_to_many" | "embeds_one" | "embeds_many" => {
+            return ruby::field(cursor);
+        }
         "defmodule" | "defprotocol" => Kind::Type,
         "defimpl" => Kind::Block,
         "def" | "defp" | "defmacro" | "defmacrop" | "defguard" | "defguardp" | "defdelegate" | "defn" | "defnp" => {

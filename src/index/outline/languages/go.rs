@@ -17,7 +17,7 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
     let word = cursor.word().filter(|word| *word != "_")?;
     let kind = match (word, scope) {
         (_, CodeScope::List(kind)) => return Some(specification(cursor, word, kind)),
-        (_, CodeScope::Members) => return cursor.sees("(").then(|| Statement::defines(word, Kind::Function)),
+        (_, CodeScope::Members) => return member(cursor, word),
         ("import", CodeScope::Top) => return Some(Statement::IMPORT),
         ("func", CodeScope::Top) => {
             cursor.group(b'(');
@@ -34,8 +34,18 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
     Some(specification(cursor, name, kind))
 }
 
+/// A method of an interface or a field of a struct. An embedded type is neither.
+fn member<'a>(cursor: &mut Cursor<'a, '_>, name: &'a str) -> Option<Statement<'a>> {
+    if cursor.sees("(") {
+        return Some(Statement::defines(name, Kind::Function));
+    }
+    let sees_type = cursor.sees_word() || matches!(cursor.peek(), b'*' | b'[' | b'<');
+    let is_field = cursor.sees(",") || sees_type && !cursor.is_adjacent() && !cursor.starts_line();
+    if is_field { Some(specification(cursor, name, Kind::Value)) } else { None }
+}
+
 fn specification<'a>(cursor: &mut Cursor<'a, '_>, name: &'a str, kind: Kind) -> Statement<'a> {
     cursor.group(b'[');
-    let is_interface = cursor.peek_word() == "interface";
-    Statement::defines(name, kind).holding(if is_interface { CodeScope::Members } else { CodeScope::Opaque })
+    let has_members = matches!(cursor.peek_word(), "interface" | "struct");
+    Statement::defines(name, kind).holding(if has_members { CodeScope::Members } else { CodeScope::Opaque })
 }

@@ -18,6 +18,14 @@ const fn guess(literals: &'static [Literal]) -> Language {
 }
 
 fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
+    if matches!(scope, CodeScope::List(_)) {
+        return column(cursor);
+    }
+    if scope == CodeScope::Members
+        && let Some(name) = cursor.attempt(typed_field).or_else(|| cursor.attempt(numbered_field))
+    {
+        return Some(Statement::defines(name, Kind::Value));
+    }
     let is_at_margin = cursor.is_at_margin();
     let is_lisp = is_at_margin && cursor.eat("(");
     loop {
@@ -44,7 +52,49 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
         };
         while ["IF", "NOT", "EXISTS", "rec"].into_iter().any(|filler| cursor.keyword(filler)) {}
         let _ = is_lisp && cursor.eat("(");
+        if word.eq_ignore_ascii_case("table") {
+            return sql_name(cursor).map(|name| Statement::defines(name, kind).holding(CodeScope::List(Kind::Value)));
+        }
         return name(cursor).map(|name| Statement::defines(name, kind));
+    }
+}
+
+/// `name: Type`, as in GraphQL, Zig and Scala.
+fn typed_field<'a>(cursor: &mut Cursor<'a, '_>) -> Option<&'a str> {
+    let name = cursor.word()?;
+    cursor.group(b'(');
+    if cursor.colon() && cursor.peek() != 0 { Some(name) } else { None }
+}
+
+/// `repeated Type name = 1;`, as in Protocol Buffers.
+fn numbered_field<'a>(cursor: &mut Cursor<'a, '_>) -> Option<&'a str> {
+    let _ = cursor.keyword("repeated") || cursor.keyword("optional") || cursor.keyword("required");
+    cursor.path(&["."])?;
+    cursor.generics();
+    let name = cursor.word()?;
+    if cursor.assignment() && cursor.peek().is_ascii_digit() { Some(name) } else { None }
+}
+
+/// A line in SQL's `CREATE TABLE`.
+fn column<'a>(cursor: &mut Cursor<'a, '_>) -> Option<Statement<'a>> {
+    const CLAUSES: [&str; 10] =
+        ["check", "constraint", "foreign", "from", "index", "key", "primary", "select", "unique", "where"];
+    if CLAUSES.iter().any(|clause| cursor.peek_word().eq_ignore_ascii_case(clause)) {
+        return None;
+    }
+    let name = sql_name(cursor)?;
+    if cursor.peek() == 0 { None } else { Some(Statement::defines(name, Kind::Value).holding(CodeScope::Opaque)) }
+}
+
+/// The last part of `public."users"`.
+fn sql_name<'a>(cursor: &mut Cursor<'a, '_>) -> Option<&'a str> {
+    loop {
+        cursor.eat("`");
+        let name = cursor.word().or_else(|| cursor.quoted_name())?;
+        cursor.eat("`");
+        if !cursor.eat(".") {
+            return Some(name);
+        }
     }
 }
 

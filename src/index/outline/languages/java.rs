@@ -33,17 +33,18 @@ pub static C_SHARP: Language = Language {
 
 fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     while scope != CodeScope::Body && cursor.group(b'[') {}
-    let mut is_static = false;
+    if matches!(scope, CodeScope::List(_)) {
+        return record_component(cursor);
+    }
     loop {
         cursor.annotations();
         cursor.eat("@");
         let mut ahead = *cursor;
         match ahead.word().unwrap_or("") {
-            "static" | "const" => is_static = true,
-            "public" | "private" | "protected" | "internal" | "abstract" | "final" | "sealed" | "virtual"
-            | "override" | "default" | "native" | "strictfp" | "transient" | "volatile" | "readonly" | "partial"
-            | "async" | "unsafe" | "extern" | "ref" | "required" | "event" | "delegate" | "global" | "implicit"
-            | "explicit" => {}
+            "static" | "const" | "public" | "private" | "protected" | "internal" | "abstract" | "final" | "sealed"
+            | "virtual" | "override" | "default" | "native" | "strictfp" | "transient" | "volatile" | "readonly"
+            | "partial" | "async" | "unsafe" | "extern" | "ref" | "required" | "event" | "delegate" | "global"
+            | "implicit" | "explicit" => {}
             "synchronized" | "new" | "file" if scope != CodeScope::Body || ahead.peek_word() == "void" => {}
             "non" if ahead.eat("-") => {}
             "record" if matches!(ahead.peek_word(), "class" | "struct") => {}
@@ -54,20 +55,24 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
                 *cursor = ahead;
                 return cursor.path(&["."]).map(|name| Statement::defines(name, Kind::Block).holding(CodeScope::Top));
             }
-            "class" | "interface" | "enum" | "record" | "struct" if ahead.sees_word() => {
+            "record" if ahead.sees_word() => {
+                *cursor = ahead;
+                return cursor.word().map(|name| Statement::defines(name, Kind::Type).holding(CodeScope::Record));
+            }
+            "class" | "interface" | "enum" | "struct" if ahead.sees_word() => {
                 *cursor = ahead;
                 return cursor.word().map(|name| Statement::defines(name, Kind::Type));
             }
             "new" | "return" | "else" | "throw" | "await" | "yield" | "case" | "assert" | "package" | "where" => {
                 return None;
             }
-            _ => return member(cursor, scope, is_static),
+            _ => return member(cursor, scope),
         }
         *cursor = ahead;
     }
 }
 
-fn member<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope, is_static: bool) -> Option<Statement<'a>> {
+fn member<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     if cursor.generics() {
         cursor.annotations();
     }
@@ -88,14 +93,15 @@ fn member<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope, is_static: bool) ->
     if cursor.group(b'(') {
         return (scope == CodeScope::Members || has_body(cursor)).then(|| Statement::defines(name, Kind::Function));
     }
-    let is_property = cursor.sees("{") || cursor.sees("=>");
-    // A plain field is passed over whole, lest a line of its value be taken for a member.
-    let statement = if is_property || is_static {
-        Statement::defines(name, Kind::Value)
-    } else {
-        Statement::opens(CodeScope::Body)
-    };
-    (scope == CodeScope::Members).then_some(statement)
+    if scope == CodeScope::Members { Some(Statement::defines(name, Kind::Value)) } else { None }
+}
+
+fn record_component<'a>(cursor: &mut Cursor<'a, '_>) -> Option<Statement<'a>> {
+    cursor.annotations();
+    generic_path(cursor)?;
+    while cursor.group(b'[') || cursor.eat("?") {}
+    let name = cursor.word()?;
+    if matches!(cursor.peek(), b',' | b')' | b'=') { Some(Statement::defines(name, Kind::Value)) } else { None }
 }
 
 /// The last word of `Outer<T>.Inner<U>`.

@@ -23,6 +23,11 @@ pub static JAVASCRIPT: Language = Language {
 };
 
 fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
+    if matches!(scope, CodeScope::List(_))
+        && let Some(field) = cursor.attempt(schema_field)
+    {
+        return Some(field);
+    }
     cursor.annotations();
     loop {
         cursor.eat("*");
@@ -95,10 +100,27 @@ fn variable<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Stateme
         None if scope == CodeScope::Top => Kind::Value,
         None => return None,
     };
-    Some(Statement::defines(name?, kind))
+    Some(binding(*cursor, name?, kind))
 }
 
-/// A method, a property that holds a function, or an assignment such as `A.prototype.name = function`.
+fn schema_field<'a>(cursor: &mut Cursor<'a, '_>) -> Option<Statement<'a>> {
+    let name = cursor.word().or_else(|| cursor.quoted_name())?;
+    if !cursor.colon() {
+        return None;
+    }
+    Some(binding(*cursor, name, value_kind(*cursor).unwrap_or(Kind::Value)))
+}
+
+/// A name that is given the expression at the cursor, which may be a schema of Zod, Mongoose, Drizzle or the like.
+fn binding<'a>(mut value: Cursor, name: &'a str, kind: Kind) -> Statement<'a> {
+    value.keyword("new");
+    let callee = value.path(&["."]).unwrap_or("");
+    let is_schema = ["object", "Object", "Schema", "Table", "shape"].iter().any(|ending| callee.ends_with(ending));
+    let statement = Statement::defines(name, kind);
+    if is_schema && value.sees("(") { statement.holding(CodeScope::Schema) } else { statement }
+}
+
+/// A method, a field, a property that holds a function, or an assignment such as `A.prototype.name = function`.
 fn member<'a>(cursor: &mut Cursor<'a, '_>, mut name: &'a str, scope: CodeScope) -> Option<Statement<'a>> {
     let mut owner = None;
     while cursor.eat(".") {
@@ -118,9 +140,14 @@ fn member<'a>(cursor: &mut Cursor<'a, '_>, mut name: &'a str, scope: CodeScope) 
         if scope != CodeScope::Members {
             return value_kind(*cursor).map(|kind| Statement::defines(name, kind));
         }
+        if cursor.sees("{") {
+            return Some(Statement::defines(name, Kind::Value).holding(CodeScope::Members));
+        }
         skip_type(cursor);
-    }
-    if !cursor.assignment() {
+        if !cursor.assignment() {
+            return Some(Statement::defines(name, Kind::Value));
+        }
+    } else if !cursor.assignment() {
         return None;
     }
     if (owner, name) == (Some("module"), "exports")
@@ -128,10 +155,10 @@ fn member<'a>(cursor: &mut Cursor<'a, '_>, mut name: &'a str, scope: CodeScope) 
     {
         return Some(exported);
     }
-    match value_kind(*cursor).or((owner == Some("exports")).then_some(Kind::Value)) {
+    match value_kind(*cursor) {
         Some(kind) => Some(Statement::defines(name, kind)),
-        // A plain field is passed over whole, lest a call in its value be taken for a method.
-        None => (scope == CodeScope::Members).then(|| Statement::opens(CodeScope::Body)),
+        None if scope == CodeScope::Members || owner == Some("exports") => Some(Statement::defines(name, Kind::Value)),
+        None => None,
     }
 }
 

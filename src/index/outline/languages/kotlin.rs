@@ -30,7 +30,11 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
             "fun" if cursor.peek_word() == "interface" => continue,
             "import" if scope == CodeScope::Top => return Some(Statement::IMPORT),
             "object" if cursor.sees("{") || cursor.sees(":") => return Some(Statement::opens(CodeScope::Members)),
-            "class" | "interface" | "object" | "typealias" => Kind::Type,
+            "class" => {
+                let name = name_after_receiver(cursor)?;
+                return Some(Statement::defines(name, Kind::Type).holding(CodeScope::Record));
+            }
+            "interface" | "object" | "typealias" => Kind::Type,
             "fun" => Kind::Function,
             "val" | "var" if scope != CodeScope::Body => Kind::Value,
             _ => return None,

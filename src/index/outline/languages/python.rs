@@ -26,8 +26,10 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
         "else" | "try" | "except" | "finally" => return None,
         _ => {
             let is_constant = scope != CodeScope::Body && !word.bytes().any(|byte| byte.is_ascii_lowercase());
+            let is_field = scope == CodeScope::Members && !word.starts_with("__");
             let is_bound = cursor.assignment() || cursor.eat(":") && cursor.peek() != 0;
-            return (is_bound && (is_at_margin || is_constant)).then(|| Statement::defines(word, Kind::Value));
+            return (is_bound && (is_at_margin || is_constant || is_field))
+                .then(|| Statement::defines(word, Kind::Value));
         }
     };
     cursor.word().map(|name| Statement::defines(name, kind))

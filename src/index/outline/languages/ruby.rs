@@ -43,12 +43,32 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
                 cursor.eat(":");
                 method_name(cursor).map(|name| Statement::defines(name, Kind::Function))
             }
+            "attr_accessor" | "attr_reader" | "attr_writer" | "attribute" | "field" | "belongs_to" | "has_one"
+            | "has_many"
+                if scope == CodeScope::Members =>
+            {
+                field(cursor)
+            }
+            // A column in `schema.rb`: `t.string "name"`.
+            "t" if scope == CodeScope::Top && cursor.eat(".") => {
+                cursor.word()?;
+                cursor.quoted_name().map(|name| Statement::defines(name, Kind::Value))
+            }
             _ => {
                 let is_constant = scope != CodeScope::Body && word.starts_with(|c: char| c.is_ascii_uppercase());
                 (is_constant && cursor.assignment()).then(|| Statement::defines(word, Kind::Value))
             }
         };
     }
+}
+
+/// The `:name` after a word that declares a field.
+pub fn field<'a>(cursor: &mut Cursor<'a, '_>) -> Option<Statement<'a>> {
+    cursor.eat("(");
+    if !cursor.colon() {
+        return None;
+    }
+    cursor.word().map(|name| Statement::defines(name, Kind::Value))
 }
 
 /// A word with its `?`, `!` or `=`, or an operator.

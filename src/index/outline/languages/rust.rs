@@ -18,6 +18,11 @@ pub static RUST: Language = Language {
 fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statement<'a>> {
     while cursor.eat("#") && cursor.group(b'[') {}
     loop {
+        if scope == CodeScope::Members
+            && let Some(name) = cursor.attempt(field)
+        {
+            return Some(Statement::defines(name, Kind::Value));
+        }
         let word = cursor.word()?;
         let kind = match word {
             "pub" => {
@@ -56,6 +61,11 @@ fn recognise<'a>(cursor: &mut Cursor<'a, '_>, scope: CodeScope) -> Option<Statem
         };
         return name(cursor).map(|name| Statement::defines(name, kind));
     }
+}
+
+fn field<'a>(cursor: &mut Cursor<'a, '_>) -> Option<&'a str> {
+    let name = name(cursor)?;
+    if cursor.colon() { Some(name) } else { None }
 }
 
 fn name<'a>(cursor: &mut Cursor<'a, '_>) -> Option<&'a str> {

@@ -109,6 +109,7 @@ impl SegmentBuilder {
         }
         file.contents = if head.len() < bytes.len() { Contents::LongText } else { Contents::Text };
         if let Some(text) = text::decode(head) {
+            file.role = file.role.with_text(&file.path, &text);
             self.add_text(file, &text);
         }
         Some(self.grams.filter_of(searched))

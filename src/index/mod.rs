@@ -2,6 +2,7 @@
 //!
 //! It knows nothing of queries or memory. `IndexWriter` changes it, and `Index` is a snapshot to read.
 
+mod attributes;
 mod backing;
 mod builder;
 mod dictionary;

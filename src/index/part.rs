@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::Role;
 use super::segment::{FileInfo, Segment};
 
 /// A file's number in one snapshot.
@@ -15,6 +16,8 @@ pub(super) struct Part {
     pub first_id: FileId,
     /// The numbers of the files that are not live, once [`Self::dead`] has worked them out.
     pub dead: OnceLock<Arc<[u32]>>,
+    /// Each file's role under the tree's attributes, once it is asked for. Later snapshots share it until those change.
+    pub roles: Arc<OnceLock<Vec<Role>>>,
 }
 
 impl Part {

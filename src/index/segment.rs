@@ -22,8 +22,8 @@ use super::posting_list::PostingList;
 use super::{PathSketch, Role, module_name};
 use crate::base::rel_path::RelPath;
 
-/// Changes with the layout, the tokenizer or the scanner. A segment of another version is built again.
-pub const VERSION: u64 = 7;
+/// Changes with the layout, the tokenizer, the scanner or the roles. A segment of another version is built again.
+pub const VERSION: u64 = 8;
 const SECTIONS: usize = 7;
 const FOOTER_BYTES: usize = 8 * (SECTIONS + 2);
 
@@ -55,6 +55,7 @@ pub struct FileInfo {
     pub path: RelPath,
     /// Of the contents.
     pub digest: u64,
+    /// By its path and contents. `Index::role` adds what `.gitattributes` says.
     pub role: Role,
     pub contents: Contents,
     /// Words that were indexed.

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::attributes::{self, Attributes};
 use super::dictionary::Dictionary;
 use super::filters::Column;
 use super::gram_query::GramQuery;
@@ -15,7 +16,7 @@ use super::near_name::{NearName, Nearness};
 use super::part::{FileId, Part};
 use super::posting::{Marks, Posting};
 use super::segment::{Contents, FileInfo, Segment, name_key};
-use super::{PathSketch, import_key, outline};
+use super::{PathSketch, Role, Source, import_key, outline};
 use crate::base::rel_path::RelPath;
 use crate::base::text::{self, LineTable};
 
@@ -26,6 +27,7 @@ pub struct Index {
     words: u64,
     fingerprint: u64,
     lengths: OnceLock<Arc<[f32]>>,
+    attributes: Attributes,
 }
 
 /// Where a merged file came from.
@@ -75,6 +77,25 @@ impl Index {
     pub fn file(&self, id: FileId) -> &FileInfo {
         let (segment, number) = self.locate(id);
         &segment.files[number]
+    }
+
+    /// What kind of file it is, by its path, its contents and the tree's `.gitattributes`.
+    pub fn role(&self, id: FileId) -> Role {
+        let part = self.part_of(id);
+        let (files, number) = (&part.segment.files, (id - part.first_id) as usize);
+        if self.attributes.is_empty() {
+            return files[number].role;
+        }
+        part.roles.get_or_init(|| files.iter().map(|file| self.attributes.apply(&file.path, file.role)).collect())
+            [number]
+    }
+
+    /// The same for a file that may not be indexed yet.
+    pub fn role_at(&self, path: &RelPath) -> Role {
+        match self.id_of(path.as_str()) {
+            Some(id) => self.role(id),
+            None => self.attributes.apply(path, Role::of(path)),
+        }
     }
 
     pub fn id_of(&self, path: &str) -> Option<FileId> {
@@ -234,8 +255,19 @@ impl Index {
     }
 
     pub(super) fn locate(&self, id: FileId) -> (&Arc<Segment>, usize) {
-        let part = &self.parts[self.parts.partition_point(|part| part.first_id <= id) - 1];
+        let part = self.part_of(id);
         (&part.segment, (id - part.first_id) as usize)
+    }
+
+    /// Reads the `.gitattributes` files that have changed since the last call.
+    pub(super) fn update_attributes(&mut self, source: &dyn Source) {
+        let named = self.named(attributes::FILE_NAME).into_iter().map(|id| self.file(id));
+        let files =
+            named.filter(|file| file.path.name() == attributes::FILE_NAME).map(|file| (&file.path, file.digest));
+        if let Some(attributes) = self.attributes.updated(source, files.collect()) {
+            self.attributes = attributes;
+            self.parts.iter_mut().for_each(|part| part.roles = Arc::default());
+        }
     }
 
     /// Makes a segment's file this tree's own, in place of any other at its path.
@@ -254,7 +286,8 @@ impl Index {
     pub(super) fn insert_new(&mut self, segment: &Arc<Segment>, number: usize) {
         let position = self.parts.iter().rposition(|part| part.segment.id == segment.id).unwrap_or_else(|| {
             let (live, first_id) = (Arc::new(vec![false; segment.files.len()]), self.id_bound() as u32);
-            self.parts.push(Part { segment: segment.clone(), live, live_count: 0, first_id, dead: OnceLock::new() });
+            let (dead, roles) = (OnceLock::new(), Arc::default());
+            self.parts.push(Part { segment: segment.clone(), live, live_count: 0, first_id, dead, roles });
             self.parts.len() - 1
         });
         self.set_liveness(position, number, Liveness::Live);
@@ -277,6 +310,10 @@ impl Index {
             }
         }
         self.drop_empty_parts();
+    }
+
+    fn part_of(&self, id: FileId) -> &Part {
+        &self.parts[self.parts.partition_point(|part| part.first_id <= id) - 1]
     }
 
     fn drop_empty_parts(&mut self) {

@@ -126,6 +126,7 @@ impl IndexWriter {
     pub fn update(&mut self, source: &dyn Source, changed: Vec<Changed>, work: &Work) -> Result<()> {
         let placed = place_all(&self.library, source, changed, &self.library.in_use(), work)?;
         self.apply(placed);
+        self.index.update_attributes(source);
         self.borrowed.clear();
         Ok(())
     }

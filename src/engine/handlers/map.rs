@@ -54,8 +54,9 @@ fn weighed<'a>(scope: &Scope<'a>) -> Vec<File<'a>> {
         let rank = scope.network.key(path.as_str()).map_or(0.0, |key| scope.network.rank(key)) * known;
         rank / (rank + 1.0)
     };
-    for (_, info) in scope.index.files() {
-        let is_noise = info.role.is(Role::FOREIGN) || info.role.is(Role::LEDGER);
+    for (id, info) in scope.index.files() {
+        let role = scope.index.role(id);
+        let is_noise = role.is(Role::BULK) || role.is(Role::LEDGER);
         let standing = if is_noise { 0.0 } else { rank::standing(scope, &info.path) + centrality(&info.path) };
         files.push(File { path: &info.path, standing, weight: if is_noise { 0.1 } else { 1.0 } });
     }

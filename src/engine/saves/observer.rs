@@ -88,7 +88,9 @@ impl Observer {
             }
             self.join_run(path, now);
             let is_reported = self.reported.get(path).is_some_and(|when| now - *when < REPORT_COVERS);
-            let is_save = !self.is_in_burst(now) && info.contents.is_text() && !info.role.is(Role::FOREIGN);
+            let role = after.role(new);
+            let is_written_by_hand = !role.is(Role::FOREIGN) || role.is(Role::SOURCE_LANGUAGE);
+            let is_save = !self.is_in_burst(now) && info.contents.is_text() && is_written_by_hand;
             if let Some(old) = old_info
                 && (is_reported || is_save)
             {

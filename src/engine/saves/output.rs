@@ -18,7 +18,7 @@ pub fn is_appended(root: &Path, before: &Index, file: FileId, commits: Option<&C
     let old = before.file(file);
     let path = &old.path;
     let is_committed = commits.is_some_and(|commits| commits.file(path.as_str()).is_some());
-    let is_written_by_hand = old.role.is(Role::CODE)
+    let is_written_by_hand = before.role(file).is(Role::CODE)
         || PROSE_EXTENSIONS.contains(&path.extension())
         || (is_committed && !RECORD_EXTENSIONS.contains(&path.extension()));
     if is_written_by_hand {

@@ -27,13 +27,13 @@ pub fn uses(scope: &Scope, request: &UsesRequest) -> Result<Uses> {
         symbol = unmarked;
     }
     let grams = GramQuery::literal(symbol.word().as_bytes());
-    let files = scope.index.filtered(&grams).map(|(_, info)| (info.path.clone(), info.role)).collect();
+    let files = scope.index.filtered(&grams).map(|(id, info)| (info.path.clone(), scope.index.role(id))).collect();
     answer(scope, request, &symbol, files)
 }
 
 /// The same among these files, for when the index lacks some or is behind.
 pub fn uses_among(scope: &Scope, request: &UsesRequest, paths: Vec<RelPath>) -> Result<Uses> {
-    let files: Vec<_> = paths.into_iter().map(|path| (path.clone(), Role::of(&path))).collect();
+    let files: Vec<_> = paths.into_iter().map(|path| (path.clone(), scope.index.role_at(&path))).collect();
     let symbol = Symbol::parse(&request.symbol)?;
     // Only the search can tell whether a name is defined with its mark.
     let found = answer(scope, request, &symbol, files.clone())?;
@@ -74,13 +74,8 @@ fn sort(scope: &Scope, symbol: &Symbol, files: &mut [(RelPath, Role)]) {
     let definers = postings(symbol.word()).into_iter().filter(|posting| posting.marks.has(Marks::DEFINED));
     let definers: FxHashSet<&RelPath> = definers.map(|posting| scope.path(posting.file)).collect();
     files.sort_by_cached_key(|(path, role)| {
-        let kind = (
-            role.is(Role::TEST),
-            !role.is_source(),
-            role.is(Role::FOREIGN),
-            !role.is(Role::CODE),
-            role.is(Role::LEDGER),
-        );
+        let kind =
+            (role.is(Role::TEST), !role.is_source(), role.is(Role::BULK), !role.is(Role::CODE), role.is(Role::LEDGER));
         (kind, !with_owner.contains(path), !definers.contains(path), path.clone())
     });
 }

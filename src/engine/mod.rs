@@ -1,5 +1,6 @@
 //! Answers requests for one repository: joins its work trees' indexes with the memory that they share.
 
+mod bulk;
 mod cold_scan;
 pub mod config;
 mod handlers;

@@ -7,6 +7,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use crate::base::rel_path::RelPath;
 use crate::protocol::{Asker, CallId, HookRequest, Occasion, ReportKind, Stage};
 
 /// Long enough for a user to allow a call that has been announced.
@@ -15,12 +16,15 @@ const PRESENT_FOR: Duration = Duration::from_secs(10 * 60);
 const ECHO: Duration = Duration::from_secs(1);
 /// A call whose other half never came is forgotten after so many more.
 const MAX_OPEN_CALLS: usize = 64;
+const MAX_WARNINGS: usize = 1024;
 
 #[derive(Default)]
 pub struct Presence {
     sessions: HashMap<String, Present>,
     announced: Vec<(CallId, String)>,
     counted: Vec<CallId>,
+    /// The generated files that each session was warned of. These outlast a pause in the session.
+    warned: Vec<(String, RelPath)>,
 }
 
 struct Present {
@@ -98,6 +102,15 @@ impl Presence {
 
     pub fn settle_map(&mut self, session: &str) {
         self.sessions.get_mut(session).into_iter().for_each(|present| present.is_owed_map = false);
+    }
+
+    pub fn is_warned(&self, session: &str, path: &RelPath) -> bool {
+        self.warned.iter().any(|(warned, of)| warned == session && of == path)
+    }
+
+    pub fn note_warnings(&mut self, session: &str, paths: Vec<RelPath>) {
+        self.warned.extend(paths.into_iter().map(|path| (session.to_owned(), path)));
+        self.warned.drain(..self.warned.len().saturating_sub(MAX_WARNINGS));
     }
 
     pub fn partners_named(&self, session: &str) -> usize {

@@ -44,6 +44,8 @@ pub struct Hit {
     /// Best first, not overlapping, and of at most 80 lines each. A secret or binary file has none.
     pub spans: Vec<Span>,
     pub confidence: f32,
+    /// A program wrote the file.
+    pub generated: bool,
     pub why: Vec<String>,
     pub explanation: Option<Explanation>,
 }

@@ -29,6 +29,8 @@ pub enum Occasion {
     Prompt,
     /// A file was read or edited.
     Use,
+    /// A file was edited, and the agent is to hear only whether it is generated.
+    Edit,
     /// A command failed.
     Failure,
 }
@@ -59,6 +61,8 @@ pub enum Hint {
     Partner(Hit),
     /// Where the error that has just shown was fixed before.
     Fix(Hit),
+    /// The generated files that have just been edited.
+    Generated(Vec<RelPath>),
 }
 
 /// What a hook has passed on to its agent. Until it says so, nothing counts as told, since it may have given up.
@@ -67,6 +71,8 @@ pub struct Receipt {
     pub session: String,
     pub agent: String,
     pub files: Vec<RelPath>,
+    /// The files that it was warned not to edit.
+    pub generated: Vec<RelPath>,
     pub has_map: bool,
     pub has_partner: bool,
 }
@@ -79,6 +85,7 @@ impl Receipt {
                 Hint::Map(_) => receipt.has_map = true,
                 Hint::Likely(hits) => receipt.files.extend(hits.iter().map(|hit| hit.path.clone())),
                 Hint::Partner(hit) | Hint::Fix(hit) => receipt.files.push(hit.path.clone()),
+                Hint::Generated(paths) => receipt.generated.clone_from(paths),
             }
             receipt.has_partner |= matches!(hint, Hint::Partner(_));
         }

@@ -1,6 +1,7 @@
 //! The one request API. Every client translates to these types, and the engine answers them.
 
 mod answer;
+mod bulk;
 mod escape_codes;
 mod hook;
 pub mod insight;
@@ -12,9 +13,10 @@ pub mod uses;
 use serde::{Deserialize, Serialize};
 
 pub use answer::{Answer, Explanation, Hit, Share, Span, Tier};
+pub use bulk::Bulk;
 pub use hook::{CallId, Hint, HookRequest, Occasion, Receipt, Stage};
 pub use maintenance::{Forget, Forgotten, Merged, Slept};
-pub use map::{Area, Map, Used};
+pub use map::{Area, Folded, Map, Used};
 pub use report::{Lines, Report, ReportKind, ReportedVerdict};
 
 use crate::base::rel_path::RelPath;
@@ -75,7 +77,7 @@ pub enum Reply {
     Text(String),
     Answer(Answer),
     /// The files that a `grep` has to search, best-known first.
-    Files(Vec<RelPath>),
+    Files(Vec<(RelPath, Option<Bulk>)>),
     Status(Status),
     /// The query that a verdict was taken to be about.
     Judged(Option<String>),

@@ -15,6 +15,7 @@ mod hints;
 mod history;
 mod hooks;
 mod insight;
+mod kinds;
 mod limits;
 mod lsp;
 mod mcp;

@@ -5,18 +5,21 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::base::rel_path::RelPath;
+use crate::engine::bulk;
 use crate::engine::snapshot::Draws;
 use crate::engine::tree::WorkTree;
 use crate::index::gram_query::GramQuery;
 use crate::memory::event::{EventKind, clean_name};
-use crate::protocol::{GrepRequest, MAX_QUERY_BYTES};
+use crate::protocol::{Bulk, GrepRequest, MAX_QUERY_BYTES};
 use crate::{rank, workspace};
 
 /// `grep` can do without the index, at the cost of a walk, so it waits less than other requests.
 pub const PATIENCE: Duration = Duration::from_millis(200);
 
+type Listed = (RelPath, Option<Bulk>);
+
 /// The files, and what a limit has kept out of them, if anything.
-pub fn files(tree: &WorkTree, request: &GrepRequest) -> Result<(Vec<RelPath>, Option<String>)> {
+pub fn files(tree: &WorkTree, request: &GrepRequest) -> Result<(Vec<Listed>, Option<String>)> {
     let snapshot = tree.catch_up(PATIENCE, Draws::OnMemory)?;
     let (index, mut shortfall) = (&snapshot.files.index, snapshot.files.shortfall.clone());
     let mut paths: Vec<RelPath> = match &request.filter {
@@ -34,11 +37,16 @@ pub fn files(tree: &WorkTree, request: &GrepRequest) -> Result<(Vec<RelPath>, Op
     let cue = rank::cue_of(&request.text[..request.text.floor_char_boundary(MAX_QUERY_BYTES)], index);
     let session = clean_name(request.asker.session.as_deref());
     let paths = rank::favourites_first(&snapshot.scope(), paths, cue.as_ref(), session.as_deref());
+    let with_kind = |path: RelPath| {
+        let kind = bulk::of(index.role_at(&path));
+        (path, kind)
+    };
+    let files = paths.into_iter().map(with_kind).collect();
     drop(snapshot);
     if request.asker.learn
         && let Some(cue) = cue
     {
         tree.log(&request.asker, EventKind::Grep(cue));
     }
-    Ok((paths, shortfall))
+    Ok((files, shortfall))
 }

@@ -6,8 +6,10 @@
 use anyhow::Result;
 
 use super::{map, record};
+use crate::base::rel_path::RelPath;
 use crate::engine::snapshot::{Draws, Snapshot};
 use crate::engine::tree::{PATIENCE, WorkTree};
+use crate::index::Role;
 use crate::memory::Network;
 use crate::memory::event::{EventKind, clean_name};
 use crate::protocol::{Asker, Hint, Hit, HookRequest, NextRequest, Occasion, Receipt, Report, ReportKind};
@@ -36,6 +38,7 @@ pub fn handle(tree: &WorkTree, request: HookRequest) -> Result<Vec<Hint>> {
     let report = |kind| Report { session: asker.session.clone(), agent: asker.agent.clone(), time: None, kind };
     let reports: Vec<Report> = kinds.into_iter().map(|kind| report(as_meant(tree, kind))).collect();
     record::claim_edits(tree, &reports);
+    let edited = record::edited_paths(&reports);
 
     // A tool's event waits for nothing. The others leave half of the hook's time for the answer.
     let waits = is_prompt || occasion == Some(Occasion::Start);
@@ -45,7 +48,7 @@ pub fn handle(tree: &WorkTree, request: HookRequest) -> Result<Vec<Hint>> {
     let Some(occasion) = occasion else { return Ok(Vec::new()) };
     snapshot.network = tree.repository.network();
 
-    let mut hints = Vec::new();
+    let mut hints = Vec::from_iter(generated(tree, &snapshot, &session, edited));
     // A session often starts along with the daemon, too soon for a map. Then its first prompt gets it.
     let may_map = matches!(occasion, Occasion::Start | Occasion::Prompt) && !snapshot.is_behind();
     if may_map && presence.lock().is_owed_map(&session) {
@@ -80,6 +83,15 @@ fn as_meant(tree: &WorkTree, kind: ReportKind) -> ReportKind {
     }
 }
 
+/// Warns of each generated file once in a session.
+fn generated(tree: &WorkTree, snapshot: &Snapshot, session: &str, mut edited: Vec<RelPath>) -> Option<Hint> {
+    edited.retain(|path| snapshot.files.index.role_at(path).is(Role::GENERATED));
+    edited.retain(|path| !tree.repository.presence.lock().is_warned(session, path));
+    edited.sort();
+    edited.dedup();
+    if edited.is_empty() { None } else { Some(Hint::Generated(edited)) }
+}
+
 /// A session that has only read the file may not know that the fix is there, so it is told, but once.
 fn fix(snapshot: &Snapshot, message: &str, asker: &Asker) -> Option<Hint> {
     let hit = rank::fix_of(&snapshot.scope(), message)?;
@@ -103,7 +115,8 @@ fn exists(snapshot: &Snapshot, hit: &Hit) -> bool {
 
 /// The log says what a session was told, so that it is not told twice and following the hint teaches nothing.
 pub fn remember(tree: &WorkTree, receipt: Receipt) {
-    let Receipt { session, agent, files, has_map, has_partner } = receipt;
+    let Receipt { session, agent, files, generated, has_map, has_partner } = receipt;
+    tree.repository.presence.lock().note_warnings(&session, generated);
     if has_map {
         tree.repository.presence.lock().settle_map(&session);
     }

@@ -1,14 +1,18 @@
 //! The overview of a work tree: the folders where its files and its work are, and a session's working set.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use crate::base::rel_path::RelPath;
+use crate::engine::bulk;
 use crate::engine::snapshot::Draws;
 use crate::engine::tree::{PATIENCE, WorkTree};
 use crate::index::Role;
 use crate::memory::event::clean_name;
-use crate::protocol::{Area, Lines, Map, Used};
+use crate::protocol::{Area, Bulk, Folded, Lines, Map, Used};
 use crate::rank::{self, Scope};
 
 /// These keep the map to a few hundred tokens.
@@ -18,9 +22,11 @@ const MAX_CLUSTERS: usize = 3;
 const WORKING_SET: usize = 8;
 /// A folder is no area of its own when one subfolder has this share of it, as `src` is not in `src/main/java`.
 const DOMINANT_SHARE: f32 = 0.9;
+const ROUTE_FOLDERS: [&str; 4] = ["routes", "router", "routers", "controllers"];
 
 struct File<'a> {
     path: &'a RelPath,
+    role: Role,
     /// How much it is used and changed.
     standing: f32,
     /// Its share of the tree, by count and by standing.
@@ -35,7 +41,9 @@ pub fn handle(tree: &WorkTree, session: Option<&str>) -> Result<Map> {
 
 pub fn of(scope: &Scope, session: Option<&str>) -> Map {
     let files = weighed(scope);
-    let chosen = main_folders(&files);
+    let mut chosen = main_folders(&files);
+    chosen.extend(heaviest(&files, routes_folder));
+    chosen.extend(heaviest(&files, migrations_folder));
     let mut by_area: FxHashMap<&str, Vec<&File>> = FxHashMap::default();
     for file in &files {
         let area = file.path.folders().find(|folder| chosen.contains(folder));
@@ -44,9 +52,17 @@ pub fn of(scope: &Scope, session: Option<&str>) -> Map {
     let mut areas: Vec<(f32, Area)> = by_area.into_iter().map(|(folder, files)| area(folder, files)).collect();
     areas.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.folder.cmp(&b.1.folder)));
     let areas = areas.into_iter().map(|(_, area)| area).collect();
-    Map { files: files.len(), areas, clusters: clusters(scope), working_set: working_set(scope, session), note: None }
+    Map {
+        files: scope.index.len(),
+        areas,
+        folded: folded(scope),
+        clusters: clusters(scope),
+        working_set: working_set(scope, session),
+        note: None,
+    }
 }
 
+/// The files that are not folded.
 fn weighed<'a>(scope: &Scope<'a>) -> Vec<File<'a>> {
     let (mut files, known) = (Vec::new(), scope.network.weights().count() as f32);
     // A file of average rank gets a half, and none gets more than 1, as for its use.
@@ -56,9 +72,12 @@ fn weighed<'a>(scope: &Scope<'a>) -> Vec<File<'a>> {
     };
     for (id, info) in scope.index.files() {
         let role = scope.index.role(id);
-        let is_noise = role.is(Role::BULK) || role.is(Role::LEDGER);
+        if role.is(Role::BULK) {
+            continue;
+        }
+        let is_noise = role.is(Role::LEDGER);
         let standing = if is_noise { 0.0 } else { rank::standing(scope, &info.path) + centrality(&info.path) };
-        files.push(File { path: &info.path, standing, weight: if is_noise { 0.1 } else { 1.0 } });
+        files.push(File { path: &info.path, role, standing, weight: if is_noise { 0.1 } else { 1.0 } });
     }
     let count: f32 = files.iter().map(|file| file.weight).sum();
     let standing = files.iter().map(|file| file.standing).sum::<f32>().max(f32::MIN_POSITIVE);
@@ -85,6 +104,58 @@ fn main_folders<'a>(files: &[File<'a>]) -> Vec<&'a str> {
     candidates.into_iter().take(MAX_FOLDERS).map(|(folder, _)| folder).collect()
 }
 
+/// Of the folders that `folder_of` gives. A newcomer looks for routes and migrations, however few they are.
+fn heaviest<'a>(files: &[File<'a>], folder_of: fn(&File<'a>) -> Option<&'a str>) -> Option<&'a str> {
+    let mut weights: BTreeMap<&str, f32> = BTreeMap::new();
+    for file in files.iter().filter(|file| !file.role.is(Role::TEST) && !file.role.is(Role::EXAMPLE)) {
+        if let Some(folder) = folder_of(file) {
+            *weights.entry(folder).or_default() += file.weight;
+        }
+    }
+    weights.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(folder, _)| folder)
+}
+
+fn routes_folder<'a>(file: &File<'a>) -> Option<&'a str> {
+    let is_for_routes = |folder: &&str| ROUTE_FOLDERS.iter().any(|name| last_part(folder).eq_ignore_ascii_case(name));
+    if file.role.is_source() { file.path.folders().find(is_for_routes) } else { None }
+}
+
+/// Some tools give each step or each release a numbered folder of its own.
+fn migrations_folder<'a>(file: &File<'a>) -> Option<&'a str> {
+    let is_unnumbered = |folder: &&str| !last_part(folder).starts_with(|c: char| c.is_ascii_digit());
+    if file.role.is(Role::MIGRATION) { file.path.folders().find(is_unnumbered) } else { None }
+}
+
+fn last_part(folder: &str) -> &str {
+    folder.rsplit('/').next().unwrap_or(folder)
+}
+
+fn folded(scope: &Scope) -> Vec<Folded> {
+    let mut by_kind: BTreeMap<Bulk, Vec<&RelPath>> = BTreeMap::new();
+    for (id, info) in scope.index.files() {
+        let kind = match bulk::of(scope.index.role(id)) {
+            Some(Bulk::SourceLanguage) => Bulk::Translation,
+            Some(kind) => kind,
+            None => continue,
+        };
+        by_kind.entry(kind).or_default().push(&info.path);
+    }
+    let fold = |(kind, paths): (Bulk, Vec<&RelPath>)| Folded { kind, files: paths.len(), folder: home_of(&paths) };
+    let mut folded: Vec<Folded> = by_kind.into_iter().map(fold).collect();
+    folded.sort_by_key(|folded| Reverse(folded.files));
+    folded
+}
+
+/// The innermost folder that has more than half of the files.
+fn home_of(paths: &[&RelPath]) -> String {
+    let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+    for folder in paths.iter().flat_map(|path| path.folders()) {
+        *counts.entry(folder).or_default() += 1;
+    }
+    let homes = counts.into_iter().filter(|&(_, count)| 2 * count > paths.len()).map(|(folder, _)| folder);
+    homes.max_by_key(|folder| folder.len()).unwrap_or_default().to_owned()
+}
+
 /// The area and its weight.
 fn area(folder: &str, mut files: Vec<&File>) -> (f32, Area) {
     let (count, weight) = (files.len(), files.iter().map(|file| file.weight).sum());
@@ -99,7 +170,8 @@ fn clusters(scope: &Scope) -> Vec<Vec<RelPath>> {
     keys.sort_by(|&a, &b| scope.network.rank(b).total_cmp(&scope.network.rank(a)));
     let leaders = |cluster: u32| -> Vec<RelPath> {
         let members = keys.iter().filter(|&&key| scope.network.cluster(key) == Some(cluster));
-        let files = members.filter_map(|&key| scope.resolve(key)).take(FILES_PER_AREA);
+        let files = members.filter_map(|&key| scope.resolve(key));
+        let files = files.filter(|&file| !scope.index.role(file).is(Role::BULK)).take(FILES_PER_AREA);
         files.map(|file| scope.index.file(file).path.clone()).collect()
     };
     (0..MAX_CLUSTERS as u32).map(leaders).filter(|files| files.len() > 1).collect()

@@ -35,14 +35,18 @@ pub fn claim_edits(tree: &WorkTree, reports: &[Report]) {
             tree.saves.send(move |saves| saves.claim_revert(&path));
         }
     }
+    let edited = edited_paths(reports);
+    if !edited.is_empty() {
+        tree.saves.send(move |saves| saves.claim(&edited));
+    }
+}
+
+pub fn edited_paths(reports: &[Report]) -> Vec<RelPath> {
     let edited = reports.iter().filter_map(|report| match &report.kind {
         ReportKind::Edit { path, .. } => Some(path.clone()),
         _ => None,
     });
-    let edited: Vec<_> = edited.collect();
-    if !edited.is_empty() {
-        tree.saves.send(move |saves| saves.claim(&edited));
-    }
+    edited.collect()
 }
 
 /// Records the reports, and returns the files that the last prompt among them points to. The snapshot is left with an

@@ -8,6 +8,7 @@ use super::grep::PATIENCE;
 use crate::base::text;
 use crate::engine::snapshot::Draws;
 use crate::engine::tree::WorkTree;
+use crate::index::Role;
 use crate::index::outline::Kind;
 use crate::protocol::uses::{Callers, MAX_USES, Use, Uses, UsesRequest};
 use crate::protocol::{Answer, FindRequest, Hit, Lines, Span, Tier};
@@ -44,6 +45,7 @@ pub fn meant_by(request: &FindRequest, limit: usize) -> Option<UsesRequest> {
 /// The uses that a query asks for, as the spans of their files. With none, the query is searched like any other.
 pub fn as_answer(tree: &WorkTree, request: &FindRequest) -> Option<Answer> {
     let found = handle(tree, &meant_by(request, MAX_USES)?).ok()?;
+    let index = tree.indexer.snapshot().index;
     let mut hits: Vec<Hit> = Vec::new();
     for Use { path, line, symbol, text, .. } in found.uses {
         let lines = Lines { first: line, last: line };
@@ -53,7 +55,8 @@ pub fn as_answer(tree: &WorkTree, request: &FindRequest) -> Option<Answer> {
             hit.spans.push(span);
         } else if hits.len() < request.limit {
             let why = vec![format!("uses {}, by name", found.name)];
-            hits.push(Hit { path, spans: vec![span], confidence, why, explanation: None });
+            let generated = index.role_at(&path).is(Role::GENERATED);
+            hits.push(Hit { path, spans: vec![span], confidence, generated, why, explanation: None });
         }
     }
     let (confidence, more) = (hits.first()?.confidence, found.counts.len() - hits.len());

@@ -13,6 +13,7 @@ use super::{is_wormhole, kind_of};
 use crate::base::rel_path::RelPath;
 use crate::base::text::printable;
 use crate::git::commit_index::FileHistory;
+use crate::index::Role;
 use crate::memory::rates::FAINT;
 use crate::memory::{self, ContextView, FileKey, WeighedLink};
 use crate::protocol::insight::{Edge, EdgeKind, Graph, Node, NodeKind};
@@ -92,11 +93,12 @@ fn file_edges(
     edges.into_values().collect()
 }
 
-/// Every file that was used or committed, by path.
+/// Every file that was used or committed, by path. Translations, data and the like count only once they are used.
 fn ranked_files<'a>(scope: &Scope<'a>) -> Vec<File<'a>> {
     let (network, commit_index, index) = (scope.network, scope.commit_index, scope.index);
     let committed = commit_index.files.iter().filter(|file| !file.commits.is_empty());
-    let committed = committed.filter_map(|file| index.id_of(file.path.as_str())).map(|file| (file, None));
+    let committed = committed.filter_map(|file| index.id_of(file.path.as_str()));
+    let committed = committed.filter(|&file| !index.role(file).is(Role::BULK)).map(|file| (file, None));
     let used = network.weights().filter_map(|(key, _)| Some((scope.resolve(key)?, Some(key))));
     let mut keys: BTreeMap<&RelPath, Option<FileKey>> = BTreeMap::new();
     keys.extend(committed.chain(used).map(|(file, key)| (&index.file(file).path, key)));

@@ -110,10 +110,10 @@ impl Page<'_> {
         let mut text = String::new();
         for hit in &answer.hits {
             let first = hit.spans.first();
-            let summary = render::summary(first, hit.confidence);
+            let summary = render::summary(hit, first, hit.confidence);
             let _ = writeln!(text, "{}  {}", self.link(hit), self.palette.paint(STRONG, &summary));
             text.extend(first.and_then(render::preview).map(|preview| format!("    {preview}\n")));
-            text.extend(render::listed_spans(hit).skip(1).map(|span| self.further(span)));
+            text.extend(render::listed_spans(hit).skip(1).map(|span| self.further(hit, span)));
             if !hit.why.is_empty() {
                 let _ = writeln!(text, "    {}", self.palette.paint(ASIDE, &printable(hit.why.join("; ").as_bytes())));
             }
@@ -127,9 +127,9 @@ impl Page<'_> {
         text
     }
 
-    fn further(&self, span: &Span) -> String {
+    fn further(&self, hit: &Hit, span: &Span) -> String {
         let line = self.palette.paint(LINE, &span.lines.first.to_string());
-        format!("    also at {line}: {}\n", render::summary(Some(span), span.confidence))
+        format!("    also at {line}: {}\n", render::summary(hit, Some(span), span.confidence))
     }
 
     /// `path:line`, which most terminals open on a click, inside a hyperlink for the others.

@@ -3,6 +3,7 @@
 //! The daemon only says which files are worth opening. They are searched here, in the client, so the lines are always
 //! those on disk now and never cross the socket.
 
+mod fold;
 mod matchers;
 mod options;
 mod ordered;
@@ -25,14 +26,18 @@ pub use pattern::{BadPattern, Remedy};
 
 use crate::protocol::MAX_QUERY_BYTES;
 use crate::workspace::location::Location;
+use fold::Fold;
 use matchers::Matchers;
 use outbox::WorkerMessage;
+use targets::Target;
 use worker::Worker;
 
 /// Files are handed out in batches of up to this many, so that the threads rarely have to meet.
 const MAX_BATCH_FILES: usize = 64;
 /// A short list is still cut this finely, for the sake of one large file in it.
 const BATCHES_PER_THREAD: usize = 8;
+/// Fewer lines cost about as much as their summary.
+const MIN_FOLDED_LINES: usize = 3;
 
 /// How a search went.
 #[derive(Debug, Default)]
@@ -48,29 +53,82 @@ pub struct Totals {
 /// Searches, and prints to `out`. Fails before it prints or teaches anything if a pattern, glob or type is bad.
 pub fn search(location: &Location, options: &Options, out: &mut dyn Write) -> Result<Totals> {
     let began = Instant::now();
-    let bytes: usize = options.patterns.iter().map(String::len).sum();
-    ensure!(bytes <= MAX_QUERY_BYTES, "the patterns are longer than {} KiB", MAX_QUERY_BYTES >> 10);
-    let matchers = Matchers::new(options)?;
     let mut totals = Totals::default();
-    let targets = targets::list(location, options, &mut totals.failures)?;
-    let cwd = File::open(&location.cwd).with_context(|| format!("cannot open {}", location.cwd.display()))?;
-
-    if !targets.is_empty() {
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(targets.len());
-        let batch_len = (targets.len() / (threads * BATCHES_PER_THREAD)).clamp(1, MAX_BATCH_FILES);
-        let work = |batches: &ordered::Jobs<_, _>| {
-            let mut worker = Worker::new(options, &matchers, &cwd, batches.is_abandoned());
-            while let Some((batch, pieces)) = batches.take() {
-                worker.search_batch(batch, pieces);
-            }
-        };
-        ordered::run(targets.chunks(batch_len), threads, work, |pieces| print(pieces, options, out, &mut totals))?;
-    }
+    let (search, targets) = Search::prepare(location, options, &mut totals)?;
+    search.run(&targets, options, out, &mut totals)?;
     if options.format == Format::Json && !totals.is_cut_short {
         writeln!(out, "{}", json_summary(&totals.stats, began.elapsed()))?;
     }
     out.flush()?;
     Ok(totals)
+}
+
+/// The same with the written files first. If any of those match, the matches in translations, generated files and the
+/// like are summed up in a line.
+pub fn search_folded(location: &Location, options: &Options, out: &mut Vec<u8>) -> Result<Totals> {
+    let mut totals = Totals::default();
+    let (search, mut targets) = Search::prepare(location, options, &mut totals)?;
+    targets.sort_by_key(|target| target.bulk);
+    let (written, bulk) = targets.split_at(targets.partition_point(|target| target.bulk.is_none()));
+    search.run(written, options, out, &mut totals)?;
+    if totals.is_cut_short {
+        return Ok(totals);
+    }
+    let room = options.byte_limit.map(|limit| limit - out.len());
+    if totals.matched {
+        let layout = LineLayout { null: true, ..LineLayout::default() };
+        let counting = Options { format: Format::Count, layout, byte_limit: None, ..options.clone() };
+        let (mut counts, mut counted) = (Vec::new(), Totals::default());
+        search.run(bulk, &counting, &mut counts, &mut counted)?;
+        let fold = Fold::new(bulk, &counts);
+        if fold.lines == 0 || fold.lines >= MIN_FOLDED_LINES {
+            totals.failures.extend(counted.failures);
+            let summary = if fold.lines == 0 { String::new() } else { fold.summary() };
+            totals.is_cut_short = room.is_some_and(|room| summary.len() > room);
+            if !totals.is_cut_short {
+                out.extend(summary.bytes());
+            }
+            return Ok(totals);
+        }
+    }
+    let separator = if totals.matched { options.file_separator() } else { b"" };
+    out.extend(separator);
+    let byte_limit = room.map(|room| room.saturating_sub(separator.len()));
+    search.run(bulk, &Options { byte_limit, ..options.clone() }, out, &mut totals)?;
+    Ok(totals)
+}
+
+/// What the passes of one search share.
+struct Search<'a> {
+    matchers: Matchers<'a>,
+    cwd: File,
+}
+
+impl<'a> Search<'a> {
+    fn prepare(location: &Location, options: &'a Options, totals: &mut Totals) -> Result<(Self, Vec<Target>)> {
+        let bytes: usize = options.patterns.iter().map(String::len).sum();
+        ensure!(bytes <= MAX_QUERY_BYTES, "the patterns are longer than {} KiB", MAX_QUERY_BYTES >> 10);
+        let matchers = Matchers::new(options)?;
+        let targets = targets::list(location, options, &mut totals.failures)?;
+        let cwd = File::open(&location.cwd).with_context(|| format!("cannot open {}", location.cwd.display()))?;
+        Ok((Self { matchers, cwd }, targets))
+    }
+
+    /// `options` may differ from the prepared ones only in what is printed.
+    fn run(&self, targets: &[Target], options: &Options, out: &mut dyn Write, totals: &mut Totals) -> io::Result<()> {
+        if targets.is_empty() {
+            return Ok(());
+        }
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(targets.len());
+        let batch_len = (targets.len() / (threads * BATCHES_PER_THREAD)).clamp(1, MAX_BATCH_FILES);
+        let work = |batches: &ordered::Jobs<_, _>| {
+            let mut worker = Worker::new(options, &self.matchers, &self.cwd, batches.is_abandoned());
+            while let Some((batch, pieces)) = batches.take() {
+                worker.search_batch(batch, pieces);
+            }
+        };
+        ordered::run(targets.chunks(batch_len), threads, work, |pieces| print(pieces, options, out, totals))
+    }
 }
 
 fn print(

@@ -15,7 +15,7 @@ use crate::base::path_filter::PathFilter;
 use crate::base::rel_path::RelPath;
 use crate::git::GitDirs;
 use crate::ipc::client::Client;
-use crate::protocol::GrepRequest;
+use crate::protocol::{Bulk, GrepRequest};
 use crate::workspace;
 use crate::workspace::location::Location;
 
@@ -24,6 +24,8 @@ pub struct Target {
     pub path: PathBuf,
     /// The user named this very file, so it is searched even if binary, and missed if gone.
     pub is_named: bool,
+    /// None for written code, and for a file that was named or that the daemon does not know.
+    pub bulk: Option<Bulk>,
 }
 
 /// The named files, then the workspace's files in the named folders, best-known first, then those folders' others.
@@ -35,28 +37,28 @@ pub fn list(location: &Location, options: &Options, failures: &mut Vec<String>) 
     for path in if options.paths.is_empty() { &working_directory } else { &options.paths[..] } {
         match location.cwd.join(path).canonicalize() {
             Ok(real) if real.is_dir() => folders.push(SearchedFolder::new(location, path, real)),
-            Ok(_) => targets.push(Target { path: path.clone(), is_named: true }),
+            Ok(_) => targets.push(Target { path: path.clone(), is_named: true, bulk: None }),
             Err(error) => failures.push(format!("{}: {error}", path.display())),
         }
     }
 
-    let mut take = |folder: &SearchedFolder, below: &Path| {
+    let mut take = |folder: &SearchedFolder, below: &Path, bulk: Option<Bulk>| {
         let path = folder.spelling.join(below);
         if filter.allows(folder.spelling, &path) {
-            targets.push(Target { path, is_named: false });
+            targets.push(Target { path, is_named: false, bulk });
         }
     };
-    for file in workspace_files(location, options, &folders, failures)? {
+    for (file, bulk) in workspace_files(location, options, &folders, failures)? {
         let name = file.to_bytes();
         if let Some((folder, below)) = folders.iter().find_map(|folder| Some((folder, folder.below(&name)?))) {
-            take(folder, below);
+            take(folder, below, bulk);
         }
     }
     for folder in &folders {
         for entry in folder.walk().into_iter().flatten() {
             match entry {
                 Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
-                    take(folder, entry.path().strip_prefix(&folder.real)?);
+                    take(folder, entry.path().strip_prefix(&folder.real)?, None);
                 }
                 Ok(_) => {}
                 Err(error) => failures.push(error.to_string()),
@@ -80,7 +82,7 @@ fn workspace_files(
     options: &Options,
     folders: &[SearchedFolder],
     failures: &mut Vec<String>,
-) -> Result<Vec<RelPath>> {
+) -> Result<Vec<(RelPath, Option<Bulk>)>> {
     let known = folders.iter().filter(|folder| folder.standing != Standing::Foreign);
     let within: Vec<Option<RelPath>> = known.map(|folder| RelPath::below(&location.root, &folder.real)).collect();
     if within.is_empty() {

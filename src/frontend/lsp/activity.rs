@@ -264,6 +264,7 @@ mod tests {
             path: RelPath::new(name).unwrap(),
             spans: Vec::new(),
             confidence: 0.5,
+            generated: false,
             why: Vec::new(),
             explanation: None,
         };

@@ -140,7 +140,7 @@ pub fn grep(caller: &Caller, arguments: Value) -> Result<String> {
         ..grep::Options::default()
     };
     let mut lines = Vec::new();
-    let totals = grep::search(&caller.location, &options, &mut lines).map_err(with_advice)?;
+    let totals = grep::search_folded(&caller.location, &options, &mut lines).map_err(with_advice)?;
     let mut text = String::from_utf8_lossy(&lines).into_owned();
     match totals.failures.len() {
         _ if totals.is_cut_short => text.push_str(CUT_SHORT),

@@ -49,7 +49,7 @@ pub static TOOLS: &[Tool] = &[
     },
     Tool {
         name: "grep",
-        description: "Lines that match a ripgrep regex, as path:line:text, the most used files first.",
+        description: "Lines that match a ripgrep regex, as path:line:text, the most used files first. Generated files, translations and data are folded.",
         properties: || {
             json!({
                 "pattern": {"type": "string"},

@@ -31,6 +31,7 @@ fn hit_json(hit: &Hit) -> Value {
         "end_line": hit.lines().map(|lines| lines.last),
         "symbol": hit.symbol(),
         "confidence": rounded(hit.confidence),
+        "generated": hit.generated,
         "why": hit.why,
         "preview": hit.preview(),
         "spans": hit.spans.iter().map(span_json).collect::<Value>(),

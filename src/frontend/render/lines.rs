@@ -58,8 +58,8 @@ pub fn more(answer: &Answer) -> Option<String> {
     Some(format!("{} more {files}", answer.more))
 }
 
-/// `symbol (lines a-b, 91%)`.
-pub fn summary(span: Option<&Span>, confidence: f32) -> String {
+/// `symbol (lines a-b, 91%, generated)`.
+pub fn summary(hit: &Hit, span: Option<&Span>, confidence: f32) -> String {
     let mut text = String::new();
     if let Some(symbol) = span.and_then(|span| span.symbol.as_ref()) {
         text = printable(symbol.as_bytes()) + " ";
@@ -68,7 +68,8 @@ pub fn summary(span: Option<&Span>, confidence: f32) -> String {
         Some(lines) if lines.last > lines.first => format!("lines {}-{}, ", lines.first, lines.last),
         _ => String::new(),
     };
-    format!("{text}({lines}{:.0}%)", confidence * 100.0)
+    let mark = if hit.generated { ", generated" } else { "" };
+    format!("{text}({lines}{:.0}%{mark})", confidence * 100.0)
 }
 
 pub fn preview(span: &Span) -> Option<String> {
@@ -79,5 +80,5 @@ pub fn preview(span: &Span) -> Option<String> {
 fn line(hit: &Hit, span: Option<&Span>, confidence: f32, location: &Location) -> String {
     let number = span.map_or(1, |span| span.lines.first);
     let preview = span.and_then(preview).map_or(String::new(), |preview| format!(": {preview}"));
-    format!("{}:{number}: {}{preview}\n", path(&hit.path, location), summary(span, confidence))
+    format!("{}:{number}: {}{preview}\n", path(&hit.path, location), summary(hit, span, confidence))
 }

@@ -8,8 +8,8 @@ use crate::engine::uses_meant_by;
 use crate::protocol::insight::{Graph, Insight, InsightRequest, InspectSubject, Inspection, Stats};
 use crate::protocol::uses::{Callers, Uses, UsesRequest};
 use crate::protocol::{
-    Answer, Asker, CallId, FindRequest, Forget, Forgotten, GrepRequest, Hint, HookRequest, Map, Merged, NextRequest,
-    Progress, Receipt, Reply, Report, Request, Slept, Status,
+    Answer, Asker, Bulk, CallId, FindRequest, Forget, Forgotten, GrepRequest, Hint, HookRequest, Map, Merged,
+    NextRequest, Progress, Receipt, Reply, Report, Request, Slept, Status,
 };
 
 /// Keeps a long list of reports under the size limit of a call.
@@ -52,7 +52,7 @@ impl Client {
     }
 
     /// The files that a search has to open, best-known first. What a limit has kept out is added to `failures`.
-    pub fn grep_files(&self, request: GrepRequest, failures: &mut Vec<String>) -> Result<Vec<RelPath>> {
+    pub fn grep_files(&self, request: GrepRequest, failures: &mut Vec<String>) -> Result<Vec<(RelPath, Option<Bulk>)>> {
         let take_note = |interim| inside!(Reply::Text, interim).map(|shortfall| failures.push(shortfall));
         inside!(Reply::Files, self.stream(Request::GrepFiles(request), take_note)?)
     }

@@ -9,7 +9,7 @@ use super::query::{Form, Term};
 use super::ranking::Entry;
 use super::{Scope, saturate};
 use crate::base::text::{self, LineTable, secrets};
-use crate::index::{Contents, IndexedDefinition, MAX_FILE_BYTES};
+use crate::index::{Contents, IndexedDefinition, MAX_FILE_BYTES, Role};
 use crate::protocol::{Hit, Lines, Span};
 
 /// The heaviest terms of a long query decide.
@@ -57,7 +57,8 @@ pub fn hit(scope: &Scope, mut entry: Entry, terms: &[Term], explain: bool) -> Hi
     entry.explanation.features.retain(|feature| feature.share.abs() >= MIN_SHARE);
     entry.explanation.features.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
     let explanation = explain.then_some(entry.explanation);
-    Hit { path: info.path.clone(), spans, confidence, why, explanation }
+    let generated = scope.index.role(entry.file).is(Role::GENERATED);
+    Hit { path: info.path.clone(), spans, confidence, generated, why, explanation }
 }
 
 struct Place {

@@ -24,7 +24,7 @@ use parking_lot::ReentrantMutex;
 use super::Agent;
 use crate::engine::config::{Config, Hints};
 use crate::ipc::client::Client;
-use crate::protocol::{HookRequest, MAX_MESSAGE_BYTES, Occasion, Receipt};
+use crate::protocol::{HookRequest, MAX_MESSAGE_BYTES, Occasion, Receipt, ReportKind};
 use crate::workspace::location::Location;
 use payload::Payload;
 
@@ -128,12 +128,13 @@ impl Hook {
         let Some(news) = payload.news(dir.as_deref().unwrap_or(&location.cwd)) else { return Ok(None) };
         let events = if news.events.len() <= MAX_EVENTS { news.events } else { Vec::new() };
         let level = LazyCell::new(|| self.level(location));
+        let kinds: Vec<ReportKind> = events.into_iter().filter_map(|event| event.into_report_kind(location)).collect();
         let request = HookRequest {
             session: payload.session()?,
             agent: payload.agent.name().into(),
             fingerprint: xxhash_rust::xxh3::xxh3_64(&bytes),
-            kinds: events.into_iter().filter_map(|event| event.into_report_kind(location)).collect(),
-            occasion: news.occasion.filter(|&occasion| allows(*level, occasion)),
+            occasion: news.occasion.and_then(|occasion| allowed(*level, occasion, &kinds)),
+            kinds,
             call: news.call,
             patience: self.time_left(),
         };
@@ -156,10 +157,13 @@ impl Hook {
     }
 }
 
-fn allows(level: Hints, occasion: Occasion) -> bool {
-    match level {
-        Hints::Off => false,
-        Hints::Prompt | Hints::Code => occasion != Occasion::Use,
-        Hints::All => true,
+/// As much of the occasion as the level of hints allows.
+fn allowed(level: Hints, occasion: Occasion, kinds: &[ReportKind]) -> Option<Occasion> {
+    let is_edit = kinds.iter().any(|kind| matches!(kind, ReportKind::Edit { .. } | ReportKind::Rename { .. }));
+    match (level, occasion) {
+        (Hints::Off, _) => None,
+        (Hints::Prompt | Hints::Code, Occasion::Use) if is_edit => Some(Occasion::Edit),
+        (Hints::Prompt | Hints::Code, Occasion::Use) => None,
+        _ => Some(occasion),
     }
 }

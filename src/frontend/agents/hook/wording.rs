@@ -5,10 +5,10 @@ use std::fmt::Write;
 use std::slice;
 
 use crate::base::rel_path::RelPath;
-use crate::base::text::printable;
+use crate::base::text::{counted, printable};
 use crate::engine::config::Hints;
 use crate::frontend::render::code;
-use crate::protocol::{Area, Hint, Hit, Lines, Map, Span};
+use crate::protocol::{Area, Folded, Hint, Hit, Lines, Map, Span};
 use crate::workspace::location::Location;
 
 const MAX_SYMBOL_BYTES: usize = 48;
@@ -21,6 +21,7 @@ const MAX_CODE_BYTES: usize = 2400;
 pub fn hint(hint: &Hint, level: Hints, location: &Location) -> String {
     let (title, hits) = match hint {
         Hint::Map(whole) => return format!("brainbox: {}", map(&shortened(whole), location).trim_end()),
+        Hint::Generated(paths) => return warning(paths, location),
         Hint::Likely(hits) => ("likely places for this task, best first", hits.as_slice()),
         Hint::Fix(hit) => ("this error was fixed before in", slice::from_ref(hit)),
         Hint::Partner(hit) => ("often needed next", slice::from_ref(hit)),
@@ -52,6 +53,9 @@ pub fn map(map: &Map, location: &Location) -> String {
         let line = format!("{}/ ({files}) {names}", if folder.is_empty() { "." } else { folder });
         let _ = writeln!(text, "{}", printable(line.trim_end().as_bytes()));
     }
+    if !map.folded.is_empty() {
+        let _ = writeln!(text, "Also {}", map.folded.iter().map(folded).collect::<Vec<_>>().join(", "));
+    }
     for cluster in &map.clusters {
         let _ =
             writeln!(text, "Used together: {}", cluster.iter().map(RelPath::to_string).collect::<Vec<_>>().join(", "));
@@ -66,8 +70,22 @@ pub fn map(map: &Map, location: &Location) -> String {
     text
 }
 
+fn folded(Folded { kind, files, folder }: &Folded) -> String {
+    let count = counted(*files, kind.noun());
+    if folder.is_empty() { count } else { format!("{count} ({}/)", printable(folder.as_bytes())) }
+}
+
+fn warning(paths: &[RelPath], location: &Location) -> String {
+    let paths: Vec<String> = paths.iter().map(|path| spelled(path, location)).collect();
+    format!(
+        "brainbox: generated, so edits by hand will be lost; change the source and generate again:\n{}",
+        paths.join("\n")
+    )
+}
+
 fn shortened(map: &Map) -> Map {
-    Map { areas: map.areas.iter().take(AREAS_AT_START).cloned().collect(), clusters: Vec::new(), ..map.clone() }
+    let areas = map.areas.iter().take(AREAS_AT_START).cloned().collect();
+    Map { areas, folded: Vec::new(), clusters: Vec::new(), ..map.clone() }
 }
 
 /// Each line of the file follows its number, so none can pass for the closing line.
@@ -83,16 +101,21 @@ fn source(hit: &Hit, location: &Location) -> Option<String> {
 }
 
 fn place(hit: &Hit, span: Option<&Span>, location: &Location) -> String {
-    // An agent's tools and its shell may stand in different folders, once either has left the root.
-    let path = match location.root == location.cwd {
-        true => hit.path.to_string(),
-        false => printable(hit.path.to_path(&location.root).as_os_str().as_encoded_bytes()),
-    };
+    let path = spelled(&hit.path, location);
     // A document's headings are symbols too, and are someone's prose.
     let is_name = |symbol: &&str| symbol.len() <= MAX_SYMBOL_BYTES && !symbol.contains(char::is_whitespace);
     let symbol = span.and_then(|span| span.symbol.as_deref());
     let symbol = symbol.filter(is_name).map(|symbol| format!(" {}", printable(symbol.as_bytes())));
-    format!("{path}{}{}", range(span.map(|span| span.lines)), symbol.unwrap_or_default())
+    let mark = if hit.generated { " (generated)" } else { "" };
+    format!("{path}{}{}{mark}", range(span.map(|span| span.lines)), symbol.unwrap_or_default())
+}
+
+/// An agent's tools and its shell may stand in different folders, once either has left the root.
+fn spelled(path: &RelPath, location: &Location) -> String {
+    match location.root == location.cwd {
+        true => path.to_string(),
+        false => printable(path.to_path(&location.root).as_os_str().as_encoded_bytes()),
+    }
 }
 
 fn range(lines: Option<Lines>) -> String {

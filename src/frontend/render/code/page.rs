@@ -62,6 +62,9 @@ impl Page<'_> {
             }
         }
         remarks.extend(why_no_code(place).map(str::to_owned));
+        if place.hit.generated {
+            remarks.push("generated".to_owned());
+        }
         let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
         let aside = format!("{:.0}%{remarks}", place.confidence() * 100.0);
         format!("{text} {}\n", self.palette.paint(ASIDE, &aside))

@@ -31,6 +31,7 @@ fn answer(files: Vec<Vec<Span>>) -> Answer {
         path: RelPath::new(&format!("{file}.py")).unwrap(),
         confidence: spans.iter().map(|span| span.confidence).sum(),
         spans,
+        generated: false,
         why: Vec::new(),
         explanation: None,
     };

@@ -50,7 +50,8 @@ pub fn language(parts: &PathParts) -> Option<Language> {
 
 /// `de`, `pt_br`, `de_informal`, `sr@latin` or `fr.lproj`.
 fn of_folder(folder: &str) -> Option<Language> {
-    of_code(folder.split(['-', '_', '@', '.']).next()?)
+    let mut words = folder.trim_end_matches(".lproj").split(['-', '_', '@', '.']);
+    of_tag(words.next()?, words.next())
 }
 
 /// A tag at the end of a name: `de`, `zh-Hans`, `messages_pt_BR` or `devise.en`.
@@ -62,13 +63,13 @@ fn of_stem(stem: &str) -> Option<Language> {
     };
     let mut words = stem.rsplit(['-', '_', '@', '.']);
     let last = words.next()?;
-    let before_region = if is_region(last) { words.next().and_then(of_code) } else { None };
-    before_region.or_else(|| of_code(last))
+    let before_region = if is_region(last) { words.next().and_then(|code| of_tag(code, Some(last))) } else { None };
+    before_region.or_else(|| of_tag(last, None))
 }
 
-fn of_code(code: &str) -> Option<Language> {
+fn of_tag(code: &str, region: Option<&str>) -> Option<Language> {
     match code {
-        "en" => Some(Language::Source),
+        "en" if region.is_none_or(|region| region.eq_ignore_ascii_case("us")) => Some(Language::Source),
         _ if is_listed(LANGUAGES, code) => Some(Language::Other),
         _ => None,
     }

@@ -24,7 +24,11 @@ fn conventions_of_several_languages_are_known() {
             "src/locale/parse.rs lang/providers.py src/languages/cs.rs src/i18n/index.ts src/i18n/is_valid.js \
              src/lang/ts.json gradle.properties src/id.ts",
         ),
-        (Role::SOURCE_LANGUAGE, "lang/en/a.php locales/en-US.json po/app.pot res/values/strings.xml", "lang/de/a.php"),
+        (
+            Role::SOURCE_LANGUAGE,
+            "lang/en/a.php locales/en-US.json po/app.pot res/values/strings.xml",
+            "lang/de/a.php lang/en-GB.json",
+        ),
         (Role::DATA, "sales.csv tests/fixtures/users.json", "package.json tests/fixtures/users.py pages/data/a.vue"),
         (
             Role::MIGRATION,

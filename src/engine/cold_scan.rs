@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::base::read::read;
 use crate::base::text::{self, secrets};
-use crate::index::{Changed, Checkout, Index, IndexWriter, Library, MAX_WORDS_BYTES, Work};
+use crate::index::{Changed, Checkout, Index, IndexWriter, Library, Work, indexed_bytes};
 
 /// The longest words are the rarest, as far as anyone can tell without an index.
 const MAX_WORDS: usize = 5;
@@ -26,7 +26,7 @@ pub fn index_for(root: &Path, files: Vec<Changed>, query: &str) -> Result<Index>
     let searcher = || SearcherBuilder::new().line_number(false).binary_detection(BinaryDetection::quit(0)).build();
     let scan = |searcher: &mut Searcher, (path, _): &Changed| {
         let is_read = began.elapsed() < SCAN_LIMIT && !secrets::is_secret_file(path.as_str());
-        let bytes = if is_read { read(root, path, MAX_WORDS_BYTES as u64).unwrap_or_default() } else { Vec::new() };
+        let bytes = if is_read { read(root, path, indexed_bytes(path)).unwrap_or_default() } else { Vec::new() };
         let mut holds = |matcher: &RegexMatcher, bytes: &[u8]| {
             let mut found = FirstMatch(false);
             searcher.search_slice(matcher, bytes, &mut found).is_ok() && found.0
@@ -62,7 +62,10 @@ pub fn index_for(root: &Path, files: Vec<Changed>, query: &str) -> Result<Index>
 }
 
 fn matchers(query: &str) -> Result<Vec<RegexMatcher>> {
-    let words = text::words(query).take(100).map(|(_, word)| word.to_lowercase()).filter(|word| !text::is_filler(word));
+    let words = text::words_and_numbers(query)
+        .take(100)
+        .map(|(_, word)| word.to_lowercase())
+        .filter(|word| !text::is_filler(word));
     // A stem's last letter may not be the word's: `query` has the stem `queri`.
     let mut needles: Vec<String> = words.map(|word| text::stem(&word).trim_end_matches('i').to_owned()).collect();
     needles.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));

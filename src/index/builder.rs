@@ -1,20 +1,22 @@
 //! Turns files into the bytes of one segment.
 
+use std::borrow::Cow;
 use std::io::Write;
 
 use anyhow::Result;
 
+use super::file_text::indexed_text;
 use super::filters::Filters;
 use super::grams::GramScratch;
-use super::layout::{encode_definitions, passage_starts};
+use super::layout::{encode_definitions, indexed_outline, passage_starts};
 use super::names::{NamesBuilder, encode_ids};
-use super::outline::{self, Definition};
+use super::outline::Definition;
 use super::posting::Marks;
 use super::segment::{Contents, FileInfo};
 use super::segment_writer::SegmentWriter;
 use super::tally::{Lists, WordTallies};
 use super::vocabulary::{TermId, Vocabulary};
-use super::{MAX_WORDS_BYTES, Role, import_key, module_name};
+use super::{Role, import_key, module_name};
 use crate::base::rel_path::RelPath;
 use crate::base::text::{self, LineTable};
 
@@ -99,25 +101,23 @@ impl SegmentBuilder {
     /// Returns the file's filter, unless it is binary.
     fn add_contents(&mut self, file: &mut FileInfo, bytes: &[u8]) -> Option<Vec<u64>> {
         let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
-        let head = &bytes[..bytes.len().min(MAX_WORDS_BYTES)];
         // `grep` sees a marked file transcoded and any other as it is, so the filter has to as well.
         let transcoded = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, _)| encoding.decode(bytes).0);
         let searched = transcoded.as_ref().map_or(bytes, |text| text.as_bytes());
-        if !is_utf16 && memchr::memchr(0, &head[..head.len().min(8192)]).is_some() {
+        if !is_utf16 && memchr::memchr(0, &bytes[..bytes.len().min(8192)]).is_some() {
             file.contents = Contents::Binary;
             return None;
         }
-        file.contents = if head.len() < bytes.len() { Contents::LongText } else { Contents::Text };
-        if let Some(text) = text::decode(head) {
-            file.role = file.role.with_text(&file.path, &text);
-            self.add_text(file, &text);
-        }
+        let (text, contents) = indexed_text(&file.path, bytes).unwrap_or((Cow::Borrowed(""), Contents::Text));
+        file.contents = contents;
+        file.role = file.role.with_text(&file.path, &text);
+        self.add_text(file, &text);
         Some(self.grams.filter_of(searched))
     }
 
     fn add_text(&mut self, file: &mut FileInfo, text: &str) {
         let lines = LineTable::new(text);
-        let outline = outline::scan_or_skip(&file.path, text);
+        let outline = indexed_outline(&file.path, file.role, text);
 
         encode_definitions(&outline.definitions, &lines, &mut self.spans);
         file.spans.end = self.spans.len() as u32;
@@ -134,7 +134,8 @@ impl SegmentBuilder {
             if whole.len() <= MAX_LINE_BYTES || (start..end).all(|line| lines.line(line).len() <= MAX_LINE_BYTES) {
                 count(whole);
             } else {
-                (start..end).for_each(|line| count(clipped(lines.line(line))));
+                // One line of a notebook may hold many of a cell.
+                whole.split(['\n', '\r']).for_each(|line| count(clipped(line)));
             }
         }
         file.words = self.words.settle(text, &mut self.vocabulary, &mut self.lists);
@@ -167,7 +168,7 @@ impl SegmentBuilder {
     }
 
     fn mark(&mut self, text: &str, mark: Marks) {
-        for (_, word) in text::words(text) {
+        for (_, word) in text::words_and_numbers(text) {
             self.vocabulary.terms_of(word).iter().for_each(|&term| self.lists.of(term).marks.set(mark));
         }
     }

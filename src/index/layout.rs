@@ -2,8 +2,10 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::outline::{Definition, Kind};
+use super::outline::{self, Definition, Kind, Outline};
+use super::role::Role;
 use super::{MAX_FILE_BYTES, varint};
+use crate::base::rel_path::RelPath;
 use crate::base::text::LineTable;
 
 /// In the order of their numbers.
@@ -42,6 +44,11 @@ impl IndexedDefinition {
     pub fn line_count(&self) -> u32 {
         self.end_line - self.line + 1
     }
+}
+
+/// Translations, lock files and data share their formats with configuration, but their keys define nothing.
+pub fn indexed_outline<'a>(path: &RelPath, role: Role, text: &'a str) -> Outline<'a> {
+    if role.is(Role::BULK) && outline::has_keys(path) { Outline::default() } else { outline::scan_or_skip(path, text) }
 }
 
 pub fn encode_definitions(definitions: &[Definition], lines: &LineTable, out: &mut Vec<u8>) {

@@ -6,6 +6,7 @@ mod attributes;
 mod backing;
 mod builder;
 mod dictionary;
+mod file_text;
 mod filters;
 mod folder;
 #[cfg(test)]
@@ -20,6 +21,7 @@ mod manifest;
 mod merge;
 mod names;
 mod near_name;
+mod notebook;
 pub mod outline;
 mod part;
 mod posting;
@@ -38,6 +40,7 @@ mod writer;
 use std::io;
 use std::path::Path;
 
+pub use file_text::{indexed_bytes, read_indexed_text, whole_text};
 pub use holders::Holders;
 pub use layout::IndexedDefinition;
 pub use library::Library;

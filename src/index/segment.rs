@@ -21,9 +21,10 @@ use super::names::Names;
 use super::posting_list::PostingList;
 use super::{PathSketch, Role, module_name};
 use crate::base::rel_path::RelPath;
+use crate::base::text;
 
 /// Changes with the layout, the tokenizer, the scanner or the roles. A segment of another version is built again.
-pub const VERSION: u64 = 8;
+pub const VERSION: u64 = 9;
 const SECTIONS: usize = 7;
 const FOOTER_BYTES: usize = 8 * (SECTIONS + 2);
 
@@ -200,10 +201,10 @@ impl Segment {
     }
 }
 
-/// Stands for a file's stem or module name, in any case.
+/// Stands for a file's stem or module name, in any case and with or without accents.
 pub fn name_key(name: &str) -> u64 {
     let is_lower = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
-    if is_lower { xxh3_64(name.as_bytes()) } else { xxh3_64(name.to_lowercase().as_bytes()) }
+    if is_lower { xxh3_64(name.as_bytes()) } else { xxh3_64(text::fold(name).as_bytes()) }
 }
 
 fn path_table(files: &[FileInfo]) -> HashTable<u32> {

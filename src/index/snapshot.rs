@@ -10,13 +10,13 @@ use super::dictionary::Dictionary;
 use super::filters::Column;
 use super::gram_query::GramQuery;
 use super::holders::Holders;
-use super::layout::{IndexedDefinition, decode_definitions, encode_definitions};
+use super::layout::{IndexedDefinition, decode_definitions, encode_definitions, indexed_outline};
 use super::names::{FileNames, decode_ids};
 use super::near_name::{NearName, Nearness};
 use super::part::{FileId, Part};
 use super::posting::{Marks, Posting};
 use super::segment::{Contents, FileInfo, Segment, name_key};
-use super::{PathSketch, Role, Source, import_key, outline};
+use super::{PathSketch, Role, Source, import_key};
 use crate::base::rel_path::RelPath;
 use crate::base::text::{self, LineTable};
 
@@ -199,7 +199,8 @@ impl Index {
             return self.definitions(id);
         }
         let mut encoded = Vec::new();
-        encode_definitions(&outline::scan_or_skip(path, text).definitions, &LineTable::new(text), &mut encoded);
+        let outline = indexed_outline(path, Role::of(path).with_text(path, text), text);
+        encode_definitions(&outline.definitions, &LineTable::new(text), &mut encoded);
         decode_definitions(&encoded)
     }
 

@@ -43,6 +43,10 @@ impl Vocabulary {
     /// Splits and stems a new word.
     pub fn learn(&mut self, word: &str) -> Stretch {
         let start = self.word_terms.len() as u32;
+        for character in text::han_characters(word) {
+            let term = self.term(&text::fold(character));
+            self.word_terms.push(term);
+        }
         text::spellings(word, |spelling, whole| {
             let term = if whole { self.term(&text::stem(spelling)) } else { self.term_of_part(spelling) };
             self.word_terms.push(term);

@@ -7,7 +7,7 @@ use super::query::{CUE_SCALE, Form, Query, Term};
 use crate::base::rel_path::RelPath;
 use crate::base::text::{self, LineTable, secrets};
 use crate::index::outline::{self, Kind};
-use crate::index::{Index, MAX_WORDS_BYTES, Source};
+use crate::index::{Index, Source, read_indexed_text};
 use crate::memory::event::{Cue, Place};
 use crate::memory::failure;
 use crate::protocol::Lines;
@@ -62,8 +62,7 @@ fn cue_of_clean(query: &Query) -> Cue {
 pub fn place_of(path: RelPath, lines: Option<Lines>, index: &Index, source: &dyn Source) -> Place {
     let mut place = Place::lines(path, lines.map(|lines| (lines.first, lines.last)));
     let Some(lines) = lines.filter(|_| !secrets::is_secret_file(place.path.as_str())) else { return place };
-    let bytes = source.read(&place.path, MAX_WORDS_BYTES as u64).unwrap_or_default();
-    let Some(text) = text::decode(&bytes) else { return place };
+    let Some(text) = read_indexed_text(source, &place.path) else { return place };
     // The definition that the lines fit best: a one-line edit is in its function, and not in the class around it.
     let fit = |first: u32, last: u32| {
         let shared = (last.min(lines.last) + 1).saturating_sub(first.max(lines.first));

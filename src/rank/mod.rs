@@ -31,9 +31,8 @@ pub use next::{next, next_candidates};
 pub use query::matches::plain_bm25;
 
 use crate::base::rel_path::RelPath;
-use crate::base::text;
 use crate::git::commit_index::CommitIndex;
-use crate::index::{FileId, Index, MAX_WORDS_BYTES, Source};
+use crate::index::{FileId, Index, Source, read_indexed_text};
 use crate::memory::{FileKey, Network, Session, TreeId};
 use model::Models;
 
@@ -81,8 +80,7 @@ impl<'a> Scope<'a> {
     /// The indexed part of a file's text. A secret, binary or huge file has none.
     fn text(&self, file: FileId) -> Option<String> {
         let info = self.index.file(file);
-        let bytes = info.contents.is_text().then(|| self.source.read(&info.path, MAX_WORDS_BYTES as u64).ok())??;
-        text::decode(&bytes).map(std::borrow::Cow::into_owned)
+        if info.contents.is_text() { read_indexed_text(self.source, &info.path) } else { None }
     }
 
     /// The best `count` of some scored files. Ties go by path, so that no answer depends on how the index was built.

@@ -3,6 +3,7 @@
 mod code;
 mod config;
 mod confirmations;
+mod contents;
 mod corrections;
 mod crash;
 mod daemon;

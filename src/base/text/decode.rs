@@ -9,8 +9,18 @@ const SNIFF_LEN: usize = 8192;
 
 /// The text of a file without its byte-order mark, or `None` for a binary one. Every line keeps its number.
 ///
-/// A mark names the encoding. Without one the file is UTF-8, perhaps damaged, or else Windows-1252.
+/// Where all lines end in a bare carriage return, those become line feeds. An editor counts them so too.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let text = transcode(bytes)?;
+    let body = text.trim_end_matches(['\r', '\n']);
+    if !body.contains('\n') && body.contains('\r') {
+        return Some(Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n")));
+    }
+    Some(text)
+}
+
+/// A mark names the encoding. Without one the file is UTF-8, perhaps damaged, or else Windows-1252.
+fn transcode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     if let Some((encoding, mark_len)) = Encoding::for_bom(bytes) {
         let (text, _) = encoding.decode_without_bom_handling(&bytes[mark_len..]);
         return (!is_binary(text.as_bytes())).then_some(text);
@@ -70,6 +80,12 @@ mod tests {
         assert_eq!(decode(b"caf\xc3\xa9 \xc3").as_deref(), Some("caf\u{e9} \u{fffd}"));
         assert_eq!(decode(b"cut \xe2\x82").as_deref(), Some("cut \u{fffd}"));
         assert_eq!(decode(b"caf\xe9").as_deref(), Some("caf\u{e9}"));
+    }
+
+    #[test]
+    fn a_carriage_return_ends_a_line_only_where_no_line_feed_does() {
+        assert_eq!(decode(b"a\rb\r\n").as_deref(), Some("a\nb\n"));
+        assert_eq!(decode(b"1%\r2%\ndone\n").as_deref(), Some("1%\r2%\ndone\n"));
     }
 
     #[test]

@@ -6,6 +6,9 @@
 use std::borrow::Cow;
 
 use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::char::is_combining_mark;
+
+use super::fold::unaccented;
 
 /// The flag that goes with a term: whether it is a whole word, or a part of one.
 const WHOLE: bool = true;
@@ -18,6 +21,37 @@ const MAX_STEMMED_BYTES: usize = 18;
 
 /// The words of `text` with their byte offsets.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    words_where(text, |word| !is_rare_number(word))
+}
+
+/// The words of a path or a query, in which any number may be a name: `20240412101500`, `3f2a1b9c`.
+pub fn words_and_numbers(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    words_where(text, |word| word.len() >= 3 || !is_rare_number(word))
+}
+
+/// Whether a word begins with a digit, and would only swell the dictionary if it were taken from contents. Status
+/// codes, ports and ticket numbers are searched for, and so are `0012_add_notes` and a sentence that opens with a count.
+#[inline]
+pub fn is_rare_number(word: &str) -> bool {
+    if !word.as_bytes().first().is_some_and(u8::is_ascii_digit) {
+        return false;
+    }
+    let (number, rest) = word.split_at(word.bytes().take_while(|byte| matches!(byte, b'0'..=b'9' | b'_')).count());
+    if rest.is_empty() {
+        return !(3..=5).contains(&number.len()) || number.contains('_');
+    }
+    rest.is_ascii() && !(number.len() > 3 && number.ends_with('_'))
+}
+
+/// The Han characters of a longer word. Each may be a word itself, so the index has them beside the pairs.
+pub fn han_characters(word: &str) -> impl Iterator<Item = &str> {
+    let is_long = !word.is_ascii() && word.chars().nth(1).is_some();
+    let searched = if is_long { word } else { "" };
+    searched.matches(is_han)
+}
+
+#[inline]
+fn words_where(text: &str, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (usize, &str)> {
     let mut edges = WordEdges { text, next_block: 0, edges: 0, ends_in_word: false };
     std::iter::from_fn(move || {
         loop {
@@ -27,7 +61,7 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
                 1 => {}
                 // Scripts without spaces run on for whole sentences.
                 length if length > MAX_WORD_BYTES && word.is_ascii() => {}
-                _ if word.as_bytes()[0].is_ascii_digit() && !is_memorable_number(word) => {}
+                _ if !is_wanted(word) => {}
                 _ => return Some((start, word)),
             }
         }
@@ -37,13 +71,15 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 /// Calls `each` with every part of `word`, and last with the whole if it has several. The flag marks the spelling that
 /// stands for the whole word.
 pub fn spellings(word: &str, mut each: impl FnMut(&str, bool)) {
-    if !word.is_ascii() && word.chars().any(is_unspaced) {
-        return unspaced_spellings(word, &mut each);
-    }
     if word.len() <= MAX_WORD_BYTES && word.is_ascii() {
         return ascii_spellings(word.as_bytes(), each);
     }
-    any_spellings(word, each);
+    // A sign such as `½` falls into digits and a stroke.
+    let word = unaccented(word).replace(|c| !is_letter(c), "_");
+    if word.chars().any(is_unspaced) {
+        return unspaced_spellings(&word, &mut each);
+    }
+    any_spellings(&word, each);
 }
 
 /// `any_spellings` with no allocation and few branches, for nearly all words.
@@ -214,12 +250,7 @@ fn may_have_suffix(spelling: &str) -> bool {
 }
 
 fn is_letter(c: char) -> bool {
-    c.is_alphanumeric() || ('\u{300}'..='\u{36f}').contains(&c)
-}
-
-/// Status codes, ports and ticket numbers are searched for. Other numbers would only swell the dictionary.
-fn is_memorable_number(word: &str) -> bool {
-    (3..=5).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_digit())
+    c.is_alphanumeric() || is_combining_mark(c)
 }
 
 fn emit_part(part: &str, each: &mut impl FnMut(&str, bool)) {
@@ -233,6 +264,10 @@ fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{20000}'..='\u{2ffff}')
 }
 
+fn is_han(c: char) -> bool {
+    matches!(c, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2ffff}')
+}
+
 /// Overlapping pairs of letters stand in for the words that no space marks.
 fn unspaced_spellings(word: &str, each: &mut dyn FnMut(&str, bool)) {
     let chars: Vec<char> = word.chars().collect();
@@ -240,7 +275,7 @@ fn unspaced_spellings(word: &str, each: &mut dyn FnMut(&str, bool)) {
         if is_unspaced(run[0]) {
             run.windows(run.len().min(2)).for_each(|pair| each(&String::from_iter(pair), PART));
         } else {
-            spellings(&String::from_iter(run), &mut *each);
+            any_spellings(&String::from_iter(run), &mut *each);
         }
     }
 }
@@ -257,7 +292,9 @@ mod tests {
             ("HTTPServer URLs", "http server httpserver url"),
             ("signed signing", "sign sign"),
             ("__init__ x 0x1f 404 utf8", "init 404 utf8"),
-            ("\u{c9}t\u{e9}Chaud", "\u{e9}t\u{e9} chaud \u{e9}t\u{e9}chaud"),
+            ("\u{c9}t\u{e9}Chaud", "ete chaud etechaud"),
+            ("e\u{301}te\u{301} \u{ff21}\u{ff30}\u{ff29} \u{2714}\u{fe0f}", "ete api"),
+            ("0012_add 20240412101500 1_000 1_u8", "0012 add 0012add"),
             ("\u{8a8d}\u{8a3c}\u{51e6}api", "\u{8a8d}\u{8a3c} \u{8a3c}\u{51e6} api"),
         ] {
             assert_eq!(terms(text).join(" "), wanted, "{text}");

@@ -5,6 +5,7 @@
 
 mod braces;
 mod builder;
+mod cells;
 mod cursor;
 mod headings;
 mod indentation;
@@ -14,6 +15,7 @@ mod literals;
 mod mask;
 mod statement;
 
+use super::notebook::is_notebook;
 use crate::base::rel_path::RelPath;
 use builder::Builder;
 use languages::Layout;
@@ -40,6 +42,7 @@ pub enum Kind {
     /// A constant, variable, field or macro that is not local to a function, or a key of a configuration file.
     Value,
     /// Names what is defined elsewhere too: Rust's `impl` and `mod name;`, Swift's `extension`, a namespace.
+    /// A notebook's cell is one too.
     Block,
     Heading,
 }
@@ -61,6 +64,15 @@ pub struct Outline<'a> {
 
 /// Takes time linear in the text, whatever it holds. Only code, documents and configuration have an outline.
 pub fn scan<'a>(path: &RelPath, text: &'a str) -> Outline<'a> {
+    if !is_notebook(path) {
+        return scan_plain(path, text);
+    }
+    let mut builder = Builder::new(text);
+    cells::scan(text, scan_plain, &mut builder);
+    builder.finish()
+}
+
+fn scan_plain<'a>(path: &RelPath, text: &'a str) -> Outline<'a> {
     let mut builder = Builder::new(text);
     match path.extension().to_ascii_lowercase().as_str() {
         "md" | "markdown" | "mdx" | "mdc" | "qmd" | "rmd" => headings::markdown(text, &mut builder),
@@ -73,7 +85,7 @@ pub fn scan<'a>(path: &RelPath, text: &'a str) -> Outline<'a> {
                     Layout::Indentation | Layout::End => indentation::walk(text, &code, language, &mut builder),
                 }
             } else if let Some(format) = keys::Format::of(path) {
-                keys::scan(path, format, text, &mut builder);
+                keys::scan(format, text, &mut builder);
             }
         }
     }
@@ -85,9 +97,14 @@ pub fn scan_or_skip<'a>(path: &RelPath, text: &'a str) -> Outline<'a> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| scan(path, text))).unwrap_or_default()
 }
 
-/// Whether the name is that of a source file in a programming language.
+/// Whether the name is that of a source file in a programming language, or of a notebook.
 pub fn is_code(path: &RelPath) -> bool {
-    languages::by_name(path).is_some()
+    languages::by_name(path).is_some() || is_notebook(path)
+}
+
+/// Whether the name is that of a file in a format of configuration.
+pub fn has_keys(path: &RelPath) -> bool {
+    keys::Format::of(path).is_some()
 }
 
 #[cfg(test)]

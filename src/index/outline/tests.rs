@@ -294,6 +294,29 @@ fn other_languages_are_guessed_and_data_is_left_alone() {
 }
 
 #[test]
+fn terraform_prisma_and_erlang() {
+    let text = include_str!("../../../fixtures/outline/storage.tf");
+    let outline = "retention_window Value 6-14, prefix Value 17-17, tags Value 18-20, audit-logs Type 23-28, \
+                   current Type 30-30, queue Type 32-34, bucket_name Value 36-38";
+    check("a.tf", text, outline, &[]);
+
+    let text = "generator js {\n  a = 1\n}\nmodel B {\n  type Int @id\n  @@index([type])\n}\n";
+    check("a.prisma", text, "js Block 1-3, B Type 4-7, >type Value 5-5", &[]);
+
+    let text = include_str!("../../../fixtures/outline/lease.erl");
+    let outline = "lease Type 2-2, GRACE Value 7-7, lease Type 9-12, >owner Value 10-10, >expires Value 11-11, \
+                   outcome Type 14-16, on_expiry Function 18-18, renew Function 21-22, renew Function 23-29, \
+                   quote Function 31-31, log Function 33-34";
+    check("a.erl", text, outline, &[3, 4]);
+}
+
+#[test]
+fn a_cell_holds_what_it_defines() {
+    let text = "\n# %% cell 1 [py]\nimport a\ndef b():\n  pass\n\n\n# %% cell 2 [py]\n\n# %% cell 3 [md]\r# C\rd\n";
+    check("a.ipynb", text, "cell 1 Block 2-5, >b Function 4-5, cell 3 Block 10-10, >C Heading 10-10", &[3]);
+}
+
+#[test]
 fn fields_span_their_values() {
     let text = "class A(Model):\n    b: int\n    c = Column(\n        d=1,\n    )\n    def e(self):\n        f = 1\n";
     check("a.py", text, "A Type 1-7, >b Value 2-2, >c Value 3-5, >e Function 6-7", &[]);
@@ -336,11 +359,7 @@ fn keys_span_their_values() {
 }
 
 #[test]
-fn data_locks_and_translations_have_no_keys() {
-    for name in ["package-lock.json", "web/locales/de.json", "_locales/de/app.json"] {
-        check(name, "{ \"a\": 1 }\n", "", &[]);
-    }
-    check("messages_de.properties", "a=1\n", "", &[]);
+fn data_has_few_keys() {
     check("a.json", "[{ \"a\": 1 }]\n", "", &[]);
     let rows: String = (0..600).map(|row| format!("  row{row}: 1\n")).collect();
     check("a.yaml", &format!("rows:\n{rows}"), "rows Value 1-601", &[]);

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::base::text::are_alike;
 use crate::index::{FileId, Index, Role};
 
 /// Names past this many in one query are not looked up.
@@ -101,7 +102,7 @@ fn resolve(name: &str, index: &Index) -> Resolved {
     let stem = last.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(*last, |(stem, _)| stem);
     let fits = |file: &FileId| {
         let path = &index.file(*file).path;
-        path.name().eq_ignore_ascii_case(last) || (!folders.is_empty() && path.stem().eq_ignore_ascii_case(last))
+        are_alike(path.name(), last) || (!folders.is_empty() && are_alike(path.stem(), last))
     };
     let named: Vec<FileId> = index.named(stem).into_iter().filter(fits).collect();
     if !named.is_empty() {
@@ -131,7 +132,7 @@ fn closest(
 ) -> (Vec<FileId>, usize) {
     let agreement = |file: FileId| {
         let own = index.file(file).path.folder().rsplit('/').filter(|part| !part.is_empty()).skip(skip(file));
-        let shared = own.clone().zip(folders.iter().rev()).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
+        let shared = own.clone().zip(folders.iter().rev()).take_while(|(a, b)| are_alike(a, b)).count();
         (shared, shared == own.count())
     };
     let best = files.iter().map(|&file| agreement(file)).max().unwrap_or_default();

@@ -85,6 +85,8 @@ impl<'a> Query<'a> {
         }
         terms.iter_mut().for_each(|term| term.weigh(index.frequency(&term.text), index));
         terms.retain(|term| term.form != Form::Joined || term.frequency > 0);
+        // A number that is in no path is an id or a time, and would only dilute the rest.
+        terms.retain(|term| term.frequency > 0 || !text::is_rare_number(&term.spelling));
         if terms.len() > MAX_TERMS {
             terms.sort_by(|a, b| b.priority().total_cmp(&a.priority()));
             terms.truncate(MAX_TERMS);
@@ -159,7 +161,7 @@ fn collect(text: &str, title_bytes: usize, drop_filler: bool) -> Vec<Term> {
     let mut previous: Option<String> = None;
     let (mut previous_end, mut previous_whole) = (0, None);
     let (mut line_end, mut in_prose) = (0, false);
-    for (position, (at, word)) in text::words(text).enumerate() {
+    for (position, (at, word)) in text::words_and_numbers(text).enumerate() {
         let (before, after) = (text[..at].chars().next_back(), text[at + word.len()..].chars().next());
         if at >= line_end {
             line_end = text[at..].find('\n').map_or(text.len(), |length| at + length);
@@ -182,7 +184,7 @@ fn collect(text: &str, title_bytes: usize, drop_filler: bool) -> Vec<Term> {
             let Some(number) = found.number_of(spelling, form, position) else { continue };
             let term = &mut found.terms[number];
             if form == Form::Compound {
-                term.needle = word.to_lowercase();
+                term.needle = text::fold(word);
                 word.clone_into(&mut term.spelling);
             }
             term.count += 1;

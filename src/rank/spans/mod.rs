@@ -187,11 +187,14 @@ impl<'a> Finds<'a> {
 
 /// Where each term begins a word or a hump, by line, once for each line.
 fn occurrences(text: &str, table: &LineTable, terms: &[&Term]) -> Vec<Occurrence> {
-    let (bytes, lower) = (text.as_bytes(), text.to_ascii_lowercase());
+    let (bytes, lower) = (text.as_bytes(), text::FoldedText::new(text));
     let begins_part = |&at: &usize| at == 0 || !bytes[at - 1].is_ascii_alphabetic() || bytes[at].is_ascii_uppercase();
     let mut found = Vec::new();
     for (number, term) in terms.iter().enumerate().filter(|(_, term)| !term.needle.is_empty()) {
-        let starts = memmem::find_iter(lower.as_bytes(), &term.needle).filter(begins_part).take(MAX_OCCURRENCES);
+        let starts = memmem::find_iter(lower.as_str().as_bytes(), &term.needle)
+            .map(|at| lower.origin(at))
+            .filter(begins_part)
+            .take(MAX_OCCURRENCES);
         found.extend(starts.map(|at| (table.number_at(at), number)));
     }
     found.sort_unstable();

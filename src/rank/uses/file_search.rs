@@ -6,7 +6,7 @@ use super::mentions::Mentions;
 use super::symbol::Symbol;
 use crate::base::rel_path::RelPath;
 use crate::base::text::{self, secrets};
-use crate::index::{Contents, Index, MAX_FILE_BYTES, Source};
+use crate::index::{Contents, Index, MAX_FILE_BYTES, Source, whole_text};
 use crate::protocol::uses::{Definition, Use};
 
 /// Enough of a file to tell whether it is binary.
@@ -56,7 +56,7 @@ impl FileSearch<'_> {
 
     fn search(&self, path: &RelPath, room: Room) -> Result<Findings, Omission> {
         let (mut findings, bytes) = (Findings::default(), self.read(path)?);
-        let Some(text) = text::decode(&bytes) else { return Ok(findings) };
+        let Some(text) = whole_text(path, &bytes) else { return Ok(findings) };
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(Omission::TooLarge);
         } else if self.symbol.offsets(&text).next().is_none() {

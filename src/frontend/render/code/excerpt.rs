@@ -6,8 +6,8 @@ use std::path::Path;
 use crate::base::read;
 use crate::base::rel_path::RelPath;
 use crate::base::text::secrets::{self, PLACEHOLDER, Surroundings};
-use crate::base::text::{self, LineTable, printable};
-use crate::index::MAX_FILE_BYTES;
+use crate::base::text::{LineTable, printable};
+use crate::index::{MAX_FILE_BYTES, indexed_bytes, whole_text};
 use crate::protocol::{Lines, Span};
 
 /// Nearly every span ends within so much of its file.
@@ -57,7 +57,7 @@ pub fn read(root: &Path, path: &RelPath, wanted: &[(&Span, Lines)]) -> Vec<Resul
     }
     let last = wanted.iter().map(|(span, _)| span.lines.last).max().unwrap_or(0);
     let Some(bytes) = bytes_through(root, path, last) else { return all(Obstacle::Unreadable) };
-    let Some(text) = text::decode(&bytes) else { return all(Obstacle::Changed) };
+    let Some(text) = whole_text(path, &bytes) else { return all(Obstacle::Changed) };
     let (table, surroundings) = (LineTable::new(&text), Surroundings::of(&text));
     wanted.iter().map(|&(span, lines)| Excerpt::new(&table, span, lines, surroundings)).collect()
 }
@@ -145,9 +145,10 @@ impl Line {
 
 /// The start of a file, up to the end of line `last` at least.
 fn bytes_through(root: &Path, path: &RelPath, last: u32) -> Option<Vec<u8>> {
-    let start = read::read(root, path, FIRST_READ_BYTES).ok()?;
-    let has_line = || text::decode(&start).is_none_or(|text| LineTable::new(&text).count() > last);
-    if (start.len() as u64) < FIRST_READ_BYTES || has_line() {
+    let first_read = FIRST_READ_BYTES.max(indexed_bytes(path));
+    let start = read::read(root, path, first_read).ok()?;
+    let has_line = || whole_text(path, &start).is_none_or(|text| LineTable::new(&text).count() > last);
+    if (start.len() as u64) < first_read || has_line() {
         return Some(start);
     }
     read::read(root, path, MAX_FILE_BYTES).ok()

@@ -17,9 +17,6 @@ const MAX_KEYS: usize = 500;
 const MAX_DEPTH: usize = 8;
 const MAX_NAME_BYTES: usize = 80;
 
-const TRANSLATION_FOLDERS: [&str; 9] =
-    ["i18n", "l10n", "lang", "langs", "languages", "locale", "locales", "messages", "translations"];
-
 #[derive(Clone, Copy)]
 pub enum Format {
     Json,
@@ -53,8 +50,8 @@ impl Format {
     }
 }
 
-pub fn scan<'a>(path: &RelPath, format: Format, text: &'a str, builder: &mut Builder<'a>) {
-    if text.len() > MAX_BYTES || is_lock_file(path) || is_translation(path) {
+pub fn scan<'a>(format: Format, text: &'a str, builder: &mut Builder<'a>) {
+    if text.len() > MAX_BYTES {
         return;
     }
     let mut keys = match format {
@@ -70,18 +67,6 @@ pub fn scan<'a>(path: &RelPath, format: Format, text: &'a str, builder: &mut Bui
         let pending = builder.define(key.name, Kind::Value, key.depth as u8);
         builder.end(pending, key.last);
     }
-}
-
-fn is_lock_file(path: &RelPath) -> bool {
-    ["-lock", ".lock", "-shrinkwrap"].iter().any(|ending| path.stem().ends_with(ending))
-}
-
-/// Every language repeats the same keys, and none of them is where a key comes from.
-fn is_translation(path: &RelPath) -> bool {
-    let is_listed = |name: &str| TRANSLATION_FOLDERS.iter().any(|listed| name.eq_ignore_ascii_case(listed));
-    // Java's `messages_de.properties` and Symfony's `messages.de.yaml`.
-    let bundle = path.stem().split(['_', '.']).next().unwrap_or("");
-    is_listed(bundle) || path.folder().split('/').any(|folder| is_listed(folder.trim_start_matches('_')))
 }
 
 /// A key without its quotes, or the last part of `server.port`.

@@ -2,6 +2,7 @@
 
 mod c;
 mod elixir;
+mod erlang;
 mod go;
 mod guess;
 mod java;
@@ -9,11 +10,13 @@ mod javascript;
 mod kotlin;
 mod lua;
 mod php;
+mod prisma;
 mod python;
 mod ruby;
 mod rust;
 mod shell;
 mod swift;
+mod terraform;
 
 use super::cursor::Cursor;
 use super::mask::Literal;
@@ -44,6 +47,7 @@ pub fn by_name(path: &RelPath) -> Option<&'static Language> {
         "h" | "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "inl" | "ipp" | "tcc" | "cppm" | "cu"
         | "cuh" | "ino" | "mm" => &c::CPP,
         "cs" | "csx" => &java::C_SHARP,
+        "erl" | "hrl" | "escript" => &erlang::ERLANG,
         "ex" | "exs" => &elixir::ELIXIR,
         "go" => &go::GO,
         "java" | "groovy" | "dart" | "vala" => &java::JAVA,
@@ -53,17 +57,19 @@ pub fn by_name(path: &RelPath) -> Option<&'static Language> {
         "kt" | "kts" => &kotlin::KOTLIN,
         "lua" | "luau" => &lua::LUA,
         "php" | "phtml" => &php::PHP,
+        "prisma" => &prisma::PRISMA,
         "py" | "pyi" | "pyw" | "pyx" | "pxd" | "bzl" | "star" => &python::PYTHON,
         "rb" | "rake" | "gemspec" | "ru" | "cr" => &ruby::RUBY,
         "rs" => &rust::RUST,
         "sh" | "bash" | "zsh" | "ksh" | "bats" => &shell::SHELL,
         "swift" => &swift::SWIFT,
+        "tf" | "tofu" | "hcl" if path.name() != ".terraform.lock.hcl" => &terraform::TERRAFORM,
         "scala" | "sc" | "zig" | "d" | "v" | "sv" | "svh" | "sol" | "proto" | "thrift" | "gleam" | "hx" | "odin"
         | "fs" | "fsx" | "ml" | "mli" | "res" | "wgsl" | "pas" | "s" | "asm" => &guess::WITH_SLASH_COMMENTS,
         "pl" | "pm" | "r" | "jl" | "nim" | "ps1" | "psm1" | "tcl" | "awk" | "fish" | "gd" | "coffee" | "mojo"
-        | "nix" | "tf" | "graphql" => &guess::WITH_HASH_COMMENTS,
+        | "nix" | "graphql" => &guess::WITH_HASH_COMMENTS,
         "hs" | "elm" | "purs" | "lean" | "sql" | "adb" | "ads" | "vhd" | "vhdl" | "clj" | "cljs" | "cljc" | "el"
-        | "lisp" | "scm" | "rkt" | "erl" | "hrl" | "vim" | "vb" | "f" | "f90" | "f95" => &guess::WITH_DASH_COMMENTS,
+        | "lisp" | "scm" | "rkt" | "vim" | "vb" | "f" | "f90" | "f95" => &guess::WITH_DASH_COMMENTS,
         _ if matches!(path.name(), "Rakefile" | "Gemfile") => &ruby::RUBY,
         _ => return None,
     })

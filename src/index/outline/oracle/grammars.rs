@@ -17,6 +17,20 @@ const KOTLIN_TAGS: &str = "
     (object_declaration name: (_) @name) @definition.class
     (function_declaration name: (_) @name) @definition.function";
 const SHELL_TAGS: &str = "(function_definition name: (_) @name) @definition.function";
+const ERLANG_TAGS: &str = "
+    (fun_decl clause: (function_clause name: (_) @name)) @definition.function
+    (callback fun: (_) @name) @definition.function
+    (module_attribute name: (_) @name) @definition.module
+    (record_decl name: (_) @name) @definition.type
+    (type_alias name: (type_name name: (_) @name)) @definition.type
+    (opaque name: (type_name name: (_) @name)) @definition.type";
+const PRISMA_TAGS: &str = "
+    (model_declaration . (identifier) @name) @definition.type
+    (view_declaration . (identifier) @name) @definition.type
+    (type_declaration . (identifier) @name) @definition.type
+    (enum_declaration . (identifier) @name) @definition.type
+    (column_declaration . (identifier) @name) @definition.field";
+const TERRAFORM_TAGS: &str = "(config_file (body (block (string_lit) @name . (block_start)) @definition.type))";
 const UNTAGGED_C: &str = "
     (union_specifier name: (_) @name body: (_))
     (type_definition declarator: (_) @name)
@@ -67,6 +81,7 @@ pub fn grammars() -> Vec<Grammar> {
              (operator_declaration \"operator\" @name)",
         ),
         grammar("Elixir", &["ex", "exs"], tree_sitter_elixir::LANGUAGE, &[tree_sitter_elixir::TAGS_QUERY], ""),
+        grammar("Erlang", &["erl", "hrl"], tree_sitter_erlang::LANGUAGE, &[ERLANG_TAGS], ""),
         grammar(
             "Go",
             &["go"],
@@ -109,6 +124,7 @@ pub fn grammars() -> Vec<Grammar> {
             &[tree_sitter_php::TAGS_QUERY],
             "(enum_declaration name: (_) @name)",
         ),
+        grammar("Prisma", &["prisma"], tree_sitter_prisma_io::LANGUAGE, &[PRISMA_TAGS], ""),
         grammar("Python", &["py"], tree_sitter_python::LANGUAGE, &[tree_sitter_python::TAGS_QUERY], ""),
         grammar("Ruby", &["rb"], tree_sitter_ruby::LANGUAGE, &[tree_sitter_ruby::TAGS_QUERY], ""),
         grammar(
@@ -129,6 +145,7 @@ pub fn grammars() -> Vec<Grammar> {
              (init_declaration \"init\" @name)
              (subscript_declaration \"subscript\" @name)",
         ),
+        grammar("Terraform", &["tf"], tree_sitter_hcl::LANGUAGE, &[TERRAFORM_TAGS], ""),
         grammar("TSX", &["tsx"], tree_sitter_typescript::LANGUAGE_TSX, TYPESCRIPT_TAGS, UNTAGGED_TYPESCRIPT),
         grammar(
             "TypeScript",

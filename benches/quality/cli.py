@@ -26,7 +26,7 @@ def measure(args: argparse.Namespace, cases: Cases) -> None:
 def refit(args: argparse.Namespace, cases: Cases) -> None:
     out = (args.out or cases.work / "weights").resolve()
     steps = [args.step] if args.step else ["collect", "fit"]
-    job = Refit(cases, binary_of(args), out, args.set, steps, args.reuse, rebuild=not args.no_rebuild)
+    job = Refit(cases, binary_of(args), out, args.set, steps, args.reuse)
     job.run([model for model in MODELS if not args.names or model in args.names])
 
 
@@ -75,7 +75,6 @@ def main() -> None:
     add("--step", choices=["collect", "fit"], help="do only this")
     add("--set", action="append", default=[], choices=SETS, help="collect only this set; may be repeated")
     add("--reuse", action="store_true", help="keep the examples that were collected before")
-    add("--no-rebuild", action="store_true", help="collect for `next` with the binary's own weights for `find`")
 
     command(derive, "only derive the cases, and count them", "KIND", KINDS)
 

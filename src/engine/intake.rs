@@ -4,46 +4,41 @@ use std::collections::BTreeMap;
 
 use crate::base::rel_path::RelPath;
 use crate::base::text;
-use crate::memory::event::{Cue, Event, EventId, EventKind, Place, Verdict, clean_name};
+use crate::memory::event::{Cue, Event, EventId, EventKind, Verdict, clean_name};
 use crate::memory::{Origin, TreeId};
-use crate::protocol::{self, Asker, FindRequest, Hit, Report, ReportKind};
+use crate::protocol::{self, Asker, Hit, Report, ReportKind};
 use crate::rank::{self, Scope};
 
 /// The start of a longer text says enough, and the rest is a pasted log.
 const MAX_TEXT_BYTES: usize = 64 << 10;
-/// How many of a prompt's likely files are kept for `next`.
-const LIKELY_FILES: usize = 16;
 
 /// None if the report cannot be cleaned.
 pub fn event_of(scope: &Scope, report: Report) -> Option<Event> {
-    event_and_hits(scope, report, &mut Vec::new())
+    event_and_hint(scope, report, &mut Vec::new())
 }
 
-/// As `event_of`. A prompt is searched for on the way, and leaves what was found in `hits`.
-pub fn event_and_hits(scope: &Scope, report: Report, hits: &mut Vec<Hit>) -> Option<Event> {
-    let cue = |text: &str| rank::cue_of(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)], scope.index);
+/// As `event_of`. A prompt is searched for on the way, and leaves the files that are worth a hint in `hint`.
+pub fn event_and_hint(scope: &Scope, report: Report, hint: &mut Vec<Hit>) -> Option<Event> {
+    let cue = |text: &str| rank::cue_of_request(scope, start_of(text));
     let place = |path, lines| rank::place_of(path, lines, scope.index, scope.source);
     let kind = match report.kind {
         ReportKind::Prompt { text } if text::is_small_talk(&text) => {
             EventKind::Prompt { cue: Cue { terms: BTreeMap::new(), ..cue(&text)? }, likely: BTreeMap::new() }
         }
-        ReportKind::Prompt { mut text } => {
-            text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
+        ReportKind::Prompt { text } => {
+            let prompted =
+                rank::hint::for_prompt(scope, start_of(&text), clean_name(report.session.as_deref()).as_deref());
+            *hint = prompted.hint;
             // The task before it is over even if this one's words cannot be kept.
-            cue(&text).map_or(EventKind::End, |cue| {
-                let found =
-                    rank::find(scope, &FindRequest { query: text, limit: LIKELY_FILES, ..FindRequest::default() });
-                *hits = found.map(|found| found.answer.hits).unwrap_or_default();
-                EventKind::Prompt { cue, likely: likely(hits) }
-            })
+            prompted
+                .cue
+                .map_or(EventKind::End, |cue| EventKind::Prompt { cue, likely: in_thousandths(prompted.likely) })
         }
         ReportKind::Search { text } => EventKind::Search(cue(&text)?),
         ReportKind::Grep { text } => EventKind::Grep(cue(&text)?),
-        ReportKind::Error { text } => {
-            EventKind::Error(rank::cue_of_failure(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)], scope.index)?)
-        }
+        ReportKind::Error { text } => EventKind::Error(rank::cue_of_failure(start_of(&text), scope.index)?),
         ReportKind::Open { path } => EventKind::Open { path },
-        ReportKind::Read { path, lines } => EventKind::Read(Place::lines(path, lines.map(|l| (l.first, l.last)))),
+        ReportKind::Read { path, lines } => EventKind::Read(rank::place_read(path, lines, scope.index)),
         ReportKind::Edit { path, lines } => EventKind::Edit(place(path, lines)),
         ReportKind::Revert { path } => EventKind::Revert { path },
         // It has to be spelled out as files first.
@@ -82,9 +77,11 @@ pub fn event(asker: &Asker, tree: TreeId, time: i64, kind: EventKind) -> Event {
     }
 }
 
-fn likely(hits: &[Hit]) -> BTreeMap<RelPath, u16> {
-    hits.iter()
-        .map(|hit| (hit.path.clone(), (hit.confidence * 1000.0).round() as u16))
-        .filter(|(_, share)| *share > 0)
-        .collect()
+fn start_of(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]
+}
+
+fn in_thousandths(likely: Vec<(RelPath, f32)>) -> BTreeMap<RelPath, u16> {
+    let shares = likely.into_iter().map(|(path, probability)| (path, (probability * 1000.0).round() as u16));
+    shares.filter(|(_, share)| *share > 0).collect()
 }

@@ -1,5 +1,6 @@
 //! A question with its right answer, and how a repository's own commits become such cases.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
@@ -8,7 +9,7 @@ use crate::base::rel_path::RelPath;
 use crate::base::text;
 use crate::git::history::{ChangeKind, Commit, CommitCache};
 use crate::index::Role;
-use crate::protocol::ReportKind;
+use crate::protocol::{Lines, ReportKind};
 
 /// A commit with more files, or a subject with fewer words, does not ask one clear question.
 const MAX_FILES: usize = 12;
@@ -18,12 +19,19 @@ const COMMITS_PER_CASE: usize = 4;
 /// Subjects about the repository's upkeep, which nobody would search for.
 const CHORES: [&str; 6] = ["bump", "deps", "release", "changelog", "revert", "merge"];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Case {
     /// The commit at which the question is asked: the one before its answer existed.
     pub commit: String,
     pub query: String,
+    /// A turn of a session may have none.
     pub files: Vec<RelPath>,
+    /// The lines of those files that the answer changed, where they are known.
+    pub lines: BTreeMap<RelPath, Vec<Lines>>,
+    /// The session that it is a turn of. Otherwise it has one of its own.
+    pub session: Option<String>,
+    /// In Unix milliseconds, if it was not just after its commit.
+    pub time: Option<i64>,
     pub globs: Vec<String>,
     /// What was then done about it. The memory learns from these after the question, and `next` predicts them.
     pub steps: Vec<ReportKind>,
@@ -38,7 +46,10 @@ pub fn from_history(root: &Path, count: usize) -> Result<Vec<Case>> {
 }
 
 fn case_of(commit: &Commit) -> Option<Case> {
-    let is_asked_for = |path: &RelPath| !Role::of(path).is(Role::LEDGER) && !Role::of(path).is(Role::FOREIGN);
+    let is_asked_for = |path: &RelPath| {
+        let role = Role::of(path);
+        role.is(Role::SOURCE_LANGUAGE) || !(role.is(Role::LEDGER) || role.is(Role::FOREIGN))
+    };
     let modified = commit.changes.iter().filter(|change| change.kind == ChangeKind::Modified);
     let files: Vec<RelPath> = modified.map(|change| change.path.clone()).filter(is_asked_for).collect();
     let is_chore =
@@ -46,10 +57,25 @@ fn case_of(commit: &Commit) -> Option<Case> {
     if is_chore || !(1..=MAX_FILES).contains(&files.len()) || commit.subject.split_whitespace().count() < MIN_WORDS {
         return None;
     }
-    // The work as a session would have shown it. Git's order is the alphabet's, so the commit's id picks the first file.
-    let mut steps: Vec<ReportKind> =
-        files.iter().map(|path| ReportKind::Edit { path: path.clone(), lines: None }).collect();
-    steps.rotate_left(commit.id.bytes().map(usize::from).sum::<usize>() % files.len());
-    steps.insert(1, ReportKind::Grep { text: commit.subject.clone() });
-    Some(Case { commit: format!("{}^", commit.id), query: commit.subject.clone(), files, globs: Vec::new(), steps })
+    let case = Case { commit: format!("{}^", commit.id), query: commit.subject.clone(), files, ..Case::default() };
+    Some(Case { steps: case.edits_and_a_search(), ..case })
+}
+
+impl Case {
+    /// An edit of each of its files. Git's order is the alphabet's, so the commit's id picks the first file.
+    pub fn edits(&self) -> Vec<ReportKind> {
+        let lines = |path: &RelPath| self.lines.get(path)?.iter().copied().max_by_key(|lines| lines.count());
+        let edit = |path: &RelPath| ReportKind::Edit { path: path.clone(), lines: lines(path) };
+        let mut edits: Vec<ReportKind> = self.files.iter().map(edit).collect();
+        let id = self.commit.trim_end_matches('^');
+        edits.rotate_left(id.bytes().map(usize::from).sum::<usize>() % self.files.len().max(1));
+        edits
+    }
+
+    /// The work as a session with no prompt would have shown it.
+    pub fn edits_and_a_search(&self) -> Vec<ReportKind> {
+        let mut steps = self.edits();
+        steps.insert(steps.len().min(1), ReportKind::Grep { text: self.query.clone() });
+        steps
+    }
 }

@@ -12,19 +12,24 @@ use crate::rank::{self, Scope};
 pub fn measure(replay: &mut Replay, cases: &[Case], mut on_done: impl FnMut(&Case, &Answer)) -> Result<Vec<Row>> {
     let [mut plain, mut content, mut memory, mut in_session, mut next] = <[Tally; 5]>::default();
     for case in cases {
-        replay.move_to(&case.commit)?;
+        replay.move_to(case)?;
+        let asker = replay.asker(case.session.as_deref());
         let find = |scope: &Scope, query: &str, asker: &Asker| {
             let (query, globs, asker) = (query.to_owned(), case.globs.clone(), asker.clone());
             rank::find(scope, &FindRequest { query, limit: RESULTS, globs, asker, ..FindRequest::default() })
                 .map(|found| found.answer)
         };
-        let by_bm25 = rank::plain_bm25(&replay.content_scope(), &case.query, &case.globs, RESULTS)?;
-        plain.add(by_bm25.iter().map(|path| case.files.contains(path)), case.files.len(), None);
-        count(&mut content, &find(&replay.content_scope(), &case.query, &Asker::default())?, &case.files);
-        let answer = find(&replay.scope(), &case.query, &Asker::default())?;
-        count(&mut memory, &answer, &case.files);
-        replay.play(case, |scope, moment| {
-            let wanted = std::slice::from_ref(moment.wanted);
+        let mut answer = Answer::default();
+        if !case.files.is_empty() {
+            let by_bm25 = rank::plain_bm25(&replay.content_scope(), &case.query, &case.globs, RESULTS)?;
+            plain.add(by_bm25.iter().map(|path| case.files.contains(path)), case.files.len(), None);
+            count(&mut content, &find(&replay.content_scope(), &case.query, &Asker::default())?, &case.files);
+            let opener = if case.session.is_some() { &asker } else { &Asker::default() };
+            answer = find(&replay.scope(), &case.query, opener)?;
+            count(&mut memory, &answer, &case.files);
+        }
+        replay.play(&asker, &case.steps, |scope, moment| {
+            let (Some(wanted), true) = (moment.wanted.map(std::slice::from_ref), moment.is_new) else { return Ok(()) };
             let request = NextRequest { limit: RESULTS, asker: moment.asker.clone(), ..NextRequest::default() };
             match moment.search {
                 Some(text) => count(&mut in_session, &find(scope, text, moment.asker)?, wanted),

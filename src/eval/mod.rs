@@ -4,14 +4,15 @@
 
 mod cases;
 mod collect;
+mod made_up;
 mod measure;
 mod replay;
 
 pub use crate::rank::fitting::examples::Examples;
 pub use crate::rank::fitting::fit::Settings;
 pub use crate::rank::fitting::tally::{Figures, Row};
-pub use crate::rank::fitting::validate::{Target, cross_validate, fit_all};
+pub use crate::rank::fitting::validate::{cross_validate, fit_all};
 pub use cases::{Case, from_history};
-pub use collect::collect;
+pub use collect::Collection;
 pub use measure::measure;
 pub use replay::{Mechanism, Replay};

@@ -24,7 +24,7 @@ use crate::rank::{self, Scope, Without};
 /// A blob's size is not known before it is read. This only decides how the reading is shared among threads.
 const ASSUMED_FILE_BYTES: u64 = 16 << 10;
 /// The time between two steps of a session.
-const STEP_MILLIS: i64 = 20_000;
+const STEP_MILLIS: i64 = 5_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Mechanism {
@@ -54,18 +54,22 @@ pub struct Replay<'a> {
     commit_index: CommitIndex,
     network: Network,
     /// These stay empty, for the scopes that do without.
-    no_chronicle: CommitIndex,
+    no_history: CommitIndex,
     no_network: Network,
     now: i64,
     sessions: usize,
 }
 
-/// A moment in a session at which the next new file is known.
+/// A moment in a session, with what came after it.
 pub struct Moment<'a> {
     pub asker: &'a Asker,
-    /// The search that has just been made, or none right after a file was opened.
+    /// The search that is about to be made, or none right after a file was opened.
     pub search: Option<&'a str>,
-    pub wanted: &'a RelPath,
+    /// After a search, the file that the very next step uses. Otherwise the next that is new to the session, if any.
+    pub wanted: Option<&'a RelPath>,
+    pub is_new: bool,
+    /// Every file that the rest of the steps use.
+    pub later: Vec<RelPath>,
 }
 
 struct PastTree {
@@ -92,18 +96,23 @@ impl<'a> Replay<'a> {
             commit_terms: CommitTerms::default(),
             commit_index: CommitIndex::default(),
             network: Network::default(),
-            no_chronicle: CommitIndex::default(),
+            no_history: CommitIndex::default(),
             no_network: Network::default(),
             now: 0,
             sessions: 0,
         })
     }
 
-    pub fn move_to(&mut self, commit: &str) -> Result<()> {
+    /// Moves to the commit and the time of a case.
+    pub fn move_to(&mut self, case: &Case) -> Result<()> {
+        let commit = &*case.commit;
         if commit != self.commit {
             self.read_tree(commit).with_context(|| format!("cannot read commit {commit}"))?;
             self.read_history(commit)?;
             commit.clone_into(&mut self.commit);
+        }
+        if !self.without.contains(&Mechanism::Decay) {
+            self.now = case.time.unwrap_or(self.now.max(self.commit_index.head_time.saturating_mul(1000)));
         }
         Ok(())
     }
@@ -116,7 +125,7 @@ impl<'a> Replay<'a> {
             index: self.writer.index(),
             source: &self.tree,
             network: &self.network,
-            commit_index: if lacks(Mechanism::History) { &self.no_chronicle } else { &self.commit_index },
+            commit_index: if lacks(Mechanism::History) { &self.no_history } else { &self.commit_index },
             models: self.models,
             tree: Default::default(),
             now: self.now,
@@ -125,39 +134,66 @@ impl<'a> Replay<'a> {
     }
 
     pub fn content_scope(&self) -> Scope<'_> {
-        Scope { network: &self.no_network, commit_index: &self.no_chronicle, ..self.scope() }
+        Scope { network: &self.no_network, commit_index: &self.no_history, ..self.scope() }
     }
 
-    /// Plays a case's steps as one session, and stops at each moment from which the next new file could be guessed.
-    pub fn play(&mut self, case: &Case, mut at: impl FnMut(&Scope, Moment) -> Result<()>) -> Result<()> {
+    /// With the files and the commits, and no use.
+    pub fn unused_scope(&self) -> Scope<'_> {
+        Scope { network: &self.no_network, ..self.scope() }
+    }
+
+    /// Who asks a case's question: its session, or else a new one.
+    pub fn asker(&mut self, session: Option<&str>) -> Asker {
         self.sessions += 1;
-        let asker = Asker { session: Some(self.sessions.to_string()), agent: None, learn: true };
-        let mut seen: FxHashSet<&RelPath> = FxHashSet::default();
-        for (number, step) in case.steps.iter().enumerate() {
-            let opens_file = path_of(step).is_some_and(|path| seen.insert(path));
-            let wanted = case.steps[number + 1..].iter().filter_map(path_of).find(|path| !seen.contains(path));
-            let following = case.steps.get(number + 1);
-            // A search counts in mid-task, when the very next step opens the new file.
-            if let (Some(search), Some(wanted)) = (search_of(step), wanted)
+        let session = session.map_or_else(|| format!("replay {}", self.sessions), str::to_owned);
+        Asker { session: Some(session), agent: None, learn: true }
+    }
+
+    /// Plays steps as one turn, and stops at each moment from which a file could be guessed.
+    pub fn play(
+        &mut self,
+        asker: &Asker,
+        steps: &[ReportKind],
+        mut at: impl FnMut(&Scope, Moment) -> Result<()>,
+    ) -> Result<()> {
+        let session = asker.session.as_deref().and_then(|name| self.network.session(name));
+        let visited = session.into_iter().flat_map(|session| &session.visits);
+        let mut seen: FxHashSet<RelPath> =
+            visited.filter_map(|visit| self.network.names(visit.file).next()).cloned().collect();
+        for (number, step) in steps.iter().enumerate() {
+            let opens_file = path_of(step).is_some_and(|path| seen.insert(path.clone()));
+            let later = || steps[number + 1..].iter().filter_map(path_of);
+            let moment =
+                |search, wanted, is_new| Moment { asker, search, wanted, is_new, later: later().cloned().collect() };
+            let next_new = later().find(|path| !seen.contains(*path));
+            let following = steps.get(number + 1);
+            if let (Some(search), Some(used)) = (search_of(step), following.and_then(path_of))
                 && !seen.is_empty()
-                && following.and_then(path_of) == Some(wanted)
             {
-                at(&self.scope(), Moment { asker: &asker, search: Some(search), wanted })?;
+                at(&self.scope(), moment(Some(search), Some(used), !seen.contains(used)))?;
             }
-            self.report(&asker, step.clone());
-            if let Some(wanted) = wanted.filter(|_| opens_file) {
-                at(&self.scope(), Moment { asker: &asker, search: None, wanted })?;
+            self.report(asker, step.clone());
+            if opens_file {
+                at(&self.scope(), moment(None, next_new, true))?;
             }
             // Only a search can profit from what was primed.
-            if following.and_then(search_of).is_some() && wanted.is_some() && !seen.is_empty() {
-                self.prime(&asker);
+            if following.and_then(search_of).is_some() && next_new.is_some() && !seen.is_empty() {
+                self.prime(asker);
             }
         }
-        self.report(&asker, ReportKind::End);
+        self.report(asker, ReportKind::End);
         if !self.without.contains(&Mechanism::Sleep) {
             self.network.sleep(Some(self.now));
         }
         Ok(())
+    }
+
+    /// Lets something happen that the memory then forgets.
+    pub fn aside<T>(&mut self, happen: impl FnOnce(&mut Self) -> T) -> T {
+        let (network, now) = (self.network.clone(), self.now);
+        let outcome = happen(self);
+        (self.network, self.now) = (network, now);
+        outcome
     }
 
     /// Asks `next`, and tells the memory of its prediction.
@@ -167,13 +203,18 @@ impl<'a> Replay<'a> {
         self.network.learn(&intake::event(asker, Default::default(), self.now, EventKind::Prediction { results }));
     }
 
-    fn report(&mut self, asker: &Asker, kind: ReportKind) {
+    /// Tells the memory of one step, and of the hint that a hook would have given for it.
+    pub fn report(&mut self, asker: &Asker, kind: ReportKind) {
         if !self.without.contains(&Mechanism::Decay) {
             self.now += STEP_MILLIS;
         }
-        let report = Report { session: asker.session.clone(), agent: None, time: None, kind };
-        if let Some(event) = intake::event_of(&self.scope(), report) {
+        let (report, mut hint) = (Report { session: asker.session.clone(), agent: None, time: None, kind }, Vec::new());
+        if let Some(event) = intake::event_and_hint(&self.scope(), report, &mut hint) {
             self.network.learn(&event);
+        }
+        if !hint.is_empty() {
+            let told = EventKind::Hint { results: hint.into_iter().map(|hit| hit.path).collect() };
+            self.network.learn(&intake::event(asker, Default::default(), self.now, told));
         }
     }
 
@@ -197,14 +238,11 @@ impl<'a> Replay<'a> {
         let decays = !self.without.contains(&Mechanism::Decay);
         let build = if decays { CommitIndex::new } else { CommitIndex::without_decay };
         self.commit_index = build(&commits, &mut self.commit_terms);
-        if decays {
-            self.now = self.now.max(commits.first().map_or(0, |head| head.time.saturating_mul(1000)));
-        }
         Ok(())
     }
 }
 
-fn path_of(kind: &ReportKind) -> Option<&RelPath> {
+pub fn path_of(kind: &ReportKind) -> Option<&RelPath> {
     match kind {
         ReportKind::Read { path, .. } | ReportKind::Edit { path, .. } => Some(path),
         _ => None,

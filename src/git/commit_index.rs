@@ -41,6 +41,8 @@ pub struct CommitIndex {
     folders: FxHashMap<String, f32>,
     /// The files with the most recent work, busiest first.
     pub busiest: Vec<u32>,
+    /// Of the newest commit, in Unix seconds.
+    pub head_time: i64,
 }
 
 pub struct PastCommit {
@@ -107,6 +109,7 @@ impl CommitIndex {
 
     fn build(commits: &[Arc<Commit>], known: &mut CommitTerms, age_in_days: impl Fn(&Commit) -> f32) -> Self {
         let mut commit_index = Self::default();
+        commit_index.head_time = commits.iter().map(|commit| commit.time).max().unwrap_or(0);
         known.make_room(commits.len());
         for commit in commits {
             commit_index.add(commit, age_in_days(commit), known.of(commit));

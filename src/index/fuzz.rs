@@ -33,7 +33,7 @@ fn exercise(index: &Index, mutator: &mut Mutator) {
         assert!(index.names_near(&name).all(|(_, near)| !near.is_empty()));
     }
     assert!(index.filtered(&GramQuery::literal(line.as_bytes())).count() <= 2 * index.len());
-    assert!(index.files().flat_map(|(id, _)| index.definitions(id)).all(|span| span.line_count() > 0));
+    assert!(index.files().flat_map(|(id, _)| index.definitions(id)).all(|span| span.end_line >= span.line));
     fuzz::ask(index, &Network::default(), &CommitIndex::default(), line);
 }
 
@@ -75,7 +75,8 @@ fn a_definition_that_no_file_can_have_ends_the_list() {
     for (step, extent) in [(0, u32::MAX - 1), (u32::MAX - 1, 0)] {
         let mut bytes = Vec::new();
         [1, 2, 0, 0, 1, 0, step, extent, 0, 0, 1, 0].into_iter().for_each(|number| varint::write(&mut bytes, number));
-        assert_eq!(decode_definitions(&bytes).iter().map(IndexedDefinition::line_count).collect::<Vec<_>>(), [3]);
+        let lines: Vec<_> = decode_definitions(&bytes).iter().map(|found| (found.line, found.end_line)).collect();
+        assert_eq!(lines, [(1, 3)]);
     }
 }
 

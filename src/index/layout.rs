@@ -40,10 +40,6 @@ impl IndexedDefinition {
     pub fn holds(&self, line: u32) -> bool {
         (self.line..=self.end_line).contains(&line)
     }
-
-    pub fn line_count(&self) -> u32 {
-        self.end_line - self.line + 1
-    }
 }
 
 /// Translations, lock files and data share their formats with configuration, but their keys define nothing.

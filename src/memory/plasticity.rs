@@ -101,6 +101,13 @@ impl Trace {
         self.weight *= factor;
     }
 
+    /// Undoes a `scale` of a synapse.
+    pub fn restore(&mut self, factor: f32) {
+        if factor > 0.0 {
+            self.weight = (self.weight / factor).min(1.0);
+        }
+    }
+
     pub fn myelinate(&mut self) {
         self.myelin += MYELIN_GAIN * (1.0 - self.myelin);
     }

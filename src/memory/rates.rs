@@ -100,10 +100,9 @@ pub const MAX_VERDICTS: i8 = 2;
 /// What is learned from an error lasts this many times as long.
 pub const ERROR_HALF_LIFE: f32 = 2.0;
 
-/// A search above this confidence reinforces its winners: the first, the second, and their pattern.
+/// A search above this confidence reinforces its winner, by so much.
 pub const SURE_SEARCH: f32 = 0.7;
-pub const WINNER_GAINS: [f32; 2] = [0.15, 0.08];
-pub const WINNER_PATTERN_GAIN: f32 = 0.05;
+pub const WINNER_GAIN: f32 = 0.15;
 
 /// "Close together": among the last few files, and within this time.
 pub const WIRING_FILES: usize = 3;

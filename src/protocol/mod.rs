@@ -36,8 +36,8 @@ pub enum Request {
     Next(NextRequest),
     /// Replies with `Files`, after a `Text` that says what a limit has kept out, if anything.
     GrepFiles(GrepRequest),
-    /// Replies with `Done`: when `durable`, once the events are on disk; otherwise once they are queued.
-    Record { reports: Vec<Report>, durable: bool },
+    /// Replies with `Done`, once the events are on disk.
+    Record(Vec<Report>),
     /// Sends `Progress` until files and history are absorbed, then `Done`.
     Index,
     /// Replies with `Status`, without waiting for anything.

@@ -92,3 +92,17 @@ pub struct Lines {
     pub first: u32,
     pub last: u32,
 }
+
+impl Lines {
+    pub fn count(self) -> u32 {
+        self.last.saturating_sub(self.first).saturating_add(1)
+    }
+
+    pub fn holds(self, line: u32) -> bool {
+        (self.first..=self.last).contains(&line)
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.first <= other.last && other.first <= self.last
+    }
+}

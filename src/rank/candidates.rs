@@ -1,11 +1,8 @@
-//! The search tier's first half: chooses the candidates for a query, and gathers their features.
+//! Chooses the candidates for a query, and gathers their features.
 
 use super::features::history::Recollection;
 use super::features::{Find, Table, content};
-use super::query::Query;
 use super::query::filter::Filter;
-use super::query::matches::Matches;
-use super::query::mentions::Mentions;
 use super::query::terms::Terms;
 use super::{Scope, neighbours};
 use crate::index::FileId;
@@ -17,20 +14,20 @@ const BY_BUSYNESS: usize = 6;
 
 pub struct Search {
     pub table: Table<Find>,
-    /// How many files match at all.
-    pub matched: usize,
+    /// The candidates that only use has put forward, and that hold none of the query's words.
+    pub strangers: Vec<FileId>,
 }
 
-/// The table that `find` would score for a query, for the trainer.
-pub fn find_candidates(scope: &Scope, text: &str, globs: &[String]) -> anyhow::Result<Table<Find>> {
-    let query = Query::parse(text, scope.index);
-    let (matches, mentions) = (Matches::new(&query, scope.index, false), Mentions::of(query.text, scope.index));
-    let terms = Terms { query: &query, matches: &matches, mentions: &mentions };
-    Ok(search(scope, &terms, &Filter::new(globs, &[])?, Vec::new(), 0).table)
-}
-
-/// `nominees` are candidates whatever their score, and at least `limit` files are, if so many match.
-pub fn search(scope: &Scope, terms: &Terms, filter: &Filter, mut nominees: Vec<FileId>, limit: usize) -> Search {
+/// `nominees` and the files `in_use` are candidates whatever their score, and at least `limit` files are, if so many
+/// match.
+pub fn search(
+    scope: &Scope,
+    terms: &Terms,
+    filter: &Filter,
+    mut nominees: Vec<FileId>,
+    in_use: &[FileId],
+    limit: usize,
+) -> Search {
     let Terms { query, matches, mentions } = *terms;
 
     let is_allowed = |file: &FileId| filter.allows_all() || filter.allows(scope.path(*file));
@@ -50,13 +47,15 @@ pub fn search(scope: &Scope, terms: &Terms, filter: &Filter, mut nominees: Vec<F
             .flat_map(|&file| neighbours::counterparts(scope, file))
             .filter(|&file| matches.relative(file) > 0.0),
     );
+    let is_stranger = |file: &FileId| matches.relative(*file) == 0.0 && !nominees.contains(file);
+    let strangers = in_use.iter().copied().filter(is_stranger).collect();
+    nominees.extend(in_use);
     nominees.retain(is_allowed);
     nominees.sort_by_key(|&file| scope.path(file));
     nominees.dedup();
 
-    let matched = matches.count(scope, filter) + nominees.iter().filter(|&&file| matches.relative(file) == 0.0).count();
     let mut table = Table::new(nominees);
     content::describe(scope, terms, &mut table);
     recollection.describe(scope, matches, &mut table);
-    Search { table, matched }
+    Search { table, strangers }
 }

@@ -2,10 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Scope;
 use super::query::mentions::Mentions;
+use super::query::template::{OwnText, without_template};
 use super::query::{CUE_SCALE, Form, Query, Term};
 use crate::base::rel_path::RelPath;
-use crate::base::text::{self, LineTable, secrets};
+use crate::base::text::{self, LineTable, secrets, term_hash};
 use crate::index::outline::{self, Kind};
 use crate::index::{Index, Source, read_indexed_text};
 use crate::memory::event::{Cue, Place};
@@ -14,6 +16,8 @@ use crate::protocol::Lines;
 
 pub const MAX_CUE_BYTES: usize = 200;
 const MAX_CUE_TERMS: usize = 32;
+/// A term counts less once the prompts that have it have led to more files than this.
+const MAX_DESTINATIONS: usize = 3;
 const MAX_SYMBOL_TERMS: usize = 12;
 /// The most terms of a definition whose rarity is looked up.
 const MAX_WEIGHED_TERMS: usize = 150;
@@ -35,9 +39,29 @@ pub fn cue_of_failure(message: &str, index: &Index) -> Option<Cue> {
     Some(Cue { text: failure::with_frames(&cue.text, files, MAX_CUE_BYTES), ..cue })
 }
 
-/// A text's cue, without parsing again a query that holds no secret.
-pub(super) fn cue_of_query(query: &Query, index: &Index) -> Option<Cue> {
-    if secrets::scrub(query.text)? == query.text { Some(cue_of_clean(query)) } else { cue_of(query.text, index) }
+/// The cue of a prompt or a search, in which the words that many prompts share count for little.
+pub fn cue_of_request(scope: &Scope, text: &str) -> Option<Cue> {
+    let own = without_template(text, scope.network);
+    cue_of_parsed(scope, &own, &Query::parse(&own.text, scope.index))
+}
+
+/// The same, without parsing again a query that holds no secret.
+pub(super) fn cue_of_parsed(scope: &Scope, own: &OwnText, query: &Query) -> Option<Cue> {
+    let is_clean = secrets::scrub(query.text)? == query.text;
+    let mut cue = if is_clean { cue_of_clean(query) } else { cue_of(query.text, scope.index)? };
+    for (term, weight) in &mut cue.terms {
+        let destinations = scope.network.prompts().destinations(term_hash(term));
+        if destinations > MAX_DESTINATIONS {
+            *weight = (usize::from(*weight) * MAX_DESTINATIONS / destinations).max(1) as u8;
+        }
+    }
+    // With no weight, so that the template is still known once the first prompts that had it are forgotten.
+    for term in &own.template {
+        if cue.terms.len() < MAX_CUE_TERMS {
+            cue.terms.entry(term.clone()).or_insert(0);
+        }
+    }
+    Some(cue)
 }
 
 fn cue_of_clean(query: &Query) -> Cue {
@@ -58,18 +82,32 @@ fn cue_of_clean(query: &Query) -> Cue {
     }
 }
 
+/// A place that was read, with the definition that its lines fit best. It needs no more than the index.
+pub fn place_read(path: RelPath, lines: Option<Lines>, index: &Index) -> Place {
+    let name = |lines: Lines| {
+        let file = index.id_of(path.as_str())?;
+        let definitions = index.definitions(file).into_iter().enumerate().filter(|(_, one)| one.kind != Kind::Block);
+        let fits = definitions.map(|(position, one)| (position, fit(lines, one.line, one.end_line)));
+        let (position, _) = fits.filter(|&(_, fit)| fit > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        secrets::scrub(&index.names(file).get(position)?)
+    };
+    let symbol = lines.and_then(name);
+    Place { symbol, ..Place::lines(path, lines.map(|lines| (lines.first, lines.last))) }
+}
+
+/// How well some lines fit a definition: a one-line edit is in its function, and not in the class around it.
+fn fit(lines: Lines, first: u32, last: u32) -> f32 {
+    let shared = (last.min(lines.last) + 1).saturating_sub(first.max(lines.first));
+    shared as f32 / (last.max(lines.last) - first.min(lines.first)).saturating_add(1) as f32
+}
+
 /// A place with the definition that holds its lines, and that definition's rarest terms.
 pub fn place_of(path: RelPath, lines: Option<Lines>, index: &Index, source: &dyn Source) -> Place {
     let mut place = Place::lines(path, lines.map(|lines| (lines.first, lines.last)));
-    let Some(lines) = lines.filter(|_| !secrets::is_secret_file(place.path.as_str())) else { return place };
+    let (Some(lines), false) = (lines, secrets::is_secret_file(place.path.as_str())) else { return place };
     let Some(text) = read_indexed_text(source, &place.path) else { return place };
-    // The definition that the lines fit best: a one-line edit is in its function, and not in the class around it.
-    let fit = |first: u32, last: u32| {
-        let shared = (last.min(lines.last) + 1).saturating_sub(first.max(lines.first));
-        shared as f32 / (last.max(lines.last) + 1 - first.min(lines.first)) as f32
-    };
     let definitions = outline::scan(&place.path, &text).definitions;
-    let fitting = definitions.iter().map(|definition| (definition, fit(definition.line, definition.end_line)));
+    let fitting = definitions.iter().map(|definition| (definition, fit(lines, definition.line, definition.end_line)));
     let best = fitting
         .filter(|(definition, fit)| *fit > 0.0 && definition.kind != Kind::Block)
         .max_by(|a, b| a.1.total_cmp(&b.1));

@@ -8,7 +8,8 @@ use crate::index::Library;
 use crate::index::gram_query::GramQuery;
 use crate::memory::Network;
 
-const QUERIES: [&str; 10] = [
+const QUERIES: [&str; 11] = [
+    "(class|struct) [A-Z]\\w+|return self",
     "where is the ledger's balance computed",
     "Pool::acquire",
     "src/ledger.py:12:4",
@@ -46,6 +47,15 @@ fn damaged_texts_are_cleaned_and_cut() {
         assert!(secrets::scrub(&format!("{text} {token}")).is_none_or(|clean| !clean.contains(&token)));
         assert!(!text::without_escape_codes(&text).contains('\x1b'));
         assert!(!text::printable(text.as_bytes()).contains(char::is_control));
-        assert!(writer.index().filtered(&GramQuery::from_regex(&text)).count() <= writer.index().len());
+        // Read as a pattern, the text must not lose a file that it matches.
+        if let Ok(pattern) = regex::Regex::new(&text) {
+            let grams = GramQuery::from_regex(&text);
+            let passed: Vec<_> = writer.index().filtered(&grams).map(|(_, file)| &file.path).collect();
+            for (path, _) in
+                fuzz::files().iter().filter(|(_, contents)| contents.lines().any(|line| pattern.is_match(line)))
+            {
+                assert!(passed.contains(&path), "{text:?} matches in {path}");
+            }
+        }
     });
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::nudges::remembered;
+use super::lessons::remembered;
 use super::{Scope, saturate};
 use crate::base::rel_path::RelPath;
 use crate::git::commit_index::FileHistory;

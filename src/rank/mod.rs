@@ -1,34 +1,41 @@
 //! Answers "where is it?" and "what comes next?" from one snapshot of the index and the memory.
 //!
-//! It changes nothing and opens nothing: the few files that it reads come through `Source`. `docs/ranking.md` walks
+//! It changes nothing and opens nothing: the few files that it reads come through `Source`. `docs/internals/ranking.md` walks
 //! through an answer.
 
 mod candidates;
 mod cue;
 pub mod features;
+mod files;
 mod find;
 pub mod fitting;
 #[cfg(test)]
 mod fuzz;
 mod grep_order;
+pub mod hint;
+mod lead;
 mod lessons;
 mod lookup;
 pub mod model;
 mod neighbours;
 mod next;
-mod nudges;
+mod order;
 mod query;
 mod ranking;
+mod request;
+mod search;
 mod spans;
 pub mod uses;
+mod working_set;
+pub mod workings;
 
-pub use candidates::find_candidates;
-pub use cue::{MAX_CUE_BYTES, cue_of, cue_of_failure, place_of};
-pub use find::{find, index_stamp};
+pub use cue::{MAX_CUE_BYTES, cue_of, cue_of_failure, cue_of_request, place_of, place_read};
+pub use files::index_stamp;
+pub use find::find;
 pub use grep_order::{favourites_first, standing};
-pub use lessons::fix_of;
-pub use next::{next, next_candidates};
+pub use next::next;
 pub use query::matches::plain_bm25;
+pub use request::Timing;
 
 use crate::base::rel_path::RelPath;
 use crate::git::commit_index::CommitIndex;

@@ -36,7 +36,7 @@ pub fn counterparts(scope: &Scope, file: FileId) -> Vec<FileId> {
     };
     names.push(name);
     let is_other_side = |other: &FileId| {
-        let role = scope.index.file(*other).role;
+        let role = scope.index.role(*other);
         role.is(Role::CODE) && role.is(Role::TEST) != is_test
     };
     let named = names.iter().flat_map(|name| scope.index.named(name)).filter(is_other_side);
@@ -74,7 +74,7 @@ pub fn imports(scope: &Scope, file: FileId, text: &str, import_lines: &[u32]) ->
                 .index
                 .named(word)
                 .into_iter()
-                .filter(|&other| other != file && scope.index.file(other).role.is(Role::CODE));
+                .filter(|&other| other != file && scope.index.role(other).is(Role::CODE));
             found.extend(scope.best(code.map(fit), 1).first().map(|&(other, _)| other));
         }
     }

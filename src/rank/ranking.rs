@@ -1,167 +1,125 @@
-//! Files with their probabilities, as the model, the look-ups and the memory each have their say.
+//! Files with their probabilities, as the models, the look-ups and the memory each have their say.
 
-use super::Scope;
-use super::features::{Feature, Table};
+use super::features::{Claim, Feature, Table};
+use super::lead::{Lead, Member, Pointer};
 use super::model::Model;
+use super::{Scope, order};
 use crate::index::FileId;
-use crate::memory::rates::STRONG_SYNAPSE;
 use crate::protocol::{Explanation, Share};
 
-/// How many of the best files activation spreads from, and the most of a source's probability that a partner can get.
-const SPREAD_SOURCES: usize = 3;
-const SPREAD_SHARE: f32 = 0.4;
 /// Gives a lead's member a chance even if the model gave it none.
 const MIN_PRIOR: f32 = 0.01;
 
 #[derive(Default)]
 pub struct Ranking {
     pub entries: Vec<Entry>,
+    /// The leads that were weighed, each with its files, for the trainer.
+    pub claims: Vec<(Table<Claim, ()>, Vec<FileId>)>,
+    explains: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Entry {
     pub file: FileId,
     pub probability: f32,
-    /// Its row in the table of candidates.
-    pub row: Option<usize>,
-    /// Where in the file, if that is known before its text is searched.
-    pub line: Option<u32>,
-    pub symbol: Option<String>,
+    /// Each with the probability of its lead. The lead with the last word comes first.
+    pub pointers: Vec<(Pointer, f32)>,
+    /// The lines of it that the query's stack frames and links name, the innermost first.
+    pub frames: Vec<u32>,
     pub why: Vec<String>,
-    pub explanation: Explanation,
-}
-
-/// A claim from outside the model: with probability `mass`, the answer is one of these files.
-#[derive(Clone)]
-pub struct Lead {
-    pub mass: f32,
-    pub members: Vec<Member>,
-    /// Whether the model's opinion helps to choose among the members.
-    heeds_model: bool,
-}
-
-#[derive(Clone)]
-pub struct Member {
-    pub file: FileId,
-    pub weight: f32,
-    pub line: Option<u32>,
-    pub symbol: Option<String>,
-    pub why: String,
-    /// The route by which activation came, for `--explain`.
-    pub route: Option<String>,
-}
-
-impl Lead {
-    pub fn new(mass: f32, members: Vec<Member>) -> Option<Self> {
-        (!members.is_empty()).then_some(Self { mass, members, heeds_model: true })
-    }
-
-    pub fn in_own_order(self) -> Self {
-        Self { heeds_model: false, ..self }
-    }
-
-    pub fn keep(mut self, is_allowed: impl Fn(FileId) -> bool) -> Option<Self> {
-        self.members.retain(|member| is_allowed(member.file));
-        (!self.members.is_empty()).then_some(self)
-    }
-
-    pub fn files(&self) -> impl Iterator<Item = FileId> {
-        self.members.iter().map(|member| member.file)
-    }
-}
-
-impl Member {
-    pub fn new(file: FileId, weight: f32, why: impl Into<String>) -> Self {
-        Self { file, weight, line: None, symbol: None, why: why.into(), route: None }
-    }
+    /// It holds what the query spells out, and so comes before looser matches.
+    pub is_exact: bool,
+    pub explanation: Option<Explanation>,
 }
 
 impl Ranking {
-    pub fn scored<F: Feature>(
-        table: &Table<F>,
-        model: &Model,
-        adjust: impl FnOnce(&mut [Entry]),
-        explain: bool,
-    ) -> Self {
-        let count = table.files.len() as f32;
+    pub fn new(explains: bool) -> Self {
+        Self { explains, ..Self::default() }
+    }
+
+    /// Lets a model judge a table's candidates. Other entries are dropped.
+    pub fn score<F: Feature>(&mut self, table: &Table<F>, model: &Model) {
+        let mut earlier = std::mem::take(&mut self.entries);
+        let count = table.candidates.len() as f32;
         let mean = |column: usize| table.rows().map(|row| row[column]).sum::<f32>() / count;
-        let baseline: Vec<f32> = if explain { (0..F::NAMES.len()).map(mean).collect() } else { Vec::new() };
-        let mut entries = Vec::new();
-        for (number, (&file, row)) in table.files.iter().zip(table.rows()).enumerate() {
-            let mut entry = Entry { file, row: Some(number), ..Entry::default() };
-            entry.explanation.score = model.score(row);
-            if explain {
+        let baseline: Vec<f32> = if self.explains { (0..F::NAMES.len()).map(mean).collect() } else { Vec::new() };
+        for ((&file, row), probability) in table.candidates.iter().zip(table.rows()).zip(model.probabilities(table)) {
+            let known = earlier.iter().position(|entry| entry.file == file).map(|at| earlier.swap_remove(at));
+            let mut entry = Entry { file, probability, ..known.unwrap_or_default() };
+            if self.explains {
                 let shares = F::NAMES.iter().zip(row).zip(model.shares(row, &baseline));
                 let shares = shares.map(|((name, &value), share)| Share { name: (*name).to_owned(), value, share });
-                entry.explanation.features = shares.collect();
+                let explanation = entry.explanation.get_or_insert_default();
+                explanation.score = model.score(row);
+                explanation.features.extend(shares);
             }
-            entries.push(entry);
+            self.entries.push(entry);
         }
-        adjust(&mut entries);
-        let scores: Vec<f32> = entries.iter().map(|entry| entry.explanation.score).collect();
-        entries
-            .iter_mut()
-            .zip(model.probabilities(&scores, table.kind()))
-            .for_each(|(entry, probability)| entry.probability = probability);
-        Self { entries }
     }
 
-    /// Mixes a lead in. Among its members, those that were likely already get more of its mass.
+    /// The fitted probability that a lead is right.
+    pub fn weigh(&mut self, scope: &Scope, lead: &Lead, searched: f32) -> f32 {
+        let table = lead.table(searched);
+        let probability = scope.models.lead.probability(&table);
+        self.claims.push((table, lead.files().collect()));
+        probability
+    }
+
+    /// Raises a lead's members until together they have its probability. Those that were likely already get more.
     pub fn blend(&mut self, scope: &Scope, mut lead: Lead) {
         lead.members.sort_by_key(|member| scope.path(member.file));
-        let claim = |ranking: &mut Self, member: &Member| {
-            let prior = ranking.entry(member.file).probability + MIN_PRIOR;
-            member.weight * if lead.heeds_model { prior } else { 1.0 }
-        };
-        let claims: Vec<f32> = lead.members.iter().map(|member| claim(self, member)).collect();
+        let priors: Vec<f32> = lead.members.iter().map(|member| self.entry(member.file).probability).collect();
+        let searched = priors.iter().sum::<f32>().min(0.99);
+        let mass = self.weigh(scope, &lead, searched);
+        let claim =
+            |(member, prior): (&Member, &f32)| member.weight * if lead.heeds_ranking { prior + MIN_PRIOR } else { 1.0 };
+        let claims: Vec<f32> = lead.members.iter().zip(&priors).map(claim).collect();
         let total = claims.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-        self.entries.iter_mut().for_each(|entry| entry.probability *= 1.0 - lead.mass);
-        for (member, claim) in lead.members.into_iter().zip(claims) {
-            let entry = self.entry(member.file);
-            entry.probability += lead.mass * claim / total;
-            entry.line = member.line.or(entry.line);
-            entry.symbol = member.symbol.or(entry.symbol.take());
-            entry.why.insert(0, member.why);
-            entry.explanation.activation.extend(member.route);
+        let left_to_others = ((1.0 - mass) / (1.0 - searched)).min(1.0);
+        self.entries.iter_mut().for_each(|entry| entry.probability *= left_to_others);
+        for ((member, claim), prior) in lead.members.into_iter().zip(claims).zip(priors) {
+            let floor = if lead.heeds_ranking && member.weight >= 1.0 { prior } else { 0.0 };
+            self.entry(member.file).probability = (mass.max(searched) * claim / total).max(floor);
+            self.credit(member, mass);
         }
     }
 
-    /// One hop along strong synapses. Each source divides its activation by its fan-out, so that a hub lifts nobody
-    /// far, and gives only from the doubt that it leaves, so that a partner never overtakes it.
-    pub fn spread(&mut self, scope: &Scope, is_allowed: impl Fn(FileId) -> bool) {
-        if scope.without.spreading {
-            return;
-        }
-        for (source, probability) in scope.best(self.entries.iter().map(|e| (e.file, e.probability)), SPREAD_SOURCES) {
-            let Some(key) = scope.network.key(scope.path(source).as_str()) else { continue };
-            let strong: Vec<_> = scope.network.partners(key).filter(|&(_, weight)| weight > STRONG_SYNAPSE).collect();
-            let share = (SPREAD_SHARE * probability).min(1.0 - probability) / strong.len() as f32;
-            for (partner, weight) in strong {
-                let Some(partner) = scope.resolve(partner).filter(|&file| is_allowed(file)) else { continue };
-                let entry = self.entry(partner);
-                if share * weight > entry.probability {
-                    entry.probability = share * weight;
-                    entry.why.push(format!("often used with {}", scope.path(source)));
-                    entry.explanation.activation.push(format!(
-                        "{} -> synapse {weight:.2} -> {}",
-                        scope.path(source),
-                        scope.path(partner)
-                    ));
-                }
-            }
+    /// Notes what a lead with this probability says of a file, and leaves the file's probability as it is.
+    pub fn credit(&mut self, member: Member, probability: f32) {
+        let explains = self.explains;
+        let entry = self.entry(member.file);
+        entry.pointers.splice(0..0, member.pointers.into_iter().map(|pointer| (pointer, probability)));
+        entry.why.insert(0, member.why);
+        if explains {
+            entry.explanation.get_or_insert_default().activation.extend(member.route);
         }
     }
 
-    /// The best entries, in order.
-    pub fn top(mut self, scope: &Scope, count: usize) -> Vec<Entry> {
+    /// The likeliest first, and exact matches before all others.
+    pub fn sort(&mut self, scope: &Scope) {
         self.entries.sort_by(|a, b| {
-            b.probability.total_cmp(&a.probability).then_with(|| scope.path(a.file).cmp(scope.path(b.file)))
+            let by_probability = b.is_exact.cmp(&a.is_exact).then(b.probability.total_cmp(&a.probability));
+            by_probability.then_with(|| scope.path(a.file).cmp(scope.path(b.file)))
         });
-        self.entries.truncate(count);
-        self.entries
+        let exact = self.entries.iter().filter(|entry| entry.is_exact).count();
+        if exact > 0 {
+            order::make_descending(self.entries.iter_mut().map(|entry| &mut entry.probability).collect(), exact);
+        }
     }
 
-    fn entry(&mut self, file: FileId) -> &mut Entry {
+    /// Puts a file first, with this probability. The others share what it leaves. Call it after `sort`.
+    pub fn lead_with(&mut self, file: FileId, probability: f32) {
+        let searched = std::mem::replace(&mut self.entry(file).probability, probability);
+        let left_to_others = ((1.0 - probability) / (1.0 - searched).max(0.01)).min(1.0);
+        let position = self.entries.iter().position(|entry| entry.file == file).unwrap_or(0);
+        self.entries[..=position].rotate_right(1);
+        for other in &mut self.entries[1..] {
+            other.probability = (other.probability * left_to_others).min(probability);
+        }
+    }
+
+    /// A file's entry, which is added if it has none.
+    pub fn entry(&mut self, file: FileId) -> &mut Entry {
         let position = self.entries.iter().position(|entry| entry.file == file).unwrap_or_else(|| {
             self.entries.push(Entry { file, ..Entry::default() });
             self.entries.len() - 1

@@ -97,7 +97,6 @@ fn gitattributes_take_effect_at_once_and_in_their_own_work_tree_alone() {
 }
 
 #[test]
-#[ignore = "the ranking does not heed .gitattributes yet"]
 fn the_written_definition_comes_before_the_generated_one() {
     for (mock, header, attributes) in
         [("pay/mock.go", HEADER, ""), ("pay/api.pb.go", "", ""), ("pay/mock.go", "", "mock.go linguist-generated")]
@@ -109,7 +108,6 @@ fn the_written_definition_comes_before_the_generated_one() {
 }
 
 #[test]
-#[ignore = "the ranking has no feature for data yet"]
 fn the_source_comes_before_data_that_holds_the_same_words() {
     let repo = Sandbox::with_files(
         "--- shop/totals.py

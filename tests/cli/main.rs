@@ -17,6 +17,7 @@ mod history;
 mod hooks;
 mod insight;
 mod kinds;
+mod lessons;
 mod limits;
 mod lsp;
 mod mcp;
@@ -28,6 +29,7 @@ mod setup;
 mod sharing;
 #[cfg(target_os = "linux")]
 mod soak;
+mod spans;
 mod support;
 mod surface;
 mod transcripts;

@@ -43,7 +43,8 @@ impl<'a> LineTable<'a> {
         self.starts.partition_point(|&start| start as usize <= offset) as u32
     }
 
-    fn start_of(&self, number: u32) -> usize {
+    /// The offset at which a line begins.
+    pub fn start_of(&self, number: u32) -> usize {
         self.starts.get(number.saturating_sub(1) as usize).map_or(self.text.len(), |&start| start as usize)
     }
 }

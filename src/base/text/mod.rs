@@ -7,6 +7,7 @@ mod fold;
 mod line_table;
 mod printable;
 pub mod secrets;
+pub mod subject;
 mod term_hash;
 mod words;
 

@@ -32,8 +32,10 @@ pub fn forget(tree: &WorkTree, what: Forget) -> Result<Forgotten> {
     let subject = match what {
         Forget::Path(path) => Subject::Paths(with_names_in_git(&snapshot.scope(), path)),
         Forget::Query(text) => {
-            let cue = rank::cue_of(&text[..text.floor_char_boundary(MAX_QUERY_BYTES)], &snapshot.files.index);
-            Subject::Query(cue.context(UNSTORABLE)?)
+            let text = &text[..text.floor_char_boundary(MAX_QUERY_BYTES)];
+            // A prompt is kept without its template, once that is known for one.
+            let cues = [rank::cue_of(text, &snapshot.files.index), rank::cue_of_request(&snapshot.scope(), text)];
+            Subject::Query(cues.into_iter().collect::<Option<_>>().context(UNSTORABLE)?)
         }
         Forget::Agent(name) => Subject::Agent(clean_name(Some(&name)).context("the agent's name is empty")?),
         Forget::All => Subject::All,

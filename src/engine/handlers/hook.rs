@@ -1,7 +1,4 @@
-//! Records a hook's event, and decides whether brainbox has something to say that is sure enough and new.
-//!
-//! A hint is paid for on every later turn of the conversation, and a wrong one misleads. `benches/hints.py` gives the
-//! thresholds.
+//! Records a hook's event, and passes on the hint that the ranking has for it, if any.
 
 use anyhow::Result;
 
@@ -13,15 +10,8 @@ use crate::index::Role;
 use crate::memory::Network;
 use crate::memory::event::{EventKind, clean_name};
 use crate::protocol::{Asker, Hint, Hit, HookRequest, NextRequest, Occasion, Receipt, Report, ReportKind};
-use crate::rank::{self, Scope};
+use crate::rank::hint;
 
-/// What the confidences of a prompt's files must add up to. Talk that is not about the code seldom gets this far.
-const SURE_OF_PROMPT: f32 = 0.75;
-const FILES_PER_PROMPT: usize = 3;
-/// A file that is less likely than this is not worth its tokens.
-const WORTH_NAMING: f32 = 0.03;
-const SURE_OF_PARTNER: f32 = 0.5;
-const SURE_OF_FIX: f32 = 0.4;
 const PARTNERS_PER_TASK: usize = 3;
 
 pub fn handle(tree: &WorkTree, request: HookRequest) -> Result<Vec<Hint>> {
@@ -61,7 +51,7 @@ pub fn handle(tree: &WorkTree, request: HookRequest) -> Result<Vec<Hint>> {
     }
     let may_name_partner = is_use && presence.lock().partners_named(&session) < PARTNERS_PER_TASK;
     let advice = match occasion {
-        Occasion::Prompt if snapshot.is_fresh => for_prompt(&snapshot.scope(), &asker, likely),
+        Occasion::Prompt if snapshot.is_fresh && !likely.is_empty() => Some(Hint::Likely(likely)),
         Occasion::Use if may_name_partner => partner(&snapshot, &asker),
         Occasion::Failure => failure.and_then(|message| fix(&snapshot, &message, &asker)),
         _ => None,
@@ -94,18 +84,15 @@ fn generated(tree: &WorkTree, snapshot: &Snapshot, session: &str, mut edited: Ve
 
 /// A session that has only read the file may not know that the fix is there, so it is told, but once.
 fn fix(snapshot: &Snapshot, message: &str, asker: &Asker) -> Option<Hint> {
-    let hit = rank::fix_of(&snapshot.scope(), message)?;
+    let hit = hint::for_failure(&snapshot.scope(), message)?;
     let session = asker.session.as_deref().and_then(|name| snapshot.network.session(name));
     let is_told = session.is_some_and(|session| session.hinted.contains(&hit.path));
-    if hit.confidence >= SURE_OF_FIX && !is_told && exists(snapshot, &hit) { Some(Hint::Fix(hit)) } else { None }
+    if !is_told && exists(snapshot, &hit) { Some(Hint::Fix(hit)) } else { None }
 }
 
 fn partner(snapshot: &Snapshot, asker: &Asker) -> Option<Hint> {
-    let scope = snapshot.scope();
-    let hit =
-        rank::next(&scope, &NextRequest { limit: 1, asker: asker.clone(), ..NextRequest::default() }).hits.pop()?;
-    let is_worth_naming = hit.confidence >= SURE_OF_PARTNER && is_news(&scope, asker, &hit) && exists(snapshot, &hit);
-    if is_worth_naming { Some(Hint::Partner(hit)) } else { None }
+    let request = NextRequest { limit: 1, asker: asker.clone(), ..NextRequest::default() };
+    hint::after_use(&snapshot.scope(), &request).filter(|hit| exists(snapshot, hit)).map(Hint::Partner)
 }
 
 /// A snapshot that waited for nothing may be older than the last deletion.
@@ -127,19 +114,4 @@ pub fn remember(tree: &WorkTree, receipt: Receipt) {
         let asker = Asker { session: Some(session), agent: Some(agent), learn: false };
         tree.log(&asker, EventKind::Hint { results: files });
     }
-}
-
-fn for_prompt(scope: &Scope, asker: &Asker, mut hits: Vec<Hit>) -> Option<Hint> {
-    hits.truncate(FILES_PER_PROMPT);
-    hits.retain(|hit| hit.confidence >= WORTH_NAMING && is_news(scope, asker, hit));
-    let confidence: f32 = hits.iter().map(|hit| hit.confidence).sum();
-    if confidence >= SURE_OF_PROMPT { Some(Hint::Likely(hits)) } else { None }
-}
-
-/// Whether the session has neither used the file nor been told of it.
-fn is_news(scope: &Scope, asker: &Asker, hit: &Hit) -> bool {
-    let key = scope.network.key(hit.path.as_str());
-    asker.session.as_deref().and_then(|name| scope.network.session(name)).is_none_or(|session| {
-        !session.hinted.contains(&hit.path) && session.visits.iter().all(|visit| Some(visit.file) != key)
-    })
 }

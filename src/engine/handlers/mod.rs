@@ -39,12 +39,8 @@ pub fn handle(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply
             }
             Reply::Files(files)
         }
-        Request::Record { reports, durable } => {
-            if durable {
-                record::durably(tree, reports)?;
-            } else {
-                record::in_a_hurry(tree, reports)?;
-            }
+        Request::Record(reports) => {
+            record::durably(tree, reports)?;
             Reply::Done
         }
         Request::Feedback(report) => Reply::Judged(corrections::feedback(tree, report)?),

@@ -45,7 +45,10 @@ fn find_and(
     let found = rank::find(&snapshot.scope(), &request)?;
     let index_stamp = rank::index_stamp(&snapshot.files.index);
     let mut answer = found.answer;
-    // The index of a scan lacks most callers.
+    // The index of a scan lacks most words, and most callers.
+    if !snapshot.is_fresh {
+        answer.absent.clear();
+    }
     let callers = if snapshot.is_fresh { callers_of(&snapshot.scope(), &answer) } else { None };
     answer.note = tree.conclude(snapshot).or_else(|| limit_note(&answer));
     if request.asker.learn

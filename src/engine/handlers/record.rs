@@ -20,12 +20,6 @@ pub fn durably(tree: &WorkTree, reports: Vec<Report>) -> Result<()> {
     tree.repository.recorder()?.flush()
 }
 
-/// The index only weighs the words, so this does not wait for it, nor for the disk.
-pub fn in_a_hurry(tree: &WorkTree, reports: Vec<Report>) -> Result<()> {
-    claim_edits(tree, &reports);
-    take_in(tree, &mut tree.glance(), reports).map(drop)
-}
-
 /// Tells the watcher that these reports account for their edits. It must come before any catching up, which would
 /// record the same writes as the watcher's.
 pub fn claim_edits(tree: &WorkTree, reports: &[Report]) {
@@ -49,10 +43,10 @@ pub fn edited_paths(reports: &[Report]) -> Vec<RelPath> {
     edited.collect()
 }
 
-/// Records the reports, and returns the files that the last prompt among them points to. The snapshot is left with an
+/// Records the reports, and returns the hint for the last prompt among them. The snapshot is left with an
 /// empty network, since the recorder would have to copy one that is still held.
 pub fn take_in(tree: &WorkTree, snapshot: &mut Snapshot, reports: Vec<Report>) -> Result<Vec<Hit>> {
-    let (recorder, mut hits) = (tree.repository.recorder()?, Vec::new());
+    let (recorder, mut hint) = (tree.repository.recorder()?, Vec::new());
     for (number, report) in reports.into_iter().enumerate() {
         if let ReportKind::RevertAll { within } = &report.kind {
             snapshot.network = recorder.snapshot()?;
@@ -65,15 +59,16 @@ pub fn take_in(tree: &WorkTree, snapshot: &mut Snapshot, reports: Vec<Report>) -
         if matches!(report.kind, ReportKind::Prompt { .. }) {
             tree.saves.send(|saves| saves.note_prompt());
         }
-        // These are judged in the light of the events before them.
-        if number > 0 && matches!(report.kind, ReportKind::Prompt { .. } | ReportKind::Feedback { .. }) {
+        // Words are weighed in the light of the events before them.
+        let has_no_words = matches!(report.kind, ReportKind::Read { .. } | ReportKind::Edit { .. } | ReportKind::End);
+        if number > 0 && !has_no_words {
             snapshot.network = recorder.snapshot()?;
         }
-        let event = intake::event_and_hits(&snapshot.scope(), report, &mut hits);
+        let event = intake::event_and_hint(&snapshot.scope(), report, &mut hint);
         snapshot.network = Arc::default();
         recorder.record(event.into_iter().collect(), clock::now())?;
     }
-    Ok(hits)
+    Ok(hint)
 }
 
 /// A report for each file in the folder that the session has edited. One that has not been written since the last

@@ -1,5 +1,6 @@
 //! Where the cases of `eval` and `train` come from.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -8,12 +9,12 @@ use indicatif::{ProgressBar, ProgressFinish};
 use serde::Deserialize;
 
 use super::event_line::EventLine;
-use crate::base::json_lines::{JsonLines, Line};
+use crate::base::json_lines::{JsonLines, Line, millis};
 use crate::base::rel_path::RelPath;
 use crate::base::text;
 use crate::eval::{self, Case};
 use crate::frontend::share::exchange;
-use crate::protocol::ReportKind;
+use crate::protocol::{Lines, ReportKind};
 use crate::workspace::location::Location;
 
 /// Room for a whole session's steps.
@@ -39,6 +40,11 @@ struct CaseLine {
     query: String,
     files: Vec<RelPath>,
     glob: Option<String>,
+    /// The rest is for `train`, and no promise.
+    #[serde(default)]
+    changed_lines: BTreeMap<RelPath, Vec<(u32, u32)>>,
+    turn_of: Option<String>,
+    asked_at: Option<serde_json::Value>,
     #[serde(default)]
     steps: Vec<EventLine>,
 }
@@ -71,14 +77,19 @@ impl CaseArgs {
     }
 
     fn parse(&self, line: &Line) -> Result<Option<Case>> {
-        let CaseLine { repo, commit, query, files, glob, steps } = line.parse()?;
+        let CaseLine { repo, commit, query, files, glob, changed_lines, turn_of, asked_at, steps } = line.parse()?;
         let query = text::without_escape_codes(&query).into_owned();
-        ensure!(!files.is_empty(), "\"files\" is empty");
+        ensure!(!files.is_empty() || turn_of.is_some(), "\"files\" is empty");
         let resolve = |path: &Path| RelPath::new(path.to_str()?);
-        let prompt = (!steps.is_empty()).then(|| Ok(ReportKind::Prompt { text: query.clone() }));
-        let steps = prompt.into_iter().chain(steps.into_iter().map(|step| Ok(step.into_report(resolve)?.kind)));
-        let case =
-            Case { commit, files, globs: glob.into_iter().collect(), steps: steps.collect::<Result<_>>()?, query };
-        Ok((self.repo.is_none() || repo == self.repo).then_some(case))
+        let mut steps: Vec<ReportKind> =
+            steps.into_iter().map(|step| Ok(step.into_report(resolve)?.kind)).collect::<Result<_>>()?;
+        if !steps.is_empty() || turn_of.is_some() {
+            steps.insert(0, ReportKind::Prompt { text: query.clone() });
+        }
+        let ranges = |pairs: Vec<(u32, u32)>| pairs.into_iter().map(|(first, last)| Lines { first, last }).collect();
+        let lines = changed_lines.into_iter().map(|(path, pairs)| (path, ranges(pairs))).collect();
+        let (time, globs) = (asked_at.as_ref().map(millis).transpose()?, glob.into_iter().collect());
+        let case = Case { commit, query, files, lines, session: turn_of, time, globs, steps };
+        Ok(if self.repo.is_none() || repo == self.repo { Some(case) } else { None })
     }
 }

@@ -1,13 +1,12 @@
 //! `brainbox eval`: what the ranking is worth on this repository.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::cases::CaseArgs;
-use super::{Outcome, figures};
-use crate::eval::{self, Mechanism, Replay, Target};
-use crate::rank::model::{Model, Models};
+use super::{Outcome, figures, weights};
+use crate::eval::{self, Mechanism, Replay};
 use crate::workspace::location::Location;
 
 /// How much of a query `--misses` shows.
@@ -20,7 +19,7 @@ pub struct Args {
     /// Turn a mechanism off, to see what it is worth; may be repeated
     #[arg(long, value_name = "MECHANISM")]
     without: Vec<Mechanism>,
-    /// Use the find.json and next.json in DIR, as `train` writes them
+    /// Use the weights in DIR, as `train` writes them
     #[arg(long, value_name = "DIR", hide = true)]
     weights: Option<PathBuf>,
     /// List on stderr the cases whose first result is wrong
@@ -33,18 +32,12 @@ pub struct Args {
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let (cases, bar) = args.cases.read(location)?;
-    let load = |folder: &PathBuf| {
-        anyhow::Ok(Models {
-            find: read(&folder.join("find.json"), Target::Find)?,
-            next: read(&folder.join("next.json"), Target::Next)?,
-        })
-    };
-    let models = args.weights.as_ref().map(load).transpose()?;
-    let mut replay = Replay::new(&location.root, models.as_ref().unwrap_or(Models::shipped()), &args.without)?;
+    let models = weights::load(args.weights.as_deref())?;
+    let mut replay = Replay::new(&location.root, &models, &args.without)?;
     let rows = eval::measure(&mut replay, &cases, |case, answer| {
         bar.inc(1);
         let rank = answer.hits.iter().position(|hit| case.files.contains(&hit.path));
-        if args.misses && rank != Some(0) {
+        if args.misses && rank != Some(0) && !case.files.is_empty() {
             let query: String = case.query.lines().next().unwrap_or("").chars().take(SHOWN_QUERY_CHARS).collect();
             let rank = rank.map_or("none".to_owned(), |rank| (rank + 1).to_string());
             let first = answer.hits.first().map_or("nothing".to_owned(), |hit| hit.path.to_string());
@@ -58,14 +51,4 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
         figures::print_table(&rows)?;
     }
     Ok(Outcome::Done)
-}
-
-fn read(path: &Path, target: Target) -> Result<Model> {
-    let parse = || {
-        Model::from_json(
-            &crate::base::text::decode(&std::fs::read(path)?).context("it is not text")?,
-            target.features(),
-        )
-    };
-    parse().with_context(|| path.display().to_string())
 }

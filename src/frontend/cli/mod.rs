@@ -35,6 +35,7 @@ mod status;
 mod sync;
 mod train;
 mod uses;
+mod weights;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, IsTerminal};

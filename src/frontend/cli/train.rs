@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::cases::CaseArgs;
-use super::{Outcome, figures};
-use crate::eval::{self, Examples, Replay, Settings, Target};
-use crate::rank::model::Models;
+use super::{Outcome, figures, weights};
+use crate::eval::{self, Collection, Examples, Replay, Settings};
+use crate::rank::model::Target;
 use crate::workspace::location::Location;
 
 #[derive(clap::Subcommand)]
@@ -27,6 +27,12 @@ pub struct CollectArgs {
     /// The kind of case, which gets its own figures [default: the name of the cases' file, or "commits"]
     #[arg(long, value_name = "NAME")]
     group: Option<String>,
+    /// The models to collect for [default: all]
+    #[arg(long = "for", value_name = "MODEL", value_delimiter = ',')]
+    targets: Vec<Target>,
+    /// Use the weights in DIR, since later models have the answers of earlier ones as features
+    #[arg(long, value_name = "DIR")]
+    weights: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -72,8 +78,11 @@ fn collect(args: CollectArgs, location: &Location) -> Result<()> {
     let from_file = args.cases.cases.as_ref().and_then(|file| Some(file.file_stem()?.to_string_lossy().into_owned()));
     let group = args.group.or(from_file).unwrap_or_else(|| "commits".to_owned());
     let repository = location.root.file_name().unwrap_or_default().to_string_lossy();
-    let mut replay = Replay::new(&location.root, Models::shipped(), &[])?;
-    eval::collect(&mut replay, &cases, &repository, &group, || bar.inc(1))?.write(&args.out)
+    let models = weights::load(args.weights.as_deref())?;
+    let targets = if args.targets.is_empty() { clap::ValueEnum::value_variants() } else { &args.targets[..] };
+    let mut collection = Collection { examples: Examples::new(&repository), targets, group: &group };
+    collection.collect(&mut Replay::new(&location.root, &models, &[])?, &cases, || bar.inc(1))?;
+    collection.examples.write(&args.out)
 }
 
 fn fit(args: FitArgs) -> Result<()> {
@@ -85,8 +94,8 @@ fn fit(args: FitArgs) -> Result<()> {
             .with_context(|| format!("{name} is not one of {}", names.join(", ")))
     };
     let blanked = args.without.iter().map(column).collect::<Result<Vec<_>>>()?;
-    let mut sets = args.examples.iter().map(|path| Examples::read(path)).collect::<Result<Vec<_>>>()?;
-    sets.iter_mut().for_each(|set| args.target.blank(set, &blanked));
+    let mut sets = args.examples.iter().map(|path| Examples::read(path, args.target)).collect::<Result<Vec<_>>>()?;
+    sets.iter_mut().for_each(|set| set.blank(args.target, &blanked));
     let settings = Settings { units: args.units.into(), starts: args.starts, steps: args.steps, penalty: args.penalty };
     let validation = args.folds.map(|folds| eval::cross_validate(&sets, args.target, settings, folds.into()));
     if let Some(validation) = &validation {

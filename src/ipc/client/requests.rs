@@ -66,7 +66,7 @@ impl Client {
         let mut reports = reports.into_iter();
         while reports.len() > 0 {
             let reports = reports.by_ref().take(REPORTS_PER_CALL).collect();
-            self.request(Request::Record { reports, durable: true })?;
+            self.request(Request::Record(reports))?;
         }
         Ok(())
     }

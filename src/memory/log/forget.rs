@@ -19,8 +19,8 @@ const MAX_DIGESTS: usize = 32;
 pub enum Subject {
     /// Files or folders, under these names and all that they had before.
     Paths(Vec<RelPath>),
-    /// A query, and the others that would answer for it.
-    Query(Cue),
+    /// A query in each form that it may have been kept in, and the others that would answer for it.
+    Query(Vec<Cue>),
     Agent(String),
     All,
 }
@@ -37,7 +37,7 @@ enum Mark {
 /// Goes through the log for all the names and wordings of a subject.
 pub struct ForgetPlan {
     subject: Subject,
-    query: Option<Query>,
+    queries: Vec<Query>,
     marks: BTreeSet<Mark>,
     renames: Vec<(RelPath, RelPath)>,
 }
@@ -68,18 +68,23 @@ impl Remains {
 
 impl ForgetPlan {
     pub fn new(subject: Subject) -> Self {
-        let query = if let Subject::Query(cue) = &subject { Query::of(cue) } else { None };
-        Self { subject, query, marks: BTreeSet::new(), renames: Vec::new() }
+        let cues = if let Subject::Query(cues) = &subject { &cues[..] } else { &[] };
+        let queries = cues.iter().filter_map(Query::of).collect();
+        Self { subject, queries, marks: BTreeSet::new(), renames: Vec::new() }
     }
 
     /// Whether it has to see the log at all.
     pub fn needs_evidence(&self) -> bool {
-        matches!(self.subject, Subject::Paths(_)) || self.query.is_some()
+        matches!(self.subject, Subject::Paths(_)) || !self.queries.is_empty()
     }
 
     pub fn consider(&mut self, event: Event) {
-        if let Some((query, cue)) = self.query.as_ref().zip(event.kind.cue())
-            && Query::of(cue).is_some_and(|asked| query.signature.overlap(&asked.signature) >= FORGOTTEN_OVERLAP)
+        let answers_for = |asked: Query| {
+            self.queries.iter().any(|query| query.signature.overlap(&asked.signature) >= FORGOTTEN_OVERLAP)
+        };
+        if !self.queries.is_empty()
+            && let Some(cue) = event.kind.cue()
+            && Query::of(cue).is_some_and(answers_for)
         {
             self.marks.extend(wordings(cue));
         }
@@ -92,7 +97,7 @@ impl ForgetPlan {
         match self.subject {
             Subject::All => return vec![Tombstone { all: true, ..Tombstone::default() }],
             Subject::Agent(name) => self.marks.extend([Mark::Agent(name)]),
-            Subject::Query(cue) => self.marks.extend(wordings(&cue)),
+            Subject::Query(cues) => self.marks.extend(cues.iter().flat_map(wordings)),
             Subject::Paths(paths) => {
                 let mut names: BTreeSet<RelPath> = paths.into_iter().collect();
                 for (from, to) in self.renames.iter().rev() {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::Network;
 use super::context::{Context, Link};
 use super::pattern::Pattern;
+use super::record::TrackRecord;
 use crate::memory::event::Cue;
 use crate::memory::keys::{ContextId, FileKey};
 use crate::memory::rates::{INHIBITING, MAX_ACTIVE_CONTEXTS, SAME_CONTEXT};
@@ -19,6 +20,9 @@ pub struct Activation {
     pub text: String,
     pub is_error: bool,
     pub overlap: f32,
+    /// Whether the query is the context's own, in other words at most.
+    pub is_same: bool,
+    pub record: TrackRecord,
     pub links: Vec<WokenLink>,
     pub patterns: Vec<(Pattern, f32)>,
     /// The files that were judged wrong for this very context, with the weight of that judgement.
@@ -27,6 +31,7 @@ pub struct Activation {
 
 pub struct WokenLink {
     pub link: Link,
+    /// The synapse's weight, times the say that the context's record gives it.
     pub weight: f32,
     /// A symbol's own terms can raise this above the context's.
     pub overlap: f32,
@@ -78,19 +83,23 @@ impl Network {
         let reach = |link: &Link| {
             link.symbol.as_ref().map_or(0.0, |symbol| signature.paraphrase_overlap(remembered, &symbol.terms))
         };
+        let say = context.record.say();
         let weighed = |link: &Link| WokenLink {
             link: link.clone(),
-            weight: self.surroundings().weight(link),
+            weight: say * self.surroundings().weight(link),
             overlap: reach(link).max(overlap),
         };
-        let patterns = context.patterns.weights(&self.calendar).map(|(pattern, weight)| (pattern.clone(), weight));
+        let patterns =
+            context.patterns.weights(&self.calendar).map(|(pattern, weight)| (pattern.clone(), say * weight));
         let is_same = overlap >= SAME_CONTEXT && remembered.overlap(signature) >= SAME_CONTEXT;
-        let inhibitions =
-            context.links.iter().filter(|_| is_same).map(|link| (link.file, link.inhibition.weight(&self.calendar)));
+        let judged = if is_same { &context.links[..] } else { &[] };
+        let inhibitions = judged.iter().map(|link| (link.file, link.inhibition.weight(&self.calendar)));
         Some(Activation {
             text: cue.text.clone(),
             is_error: *is_error,
             overlap,
+            is_same,
+            record: context.record,
             links: context.links.iter().map(weighed).collect(),
             patterns: patterns.collect(),
             inhibitions: inhibitions.filter(|&(_, weight)| weight >= INHIBITING).collect(),

@@ -11,7 +11,7 @@ use crate::memory::rates::Rates;
 use crate::memory::store::Pages;
 
 /// Changes with the network's layout or its learning rules. A checkpoint of another version is replayed from the log.
-const NETWORK_VERSION: u32 = 6;
+const NETWORK_VERSION: u32 = 7;
 
 impl Network {
     /// The saved network, if it was learned by these rules and rates from this edition of the log.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::files::Files;
 use super::pattern::Pattern;
+use super::record::TrackRecord;
 use crate::base::rel_path::RelPath;
 use crate::memory::event::Verdict;
 use crate::memory::keys::FileKey;
@@ -12,6 +13,7 @@ use crate::memory::plasticity::{Calendar, Trace, Traces};
 use crate::memory::rates::{FAINT, REJECTED, Rates};
 use crate::memory::session::episode::{Episode, Query, Symbol};
 use crate::memory::signature::Signature;
+use crate::memory::spot::Spot;
 
 const MAX_LINKS: usize = 16;
 const MAX_PATTERNS: usize = 3;
@@ -35,6 +37,7 @@ pub struct Context {
     pub links: Vec<Link>,
     pub patterns: Traces<Pattern, MAX_PATTERNS>,
     pub origins: Vec<Origin>,
+    pub record: TrackRecord,
 }
 
 /// A synapse from a context to a file, and to a symbol in it if one was edited.
@@ -42,6 +45,8 @@ pub struct Context {
 pub struct Link {
     pub file: FileKey,
     pub symbol: Option<Symbol>,
+    /// Where in the file, best first.
+    pub spots: Vec<Spot>,
     pub trace: Trace,
     /// The inhibitory synapse that `feedback bad` adds beside it.
     pub inhibition: Trace,
@@ -51,14 +56,14 @@ pub struct Link {
     pub good_verdicts: u32,
 }
 
-/// The winners of a sure search that was asked more than once. No use has confirmed them, so they hold only for the
-/// index that gave them, and keep the confidence that the search had.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// The winner of a sure search that was asked more than once. No use has confirmed it, so it holds only for the index
+/// that gave it, and keeps the confidence that the search had.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Habit {
     pub index: String,
     pub confidence: f32,
-    pub winners: Vec<(RelPath, f32)>,
-    pub pattern: Option<(Pattern, f32)>,
+    pub winner: RelPath,
+    pub weight: f32,
 }
 
 impl Surroundings<'_> {
@@ -88,13 +93,26 @@ impl Context {
         overlaps.max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
+    /// Notes whether the file that it leads to would have been right for this episode.
+    pub fn keep_score(&mut self, episode: &Episode) {
+        match self.links.first().and_then(|link| episode.bears_out(link.file)) {
+            Some(true) => self.record.hit(),
+            Some(false) => self.record.miss(),
+            None => {}
+        }
+    }
+
     pub fn learn(&mut self, episode: &Episode, around: Surroundings) {
+        self.keep_score(episode);
         if episode.credits(around.rates).any(|(used, _)| used.edited) {
             self.pass_over(|file| !episode.uses.iter().any(|used| used.edited && used.file == file), around);
         }
         for (used, gain) in episode.credits(around.rates) {
             let link = self.strengthen(used.file, gain, &episode.origin, around);
             link.symbol = used.symbol.clone().or(link.symbol.take());
+            if let Some(spot) = &used.spot {
+                spot.join(&mut link.spots, gain);
+            }
             *(if used.edited { &mut link.edits } else { &mut link.reads }) += 1;
             if used.edited {
                 // The newer evidence wins, also over a verdict.
@@ -104,9 +122,44 @@ impl Context {
         self.conclude(&episode.origin, around);
     }
 
+    /// Takes back what an edit of this file has taught.
+    pub fn unlearn(&mut self, file: FileKey, around: Surroundings) {
+        let link = self.link(file);
+        link.edits = link.edits.saturating_sub(1);
+        if link.edits + link.good_verdicts > 0 {
+            self.record.hits = (self.record.hits - 1.0).max(0.0);
+        } else {
+            self.links.retain(|link| link.file != file);
+            self.record.misses = (self.record.misses - 1.0).max(0.0);
+            for link in &mut self.links {
+                link.trace.restore(around.rates.passed_over);
+            }
+        }
+        self.arrange(around);
+    }
+
+    /// A bad verdict on some lines leaves the rest of the file as it was.
+    pub fn judge_spot(&mut self, file: FileKey, spot: &Spot, verdict: Verdict, by: &Origin, around: Surroundings) {
+        match verdict {
+            Verdict::Good => {
+                self.judge(file, verdict, by, around);
+                let link = self.link(file);
+                let heaviest = link.spots.first().map_or(0.0, |best| best.weight);
+                spot.join(&mut link.spots, heaviest.max(0.0) + 1.0);
+            }
+            Verdict::Bad => {
+                let link = self.link(file);
+                spot.join(&mut link.spots, -1.0);
+                link.symbol.take_if(|symbol| spot.symbol.as_ref() == Some(&symbol.name));
+                self.conclude(by, around);
+            }
+        }
+    }
+
     pub fn judge(&mut self, file: FileKey, verdict: Verdict, by: &Origin, around: Surroundings) {
         match verdict {
             Verdict::Good => {
+                self.record.misses = 0.0;
                 self.pass_over(|other| other != file, around);
                 let link = self.strengthen(file, around.rates.unambiguous_gain, by, around);
                 link.inhibition = Trace::default();
@@ -131,10 +184,12 @@ impl Context {
     /// Takes in a context that says the same, as if its lessons had been taught here.
     pub fn absorb(&mut self, other: &Self, around: Surroundings) {
         self.phrasings.extend_from_slice(&other.phrasings);
+        self.record.add(&other.record);
         for theirs in &other.links {
             let link = self.link(theirs.file);
             link.trace.pool(&theirs.trace, around.calendar);
             link.symbol = theirs.symbol.clone().or(link.symbol.take());
+            theirs.spots.iter().for_each(|spot| spot.join(&mut link.spots, spot.weight));
             link.edits += theirs.edits;
             link.reads += theirs.reads;
             link.good_verdicts += theirs.good_verdicts;
@@ -169,7 +224,16 @@ impl Context {
         let position = self.links.iter().position(|link| link.file == file).unwrap_or_else(|| {
             let trace = if self.is_error() { Trace::lasting() } else { Trace::default() };
             let inhibition = Trace::default();
-            self.links.push(Link { file, symbol: None, trace, inhibition, edits: 0, reads: 0, good_verdicts: 0 });
+            self.links.push(Link {
+                file,
+                symbol: None,
+                spots: Vec::new(),
+                trace,
+                inhibition,
+                edits: 0,
+                reads: 0,
+                good_verdicts: 0,
+            });
             self.links.len() - 1
         });
         &mut self.links[position]

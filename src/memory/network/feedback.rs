@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::Network;
 use crate::base::rel_path::RelPath;
-use crate::memory::event::{Cue, Verdict};
+use crate::memory::event::{Cue, Place, Verdict};
 use crate::memory::keys::FileKey;
 use crate::memory::origin::Origin;
 use crate::memory::rates::SAME_CONTEXT;
 use crate::memory::session::Session;
 use crate::memory::session::episode::{Episode, Query};
+use crate::memory::spot::Spot;
 
 impl Network {
     /// The query that a verdict on this file is about, when whoever gives it does not say.
@@ -37,11 +38,12 @@ impl Network {
     pub(in crate::memory) fn judge(
         &mut self,
         session: &mut Session,
-        path: &RelPath,
+        place: &Place,
         verdict: Verdict,
         cue: &Cue,
         by: &Origin,
     ) {
+        let path = &place.path;
         let file = self.files.key(path.as_str()).unwrap_or_else(|| self.files.key_for_use(path, self.last_id));
         if let Some(neuron) = self.files.neuron_mut(file) {
             neuron.last_event = self.last_id;
@@ -54,7 +56,10 @@ impl Network {
         // A verdict on the way to an error's fix is one on the error's context.
         let as_error = Query { is_error: true, ..query.clone() };
         let query = if self.contexts.same_as(&as_error).is_some() { as_error } else { query };
-        self.change_lesson(&query, [file], by, |context, around| context.judge(file, verdict, by, around));
+        self.change_lesson(&query, [file], by, |context, around| match Spot::judged(place) {
+            Some(spot) => context.judge_spot(file, &spot, verdict, by, around),
+            None => context.judge(file, verdict, by, around),
+        });
     }
 
     pub(in crate::memory) fn pin(&mut self, path: &RelPath, is_pinned: bool) {

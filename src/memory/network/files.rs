@@ -14,6 +14,7 @@ use crate::memory::keys::{ContextId, FileKey};
 use crate::memory::origin::Origin;
 use crate::memory::plasticity::{Calendar, Day, Trace, Traces};
 use crate::memory::rates::{FOLDER_SHARE, MAX_SYNAPSES};
+use crate::memory::recency::Recency;
 
 const MAX_SYMBOLS: usize = 32;
 const MAX_NAMES: usize = 4;
@@ -35,6 +36,8 @@ pub struct FileNeuron {
     /// Newest last. The older ones serve a branch on which the file has not moved.
     pub names: Vec<RelPath>,
     pub trace: Trace,
+    /// By the turns of all sessions together.
+    pub recency: Recency,
     pub is_pinned: bool,
     /// When an answer last offered it.
     pub recalled: Day,

@@ -58,8 +58,23 @@ impl Network {
     /// Adds an episode's lesson to the long-term weights.
     pub(in crate::memory) fn teach(&mut self, episode: &Episode) {
         let Some(query) = episode.lesson() else { return };
+        self.score_near_contexts(query, episode);
         let files = episode.uses.iter().map(|used| used.file);
         self.change_lesson(query, files, &episode.origin, |context, around| context.learn(episode, around));
+    }
+
+    /// A context that would have answered a query is judged by its outcome, even if it is not that query's own.
+    fn score_near_contexts(&mut self, query: &Query, episode: &Episode) {
+        let would_answer = |context: &Context| {
+            let closest = context.closest(&query.signature);
+            closest
+                .is_some_and(|(own, overlap)| own.is_error == query.is_error && overlap > self.rates.wormhole_strength)
+        };
+        let own = self.contexts.same_as(query);
+        let near = self.contexts.like(query).filter(|&(id, context, _)| Some(id) != own && would_answer(context));
+        for id in near.map(|(id, ..)| id).collect::<Vec<_>>() {
+            self.change_context(id, |context, _| context.keep_score(episode));
+        }
     }
 
     /// Changes what a query's context says about some files.
@@ -83,26 +98,20 @@ impl Network {
 
     fn apply(&mut self, session: &mut Session, kind: &EventKind, by: &Origin) {
         match kind {
-            EventKind::Prompt { cue, .. } if cue.terms.is_empty() => session.ended = false,
-            EventKind::Prompt { cue, likely } => {
-                self.end_task(session);
-                session.begin_task(Episode::about(cue));
-                session.likely =
-                    likely.iter().map(|(path, &share)| (path.clone(), f32::from(share) / 1000.0)).collect();
-            }
+            EventKind::Prompt { cue, likely } => self.take_prompt(session, cue, likely),
             EventKind::Search(cue) => {
                 // Whoever names no session hardly says `end`, so there a search after an edit is the next task.
                 if by.session.is_none() && session.task.uses.iter().any(|used| used.edited) {
                     self.end_task(session);
                 }
-                ask(session, cue);
+                self.ask(session, cue);
             }
             EventKind::Grep(cue) => {
-                resume(session);
+                self.resume(session);
                 session.search(cue);
             }
             EventKind::Error(cue) => {
-                resume(session);
+                self.resume(session);
                 session.search(cue);
                 session.fail(cue);
             }
@@ -112,8 +121,10 @@ impl Network {
             }
             // A hint's own suggestion, followed, would otherwise confirm itself for ever.
             EventKind::Read(place) if session.hinted.contains(&place.path) => {
-                resume(session);
-                session.visit(self.files.key_for_use(&place.path, self.last_id), place, false, by.time);
+                self.resume(session);
+                let file = self.files.key_for_use(&place.path, self.last_id);
+                self.note_read(file, by.time);
+                session.visit(file, place, false, by.time);
             }
             EventKind::Read(place) => drop(self.use_file(session, place, READ_USE, by)),
             EventKind::Edit(place) | EventKind::Write(place) => {
@@ -134,14 +145,16 @@ impl Network {
                     if session.began_with_find && !session.task.is_about(&Query::of(cue)) {
                         self.end_task(session);
                     }
-                    if ask(session, cue) {
+                    if self.ask(session, cue) {
                         session.began_with_find = true;
                     }
                 }
                 self.files.note_recall(results, by.day());
                 self.await_confirmation(by, cue, results);
-                if let Some(index) = index.as_ref().filter(|_| *confidence > SURE_SEARCH) {
-                    self.reinforce_winners(cue, index, results, *confidence);
+                if *confidence > SURE_SEARCH
+                    && let Some((index, winner)) = index.as_ref().zip(results.first())
+                {
+                    self.reinforce_winner(cue, index, winner, *confidence);
                 }
             }
             EventKind::Prediction { results } => {
@@ -154,8 +167,11 @@ impl Network {
             }
             EventKind::Rename { from, to } => self.files.rename(from, to),
             EventKind::End => self.end_task(session),
-            EventKind::Revert { path } => self.withdraw_confirmations(by, path),
-            EventKind::Feedback { verdict, place, cue } => self.judge(session, &place.path, *verdict, cue, by),
+            EventKind::Revert { path } => {
+                self.withdraw_confirmations(by, path);
+                self.revert(session, path, by);
+            }
+            EventKind::Feedback { verdict, place, cue } => self.judge(session, place, *verdict, cue, by),
             EventKind::Pin { path } => self.pin(path, true),
             EventKind::Unpin { path } => self.pin(path, false),
             EventKind::Forget(_) => {}
@@ -164,7 +180,12 @@ impl Network {
 
     fn use_file(&mut self, session: &mut Session, place: &Place, amount: f32, by: &Origin) -> FileKey {
         let (file, edited) = (self.files.key_for_use(&place.path, self.last_id), amount > READ_USE);
-        resume(session);
+        self.resume(session);
+        if edited {
+            self.note_edit(session, file, by.time);
+        } else {
+            self.note_read(file, by.time);
+        }
         self.files.strengthen(file, place.symbol.as_ref(), amount, by, &self.calendar);
         self.wire(session, file, by);
         if session.task.note(file, place, edited, by) {
@@ -200,7 +221,7 @@ impl Network {
         }
     }
 
-    fn end_task(&mut self, session: &mut Session) {
+    pub(super) fn end_task(&mut self, session: &mut Session) {
         self.teach(&session.task);
         session.task.mark_learned();
         std::mem::take(&mut session.failures).iter().for_each(|failure| self.teach(failure));
@@ -239,23 +260,24 @@ impl Network {
             }
         }
     }
-}
 
-/// Work after a task's end begins a new one, which has no query yet.
-fn resume(session: &mut Session) {
-    if session.ended {
-        session.begin_task(Episode::default());
+    /// Work after a task's end begins a new one, which has no query yet.
+    fn resume(&mut self, session: &mut Session) {
+        if session.ended {
+            self.begin_turn(session);
+            session.begin_task(Episode::default());
+        }
     }
-}
 
-/// A task with no query takes its first search as one, and then this returns true. What was used before that was not
-/// used for it.
-fn ask(session: &mut Session, cue: &Cue) -> bool {
-    resume(session);
-    let is_first = session.task.query.is_none();
-    if is_first {
-        session.task = Episode::about(cue);
+    /// A task with no query takes its first search as one, and then this returns true. What was used before that was
+    /// not used for it.
+    fn ask(&mut self, session: &mut Session, cue: &Cue) -> bool {
+        self.resume(session);
+        let is_first = session.task.query.is_none();
+        if is_first {
+            session.task = Episode::for_request(cue);
+        }
+        session.search(cue);
+        is_first
     }
-    session.search(cue);
-    is_first
 }

@@ -11,8 +11,11 @@ pub mod graph;
 mod learn;
 mod pager;
 pub mod pattern;
+mod prompts;
 mod questions;
+pub mod record;
 mod sleep;
+mod turns;
 mod unnamed;
 
 use std::collections::BTreeMap;
@@ -23,6 +26,7 @@ use serde::{Deserialize, Serialize};
 use super::event::{EventId, Tombstone};
 use super::plasticity::{Calendar, Trace, Traces};
 use super::rates::{MAX_SYNAPSES, PINNED_USE, Rates};
+use super::recency::Recency;
 use super::session::Session;
 use super::session::episode::Episode;
 use super::session::question::Question;
@@ -35,6 +39,7 @@ use crate::protocol::insight::Warmth;
 use context::{Habit, Surroundings};
 use contexts::Contexts;
 use files::{FileNeuron, Files, Wiring};
+use prompts::Prompts;
 
 /// A copy costs little, since it shares the neurons and the sessions until one side changes them.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -46,6 +51,11 @@ pub struct Network {
     pub(in crate::memory) files: Files,
     pub(in crate::memory) contexts: Contexts,
     pub(in crate::memory) sessions: BTreeMap<String, Arc<Session>>,
+    /// How many turns all sessions together have begun.
+    pub(in crate::memory) turn: u32,
+    /// The files that any session has used lately, most recent last.
+    pub(in crate::memory) recent_files: Vec<FileKey>,
+    pub(in crate::memory) prompts: Arc<Prompts>,
     pub(in crate::memory) questions: Vec<Question>,
     /// By the query's text, most recently asked last.
     pub(in crate::memory) habits: Arc<Vec<(String, Habit)>>,
@@ -116,6 +126,27 @@ impl Network {
 
     pub fn file_weight(&self, key: FileKey) -> f32 {
         self.files.neuron(key).map_or(0.0, |neuron| self.neuron_weight(neuron))
+    }
+
+    pub fn knows_files(&self) -> bool {
+        self.files.pager.len() > 0
+    }
+
+    pub fn turn(&self) -> u32 {
+        self.turn
+    }
+
+    pub fn recency(&self, key: FileKey) -> Recency {
+        self.files.neuron(key).map(|neuron| neuron.recency).unwrap_or_default()
+    }
+
+    /// Most recent first.
+    pub fn recent_files(&self) -> impl Iterator<Item = FileKey> {
+        self.recent_files.iter().rev().copied()
+    }
+
+    pub fn prompts(&self) -> &Prompts {
+        &self.prompts
     }
 
     pub fn myelination(&self, key: FileKey) -> f32 {

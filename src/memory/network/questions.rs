@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use super::Network;
 use super::context::Habit;
-use super::pattern::Pattern;
 use crate::base::logs;
 use crate::base::rel_path::RelPath;
 use crate::memory::bounded::push_bounded;
 use crate::memory::event::{Cue, EventId, Place};
 use crate::memory::keys::FileKey;
 use crate::memory::origin::Origin;
-use crate::memory::rates::{IGNORED, WINNER_GAINS, WINNER_PATTERN_GAIN};
+use crate::memory::rates::{IGNORED, WINNER_GAIN};
 use crate::memory::session::Session;
 use crate::memory::session::episode::{Episode, Query};
 use crate::memory::session::question::Question;
@@ -27,7 +26,7 @@ const REPORT_LAG_MILLIS: i64 = 30_000;
 
 impl Network {
     pub(in crate::memory) fn await_confirmation(&mut self, by: &Origin, cue: &Cue, results: &[RelPath]) {
-        let episode = Episode::about(cue);
+        let episode = Episode::for_request(cue);
         self.close_questions(|old| old.asker.tree == by.tree && old.episode.is_about(&episode.query));
         if self.questions.len() >= MAX_QUESTIONS {
             let oldest = self.questions.remove(0);
@@ -91,27 +90,13 @@ impl Network {
         over.iter().for_each(|question| self.close(question));
     }
 
-    pub(in crate::memory) fn reinforce_winners(
-        &mut self,
-        cue: &Cue,
-        index: &str,
-        results: &[RelPath],
-        confidence: f32,
-    ) {
+    pub(in crate::memory) fn reinforce_winner(&mut self, cue: &Cue, index: &str, winner: &RelPath, confidence: f32) {
         let habits = Arc::make_mut(&mut self.habits);
         let earlier = habits.iter().position(|(text, _)| *text == cue.text).map(|at| habits.remove(at).1);
-        let holds =
-            |habit: &Habit| habit.index == index && habit.winners.first().map(|(path, _)| path) == results.first();
-        let mut habit = earlier.filter(holds).unwrap_or_else(|| Habit {
-            index: index.to_owned(),
-            confidence,
-            winners: results.iter().take(WINNER_GAINS.len()).map(|path| (path.clone(), 0.0)).collect(),
-            pattern: results.first_chunk().and_then(|[a, b]| Pattern::shared_by(a, b)).map(|pattern| (pattern, 0.0)),
-        });
-        let winners = habit.winners.iter_mut().map(|(_, weight)| weight).zip(WINNER_GAINS);
-        for (weight, gain) in winners.chain(habit.pattern.as_mut().map(|(_, weight)| (weight, WINNER_PATTERN_GAIN))) {
-            *weight = (*weight + gain).min(1.0);
-        }
+        let mut habit = earlier
+            .filter(|habit| habit.index == index && habit.winner == *winner)
+            .unwrap_or_else(|| Habit { index: index.to_owned(), confidence, winner: winner.clone(), weight: 0.0 });
+        habit.weight = (habit.weight + WINNER_GAIN).min(1.0);
         push_bounded(habits, (cue.text.clone(), habit), MAX_HABITS);
     }
 

@@ -8,8 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::event::{Cue, Place};
 use super::rates::{PRIMING, SAME_CONTEXT, SESSION_FADE, SESSION_HALF_LIFE_MILLIS};
 use crate::base::rel_path::RelPath;
+use crate::base::text::subject;
 use crate::memory::bounded::push_bounded;
 use crate::memory::keys::FileKey;
+use crate::memory::recency::Recency;
+use crate::memory::signature::Signature;
 use crate::memory::tree_id::TreeId;
 use episode::{Episode, Query};
 
@@ -20,6 +23,11 @@ const MAX_FAILURES: usize = 4;
 const MIN_FAILURE_TERMS: usize = 2;
 const MAX_HINTED: usize = 256;
 const MAX_PREVIOUS_FILES: usize = 3;
+/// With more terms of its own than this, a prompt is a new task, whatever it refers to.
+const MAX_FOLLOW_UP_TERMS: usize = 3;
+/// What is left of an earlier prompt's answer at each new prompt.
+const ANSWER_FADE: f32 = 0.6;
+const MAX_EARLIER_ANSWERS: usize = 24;
 /// A file that has faded to this is no longer active.
 const MIN_ACTIVATION: f32 = 0.02;
 
@@ -29,7 +37,7 @@ pub struct Session {
     /// Of its last event.
     pub tree: TreeId,
     pub task: Episode,
-    /// The task has ended. It is kept, since small talk may yet continue it.
+    /// The task has ended. It is kept, since a follow-up may yet continue it.
     pub ended: bool,
     /// It was ended by other sessions' clocks, and not by its own word.
     pub(in crate::memory) timed_out: bool,
@@ -37,6 +45,12 @@ pub struct Session {
     pub(in crate::memory) began_with_find: bool,
     /// The files that the task's prompt pointed to, with their probabilities.
     pub likely: Vec<(RelPath, f32)>,
+    /// The same for all its prompts, the older ones faded.
+    pub earlier_answers: Vec<(RelPath, f32)>,
+    /// How many turns it has begun.
+    pub turn: u32,
+    /// The last prompt took back what was done, and nothing has been edited since.
+    pub(in crate::memory) is_correcting: bool,
     /// The task's searches and errors, newest last.
     pub searches: Vec<Cue>,
     /// The task's errors, each with the files that were edited since it last showed.
@@ -61,6 +75,8 @@ pub struct Visit {
     pub count: u32,
     /// The lines last used, if they are known.
     pub lines: Option<(u32, u32)>,
+    /// Over all the session's tasks, by its own turns.
+    pub recency: Recency,
 }
 
 impl Session {
@@ -84,6 +100,28 @@ impl Session {
         self.visits.iter().rev().take_while(|visit| visit.task_number == self.task_number)
     }
 
+    /// Whether a request would carry on the task in hand: it has no subject, or a small one that leans on the task's.
+    pub fn is_followed_up_by(&self, cue: &Cue) -> bool {
+        let own_terms = Signature::of(cue).subject().count();
+        let leans = (own_terms <= MAX_FOLLOW_UP_TERMS && subject::refers_back(&cue.text))
+            || (own_terms == 1 && subject::has_pronoun(&cue.text));
+        own_terms == 0 || (leans && self.task.query.is_some())
+    }
+
+    /// Takes in the files that a new prompt points to.
+    pub(in crate::memory) fn note_answer(&mut self, likely: Vec<(RelPath, f32)>) {
+        self.earlier_answers.iter_mut().for_each(|(_, share)| *share *= ANSWER_FADE);
+        for (path, share) in &likely {
+            match self.earlier_answers.iter_mut().find(|(known, _)| known == path) {
+                Some((_, earlier)) => *earlier += share,
+                None => self.earlier_answers.push((path.clone(), *share)),
+            }
+        }
+        self.earlier_answers.sort_by(|a, b| b.1.total_cmp(&a.1));
+        self.earlier_answers.truncate(MAX_EARLIER_ANSWERS);
+        self.likely = likely;
+    }
+
     pub(in crate::memory) fn begin_task(&mut self, task: Episode) {
         let edits = self.task.uses.iter().any(|used| used.edited);
         let worked_on = self.task.uses.iter().filter(|used| used.edited == edits).map(|used| used.file);
@@ -93,6 +131,7 @@ impl Session {
         self.task = task;
         self.task_number += 1;
         self.began_with_find = false;
+        self.is_correcting = false;
         self.ended = false;
         self.likely.clear();
         self.searches.clear();
@@ -100,12 +139,15 @@ impl Session {
 
     pub(in crate::memory) fn visit(&mut self, file: FileKey, place: &Place, edited: bool, time: i64) {
         let earlier = self.visits.iter().rposition(|visit| visit.file == file).map(|at| self.visits.remove(at));
+        let mut recency = earlier.as_ref().map(|visit| visit.recency).unwrap_or_default();
+        let uses = if edited { &mut recency.edits } else { &mut recency.reads };
+        uses.note(self.turn, time);
         let earlier = earlier.filter(|visit| visit.task_number == self.task_number);
         let (edited, count) = earlier.map_or((edited, 1), |visit| (edited || visit.edited, visit.count + 1));
         let lines = place.line.map(|line| (line, place.end_line.unwrap_or(line)));
         push_bounded(
             &mut self.visits,
-            Visit { file, time, task_number: self.task_number, edited, count, lines },
+            Visit { file, time, task_number: self.task_number, edited, count, lines, recency },
             MAX_VISITS,
         );
     }

@@ -22,7 +22,8 @@ pub struct Pages {
     pages: ReadOnlyTable<u64, &'static [u8]>,
     head: ReadOnlyTable<u64, &'static [u8]>,
     database: Arc<Database>,
-    has_failed: AtomicBool,
+    /// Shared by the file's commits, since copies of a network share what they have read.
+    has_failed: Arc<AtomicBool>,
 }
 
 impl Pages {
@@ -32,7 +33,11 @@ impl Pages {
 
     /// Starts a new file, in place of any other.
     pub fn create(path: &Path, head: &[u8], pages: &[(u64, Option<Vec<u8>>)]) -> Result<Self> {
-        commit(Arc::new(Database::create(path)?), head, pages).inspect_err(|_| drop(remove(path)))
+        let created = commit(Arc::new(Database::create(path)?), head, pages);
+        if created.is_err() {
+            let _ = remove(path);
+        }
+        created
     }
 
     pub fn delete(path: &Path) -> Result<()> {
@@ -44,7 +49,8 @@ impl Pages {
         // redb hands back what the last commit replaced only in a later one. Without this empty one, the file would
         // need room for three versions of its busy pages.
         let emptied = guarded(|| self.database.write(|_| Ok(())));
-        emptied.and_then(|()| commit(self.database.clone(), head, pages)).inspect_err(|_| self.distrust())
+        let updated = self.noting_failure(emptied.and_then(|()| commit(self.database.clone(), head, pages)))?;
+        Ok(Self { has_failed: self.has_failed.clone(), ..updated })
     }
 
     pub fn head(&self) -> Result<Vec<u8>> {
@@ -61,7 +67,7 @@ impl Pages {
     /// Reads a page that must be there.
     pub fn read<T>(&self, number: u64, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
         let read = || parse(unseal(number, self.pages.get(number)?.context("a page is missing")?.value())?);
-        guarded(read).inspect_err(|_| self.distrust())
+        self.noting_failure(guarded(read))
     }
 
     /// Whether a read or a write has gone wrong, so that the file is of no more use.
@@ -69,14 +75,17 @@ impl Pages {
         self.has_failed.load(Relaxed)
     }
 
-    fn distrust(&self) {
-        self.has_failed.store(true, Relaxed);
+    fn noting_failure<T>(&self, outcome: Result<T>) -> Result<T> {
+        if outcome.is_err() {
+            self.has_failed.store(true, Relaxed);
+        }
+        outcome
     }
 
     fn latest(database: Arc<Database>) -> Result<Self> {
         let transaction = database.read()?;
         let (pages, head) = (transaction.open_table(PAGES)?, transaction.open_table(HEAD)?);
-        Ok(Self { pages, head, database, has_failed: AtomicBool::new(false) })
+        Ok(Self { pages, head, database, has_failed: Arc::default() })
     }
 }
 

@@ -13,7 +13,7 @@ fn logs_end_the_same_in_whatever_order_and_however_often_they_are_merged() {
         memory
     });
     b.forget(Subject::Paths(vec![path("y")]), 40 * DAY).unwrap();
-    c.forget(Subject::Query(cue("w14 q1")), 50 * DAY).unwrap();
+    c.forget(Subject::Query(vec![cue("w14 q1")]), 50 * DAY).unwrap();
     let logs = [&a, &b, &c].map(Scratch::events);
     for (memory, order) in [(&a, [1, 2]), (&b, [2, 0]), (&c, [0, 1])] {
         order.into_iter().for_each(|other| assert!(memory.merge(logs[other].clone(), NOW).unwrap().added > 0));
@@ -43,7 +43,7 @@ fn the_files_of_a_forgotten_query_do_not_fall_to_the_task_before_it() {
     unended.pop();
     memory.record(unended, DAY).unwrap();
     memory.teach(1, "private matter", &["b"]);
-    memory.forget(Subject::Query(cue("matter private")), DAY).unwrap();
+    memory.forget(Subject::Query(vec![cue("matter private")]), DAY).unwrap();
     assert_eq!(memory.network().activate(&cue("parser"))[0].links.len(), 1);
     assert_eq!(memory.leads("private matter"), None);
 }

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::reach::Reach;
 use super::{Find, Table};
 use crate::base::text::term_hash;
 use crate::git::commit_index::{CommitIndex, FileHistory, PastCommit};
@@ -14,12 +15,19 @@ const MAX_SIMILAR_COMMITS: usize = 60;
 const MAX_LEADERS: usize = 200;
 /// What a term counts that is not in the first line, which alone is like a commit's subject.
 const BODY_TERM: f32 = 0.35;
+const USUAL_COMMIT: f32 = 0.2;
+/// A commit counts half after so many later ones.
+const LATELY_COMMITS: f32 = 12.0;
 /// How many of the best matches activation spreads from.
 const SPREAD_SOURCES: usize = 5;
 
 /// What a query brings back from the history, for each of the commit index's files.
 pub struct Recollection {
     files: Vec<Recalled>,
+    /// The logarithm of how many files the commits like it have changed, on average.
+    breadth: f32,
+    /// The commits that are most like it, by their numbers, each with the square of its cosine.
+    similar: Vec<(usize, f32)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -36,7 +44,8 @@ struct Recalled {
 
 impl Recollection {
     pub fn of(query: &Query, commit_index: &CommitIndex) -> Self {
-        let mut recollection = Self { files: vec![Recalled::default(); commit_index.files.len()] };
+        let files = vec![Recalled::default(); commit_index.files.len()];
+        let mut recollection = Self { files, breadth: 0.0, similar: Vec::new() };
         let mut similarity = vec![0.0f32; commit_index.commits.len()];
         let mut together = vec![0.0f32; commit_index.files.len()];
         let (mut norm, mut total, mut title_total) = (0.0f32, 1e-6f32, 1e-6f32);
@@ -106,8 +115,16 @@ impl Recollection {
             similar.select_nth_unstable_by(MAX_SIMILAR_COMMITS, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
             similar.truncate(MAX_SIMILAR_COMMITS);
         }
+        let size = |commit: &PastCommit| (commit.files.len() as f32).ln();
+        let latest = &commit_index.commits[..commit_index.commits.len().min(MAX_SIMILAR_COMMITS)];
+        // The latest commits count as one that is somewhat like it.
+        let mut total = USUAL_COMMIT;
+        self.breadth = total * latest.iter().map(size).sum::<f32>() / latest.len().max(1) as f32;
         for (number, score) in similar {
             let (commit, cosine) = (&commit_index.commits[number], score / length);
+            self.breadth += cosine * cosine * size(commit);
+            total += cosine * cosine;
+            self.similar.push((number, cosine * cosine));
             for &file in &commit.files {
                 let recalled = &mut self.files[file as usize];
                 recalled.similar += cosine * cosine * commit.share;
@@ -115,6 +132,7 @@ impl Recollection {
                 recalled.closest = recalled.closest.max(cosine * commit.share.sqrt());
             }
         }
+        self.breadth /= total;
     }
 
     /// The files that it speaks for most, best first.
@@ -142,7 +160,7 @@ impl Recollection {
         }
         let spread_from = |is_source: &dyn Fn(FileId) -> bool| {
             let mut spread: FxHashMap<u32, f32> = FxHashMap::default();
-            let sources = table.files.iter().filter(|&&file| !scope.without.spreading && is_source(file));
+            let sources = table.candidates.iter().filter(|&&file| !scope.without.spreading && is_source(file));
             for (file, score) in scope.best(sources.map(|&file| (file, matches.relative(file))), SPREAD_SOURCES) {
                 for (other, share) in co_changes(scope, file) {
                     *spread.entry(other).or_default() += score * score * share;
@@ -150,15 +168,23 @@ impl Recollection {
             }
             spread
         };
-        let (spread, from_tests) =
-            (spread_from(&|_| true), spread_from(&|file| scope.index.file(file).role.is(Role::TEST)));
-        for row in 0..table.files.len() {
-            let path = scope.path(table.files[row]);
+        let (spread, from_tests) = (spread_from(&|_| true), spread_from(&|file| scope.index.role(file).is(Role::TEST)));
+        let latest = (0..commit_index.commits.len()).take(MAX_SIMILAR_COMMITS);
+        let latest: Vec<_> = latest.map(|number| (number, 0.5f32.powf(number as f32 / LATELY_COMMITS))).collect();
+        let (lately, alike) =
+            (Reach::of(commit_index, &latest, 1.0), Reach::of(commit_index, &self.similar, USUAL_COMMIT));
+        for row in 0..table.candidates.len() {
+            let path = scope.path(table.candidates[row]);
             let mut set = |feature: Find, value: f32| table[(row, feature)] = value;
             set(Find::HistoryDepth, history_depth(commit_index));
+            set(Find::TaskBreadth, self.breadth / 2.0);
             set(Find::FolderAssociation, saturate(by_folder.get(path.folder()).copied().unwrap_or(0.0), 0.2));
             set(Find::FolderChanged, commit_index.folder_work(path.folder()).ln_1p() / 6.0);
             set(Find::Staleness, history_depth(commit_index));
+            set(Find::ChangedLately, lately.file(path));
+            set(Find::AreaChangedLately, lately.area(path));
+            set(Find::AreaAssociation, alike.area(path));
+            set(Find::EndingAssociation, alike.ending(path));
             let Some(number) = commit_index.number(path.as_str()) else { continue };
             let (recalled, history) = (&self.files[number as usize], &commit_index.files[number as usize]);
             set(Find::SimilarCommits, recalled.similar);

@@ -1,46 +1,55 @@
-//! Fits the correction that turns a first result's share of the softmax into the probability that it is right.
+//! Fits the correction that turns a result's share of the softmax into the probability that it is right.
 
 use super::examples::Example;
-use crate::rank::model::{logit, sigmoid, softmax};
+use crate::rank::model::{Calibration, sigmoid, softmax};
 
-const NEWTON_STEPS: usize = 12;
-/// A greater correction, either way, would be the noise of a few examples.
-const MAX_SLOPE: f32 = 2.0;
-const MAX_OFFSET: f32 = 2.0;
+const ROUNDS: usize = 200;
+/// The pull towards no correction, as so many examples' worth. It keeps the fit finite where every result is right.
+const PULL: f32 = 2.0;
+/// How many of an answer's results count, and what each counts after the first, whose confidence is the answer's.
+const RESULTS: usize = 4;
+const LATER_RESULT: f32 = 0.1;
 
-/// The slope and the offset for each kind of question, judged by these examples and their candidates' scores.
-pub fn calibrate(predictions: &[(&Example, Vec<f32>)]) -> [[f32; 2]; 2] {
-    let first = |(example, scores): &(&Example, Vec<f32>)| {
-        let (share, right) = softmax(scores).into_iter().zip(&example.rights).max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((logit(share), f32::from(u8::from(*right))))
-    };
-    let of_kind =
-        |kind: bool| predictions.iter().filter(move |(example, _)| example.kind == kind && !example.is_minor());
-    [false, true].map(|kind| regress(&of_kind(kind).filter_map(first).collect::<Vec<_>>()))
+struct Point {
+    inputs: Vec<f32>,
+    is_right: bool,
+    weight: f32,
 }
 
-/// Logistic regression on one variable, by Newton's method.
-fn regress(points: &[(f32, f32)]) -> [f32; 2] {
-    let [mut slope, mut offset] = [1.0f32, 0.0];
-    for _ in 0..NEWTON_STEPS {
-        // The loss's derivatives start from a weak pull towards no correction, which keeps the fit finite where every
-        // first result is right.
-        let (mut by_slope, mut by_offset) = (slope - 1.0, offset);
-        let (mut by_slope_twice, mut by_both, mut by_offset_twice) = (1.0f32, 0.0, 1.0);
-        for &(log_odds, right) in points {
-            let predicted = sigmoid(slope * log_odds + offset);
-            let (error, curve) = (predicted - right, predicted * (1.0 - predicted));
-            by_slope += error * log_odds;
-            by_offset += error;
-            by_slope_twice += curve * log_odds * log_odds;
-            by_both += curve * log_odds;
-            by_offset_twice += curve;
+/// Judged by these examples and their candidates' scores. Questions of yes or no need no correction.
+pub fn calibrate(predictions: &[(&Example, Vec<f32>)]) -> Calibration {
+    let of_kind = |kind: bool| {
+        let counts = |example: &Example| example.kind == kind && !example.is_minor() && example.rights.len() > 1;
+        let examples = predictions.iter().filter(|(example, _)| counts(example));
+        regress(&examples.flat_map(|(example, scores)| points(example, scores)).collect::<Vec<_>>())
+    };
+    Calibration([of_kind(false), of_kind(true)])
+}
+
+fn points(example: &Example, scores: &[f32]) -> Vec<Point> {
+    let mut results: Vec<(f32, bool)> = softmax(scores).into_iter().zip(example.rights.iter().copied()).collect();
+    results.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let point = |(rank, (share, is_right)): (usize, (f32, bool))| Point {
+        inputs: Calibration::inputs(share, &example.calibrating).collect(),
+        is_right,
+        weight: if rank == 0 { 1.0 } else { LATER_RESULT },
+    };
+    results.into_iter().take(RESULTS).enumerate().map(point).collect()
+}
+
+/// Logistic regression, by Newton's method on one weight at a time.
+fn regress(points: &[Point]) -> Vec<f32> {
+    let mut neutral = vec![0.0; points.first().map_or(2, |point| point.inputs.len())];
+    neutral[0] = 1.0;
+    let mut weights = neutral.clone();
+    for column in (0..weights.len()).cycle().take(ROUNDS * weights.len()) {
+        let (mut slope, mut curve) = (PULL * (weights[column] - neutral[column]), PULL);
+        for Point { inputs, is_right, weight } in points {
+            let predicted = sigmoid(inputs.iter().zip(&weights).map(|(input, weight)| input * weight).sum());
+            slope += weight * (predicted - f32::from(u8::from(*is_right))) * inputs[column];
+            curve += weight * predicted * (1.0 - predicted) * inputs[column].powi(2);
         }
-        let determinant = by_slope_twice * by_offset_twice - by_both * by_both;
-        slope -= (by_offset_twice * by_slope - by_both * by_offset) / determinant;
-        offset -= (by_slope_twice * by_offset - by_both * by_slope) / determinant;
-        slope = slope.clamp(1.0 / MAX_SLOPE, MAX_SLOPE);
-        offset = offset.clamp(-MAX_OFFSET, MAX_OFFSET);
+        weights[column] -= slope / curve;
     }
-    [slope, offset]
+    weights
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::examples::Example;
 use crate::rank::model::{Model, Unit, softmax};
 
@@ -44,8 +46,10 @@ struct Moments {
 /// The fit is deterministic: the same examples give the same weights.
 pub fn fit(examples: &[&Example], width: usize, settings: Settings) -> Model {
     let mut mean = Model { linear: vec![0.0; width], ..Model::default() };
+    let models: Vec<Model> =
+        (1..=settings.starts).into_par_iter().map(|seed| fit_from(seed, examples, width, settings)).collect();
     let share = 1.0 / settings.starts as f32;
-    for model in (1..=settings.starts).map(|seed| fit_from(seed, examples, width, settings)) {
+    for model in models {
         mean.bias += share * model.bias;
         mean.linear.iter_mut().zip(&model.linear).for_each(|(mean, weight)| *mean += share * weight);
         mean.units.extend(model.units.into_iter().map(|unit| Unit { output: share * unit.output, ..unit }));
@@ -88,7 +92,7 @@ fn untrained(rng: &mut fastrand::Rng, width: usize, units: usize) -> Model {
     let mut random = |spread: f32| (rng.f32() - 0.5) * spread;
     let mut unit = || Unit { weights: (0..width).map(|_| random(0.4)).collect(), bias: 0.1, output: random(1.0) };
     let units = (0..units).map(|_| unit()).collect();
-    Model { bias: -4.0, linear: vec![0.0; width], units, calibration: [[1.0, 0.0]; 2] }
+    Model { bias: -4.0, linear: vec![0.0; width], units, ..Model::default() }
 }
 
 pub fn scores(model: &Model, example: &Example) -> Vec<f32> {

@@ -1,10 +1,11 @@
 //! A query that is the name of a definition.
 
-use super::{EXACT, MAX_MEMBERS};
+use super::MAX_MEMBERS;
 use crate::base::text::{self, LineTable};
 use crate::index::{FileId, IndexedDefinition, Marks, Posting};
+use crate::rank::features::Claim;
+use crate::rank::lead::{Lead, Member, Pointer};
 use crate::rank::query::Query;
-use crate::rank::ranking::{Lead, Member};
 use crate::rank::{Scope, flag};
 
 const KEYWORDS: [&str; 11] =
@@ -28,10 +29,11 @@ pub fn look_up(scope: &Scope, query: &Query) -> Option<Lead> {
     let definers = postings.iter().filter(|posting| posting.marks.has(Marks::DEFINED)).map(promise);
     let likely = scope.best(definers, MAX_MEMBERS);
     let mut members: Vec<Member> = likely.iter().filter_map(|&(file, _)| symbol.defined_in(scope, file)).collect();
-    if members.iter().any(|member| member.line.is_some()) {
-        members.retain(|member| member.line.is_some());
+    let is_owned = |member: &Member| matches!(member.pointers[..], [Pointer::Definition { line: Some(_), .. }]);
+    if members.iter().any(is_owned) {
+        members.retain(is_owned);
     }
-    Lead::new(EXACT, members)
+    Lead::new(Claim::IsDefinition, members)
 }
 
 struct Symbol<'a> {
@@ -70,6 +72,8 @@ impl<'a> Symbol<'a> {
         let mut namesakes = definitions.iter().filter(is_namesake).peekable();
         namesakes.peek()?;
         let line = namesakes.find(is_owned).map(|definition| definition.line);
-        Some(Member { symbol: Some(name.to_owned()), line, ..Member::new(file, 1.0, format!("defines {name}")) })
+        Some(
+            Member::new(file, 1.0, format!("defines {name}")).at([Pointer::Definition { name: name.to_owned(), line }]),
+        )
     }
 }

@@ -1,23 +1,20 @@
 //! Queries that are not descriptions: a path, a symbol, a stack trace or a line of code. These have a right answer that
-//! can be looked up, so they need no model.
+//! can be looked up, so they are rules. Only how often each kind is right is fitted.
 
 mod definition;
 mod literal;
 mod similar_name;
 mod similar_symbol;
+mod sites;
 
-pub use literal::quoted_in;
+pub use literal::{quotations, quoted_in};
+pub use sites::sites;
 
 use super::Scope;
+use super::features::Claim;
+use super::lead::{Lead, Member, Pointer};
 use super::query::mentions::Mentions;
 use super::query::{self, Query};
-use super::ranking::{Lead, Member};
-
-/// The chance that the asker means what each kind of look-up finds.
-const EXACT: f32 = 0.95;
-const TRACE: f32 = 0.85;
-const NEAR_MISS: f32 = 0.7;
-const LOOSE: f32 = 0.3;
 
 const MAX_MEMBERS: usize = 24;
 
@@ -36,18 +33,25 @@ pub fn inexact(scope: &Scope, query: &Query, is_typing: bool) -> Option<Lead> {
         mistaken => mistaken,
     };
     // Of two that are as likely, the file's name is taken.
-    symbol.into_iter().chain(similar_name::look_up(scope, query)).max_by(|a, b| a.mass.total_cmp(&b.mass))
+    let is_sure = |lead: &Lead| lead.kind == Claim::IsMistyped;
+    symbol.into_iter().chain(similar_name::look_up(scope, query)).max_by_key(is_sure)
 }
 
 fn path(scope: &Scope, query: &Query, mentions: &Mentions) -> Option<Lead> {
-    let member = |file, weight, line| Member { line, ..Member::new(file, weight, "the query names it") };
+    let member = |file, weight, line| Member::new(file, weight, "the query names it").at(at_line(line));
     if let Some(file) = scope.index.id_of(query.text) {
-        return Lead::new(EXACT, vec![member(file, 1.0, None)]);
+        return Some(Lead::new(Claim::IsPath, vec![member(file, 1.0, None)])?.with([(Claim::Certainty, 1.0)]));
     }
     let is_one_name = !query.text.contains(char::is_whitespace);
     let named = mentions.files.iter().filter(|(_, mention)| is_one_name && mention.as_path + mention.as_module > 0.0);
-    let members: Vec<Member> = named.map(|(&file, m)| member(file, m.as_path.max(m.as_module), m.line)).collect();
-    Lead::new(EXACT * members.iter().map(|member| member.weight).sum::<f32>().clamp(0.6, 1.0), members)
+    let members: Vec<Member> =
+        named.map(|(&file, m)| member(file, m.as_path.max(m.as_module), m.frames.first().copied())).collect();
+    let certainty = members.iter().map(|member| member.weight).sum::<f32>().min(1.0);
+    Some(Lead::new(Claim::IsPath, members)?.with([(Claim::Certainty, certainty)]))
+}
+
+fn at_line(line: Option<u32>) -> Option<Pointer> {
+    line.map(|line| Pointer::Line { line, column: None })
 }
 
 /// A text that is little else than frames. Where a person has written around them, the model weighs both.
@@ -56,9 +60,12 @@ fn trace(query: &Query, mentions: &Mentions) -> Option<Lead> {
     let is_prose = |line: &&str| !line.starts_with(char::is_whitespace) && query::is_prose(line);
     let (count, prose) = (lines.clone().count(), lines.filter(is_prose).count());
     let is_trace = mentions.frame_lines * 3 + 2 >= count && prose <= 1 && (mentions.frame_lines > 1 || count <= 2);
-    let frames = mentions.files.iter().filter(|_| is_trace).filter_map(|(&file, mention)| {
+    if !is_trace {
+        return None;
+    }
+    let frames = mentions.files.iter().filter_map(|(&file, mention)| {
         let weight = mention.as_path * 0.1f32.powi(mention.depth?.min(12) as i32);
-        Some(Member { line: mention.line, ..Member::new(file, weight, "a frame of the trace") })
+        Some(Member::new(file, weight, "a frame of the trace").at(at_line(mention.frames.first().copied())))
     });
-    Lead::new(TRACE, frames.collect()).map(Lead::in_own_order)
+    Lead::new(Claim::IsTrace, frames.collect()).map(Lead::in_own_order)
 }

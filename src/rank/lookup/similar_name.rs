@@ -5,10 +5,12 @@ use std::ops::RangeInclusive;
 use nucleo_matcher::pattern::{Atom, AtomKind, CaseMatching, Normalization};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 
-use super::{LOOSE, MAX_MEMBERS, NEAR_MISS};
+use super::MAX_MEMBERS;
+use crate::base::text;
 use crate::index::{FileId, PathSketch, Sketch};
+use crate::rank::features::Claim;
+use crate::rank::lead::{Lead, Member};
 use crate::rank::query::{Form, Query};
-use crate::rank::ranking::{Lead, Member};
 use crate::rank::{Scope, flag};
 
 const TYPED_BYTES: RangeInclusive<usize> = 4..=120;
@@ -24,18 +26,18 @@ const SCORE_PER_EXPONENT: f32 = 8.0;
 const MAX_EXPONENT: f32 = 60.0;
 
 pub fn look_up(scope: &Scope, query: &Query) -> Option<Lead> {
-    let typed = query.text.to_lowercase();
+    let typed = text::fold(query.text);
     let is_unknown = query.terms.iter().any(|term| term.frequency == 0 && term.form != Form::Joined);
     let is_like_path = typed.contains(['/', '.']);
     if !TYPED_BYTES.contains(&typed.len()) || typed.contains(char::is_whitespace) || !(is_unknown || is_like_path) {
         return None;
     }
-    let lead = |mass: f32, scored: Vec<(FileId, f32)>, why: &str| {
-        Lead::new(mass, scored.into_iter().map(|(file, weight)| Member::new(file, weight, why)).collect())
+    let lead = |kind: Claim, scored: Vec<(FileId, f32)>, why: &str| {
+        Lead::new(kind, scored.into_iter().map(|(file, weight)| Member::new(file, weight, why)).collect())
     };
-    lead(NEAR_MISS, mistyped(scope, &typed), "its name is spelled nearly so").or_else(|| {
-        let mass = if is_like_path { NEAR_MISS } else { LOOSE };
-        lead(mass, abbreviated(scope, &typed), "its path has these letters in order")
+    lead(Claim::IsMistyped, mistyped(scope, &typed), "its name is spelled nearly so").or_else(|| {
+        let lead = lead(Claim::IsAbbreviated, abbreviated(scope, &typed), "its path has these letters in order")?;
+        Some(lead.with([(Claim::Certainty, flag(is_like_path))]))
     })
 }
 
@@ -48,7 +50,7 @@ fn mistyped(scope: &Scope, typed: &str) -> Vec<(FileId, f32)> {
         |path: &PathSketch| sketch.may_be_within(most_slips, if has_extension { path.name } else { path.stem });
     let near = scope.index.files_like(&is_near).filter_map(|(file, info)| {
         let other = if has_extension { info.path.name() } else { info.path.stem() };
-        let slips = strsim::osa_distance(name, &other.to_lowercase()) as u32;
+        let slips = strsim::osa_distance(name, &text::fold(other)) as u32;
         let has_folder = !folder.is_empty() && info.path.folder().ends_with(folder);
         (slips <= most_slips).then(|| (file, SLIP.powi(slips as i32) * (1.0 + RIGHT_FOLDER * flag(has_folder))))
     });

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{LOOSE, MAX_MEMBERS, NEAR_MISS};
+use super::MAX_MEMBERS;
 use crate::index::Nearness;
 use crate::rank::Scope;
+use crate::rank::features::Claim;
+use crate::rank::lead::{Lead, Member, Pointer};
 use crate::rank::query::{Form, Query};
-use crate::rank::ranking::{Lead, Member};
 
 /// So that one name that many files define leaves room for others.
 const MAX_FILES_A_NAME: usize = 8;
@@ -14,12 +15,12 @@ const MAX_FILES_A_NAME: usize = 8;
 /// For a word that no file holds, which has to be a part of one or a slip.
 pub fn mistaken(scope: &Scope, query: &Query) -> Option<Lead> {
     let is_unknown = query.terms.iter().any(|term| term.frequency == 0 && term.form != Form::Joined);
-    if is_unknown { Lead::new(NEAR_MISS, members(scope, query.text, Nearness::TwoSlips)) } else { None }
+    if is_unknown { Lead::new(Claim::IsMistyped, members(scope, query.text, Nearness::TwoSlips)) } else { None }
 }
 
 /// For a word that is still being typed. It may as well be the start of a question.
 pub fn begun(scope: &Scope, query: &Query) -> Option<Lead> {
-    Lead::new(LOOSE, members(scope, query.text, Nearness::Longer))
+    Lead::new(Claim::IsBegun, members(scope, query.text, Nearness::Longer))
 }
 
 /// Each file with the nearest of its names.
@@ -37,11 +38,11 @@ fn members(scope: &Scope, typed: &str, farthest: Nearness) -> Vec<Member> {
             Nearness::TwoSlips => 0.01,
         };
         let mut definers: Vec<_> = scope.index.definers(&name).filter(|(file, _)| !seen.contains(file)).collect();
-        definers.sort_by_key(|&(file, _)| (!scope.index.file(file).role.is_source(), scope.path(file)));
+        definers.sort_by_key(|&(file, _)| (!scope.index.role(file).is_source(), scope.path(file)));
         for (file, definition) in definers.into_iter().take(MAX_FILES_A_NAME) {
             seen.insert(file);
             let member = Member::new(file, weight, format!("defines {name}"));
-            members.push(Member { symbol: Some(name.clone()), line: Some(definition.line), ..member });
+            members.push(member.at([Pointer::Definition { name: name.clone(), line: Some(definition.line) }]));
         }
     }
     members

@@ -10,7 +10,7 @@ use crate::rank::features::history::{self, Recollection};
 use crate::rank::features::{Next, Table};
 use crate::rank::query::matches::{MatchedTerm, Matches};
 use crate::rank::query::{Form, Query};
-use crate::rank::{Scope, flag, neighbours, nudges, saturate};
+use crate::rank::{Scope, flag, lessons, neighbours, saturate};
 
 /// For how many of the task's files the text is read.
 const MAX_READ_ANCHORS: usize = 3;
@@ -43,7 +43,7 @@ pub fn candidates(scope: &Scope, situation: &Situation, limit: usize) -> Table<N
     evidence.0.push((Next::DefinesTask, 5, definers(&of_task)));
     let activations = situation.task.map_or(Vec::new(), |cue| scope.network.activate(cue));
     let own_lesson = |file: &FileId| situation.used.contains(file);
-    let remembered = nudges::remembered(scope, &activations).into_iter().filter(|(file, _)| !own_lesson(file));
+    let remembered = lessons::remembered(scope, &activations).into_iter().filter(|(file, _)| !own_lesson(file));
     evidence.0.push((Next::Remembered, 5, remembered.map(|(file, score)| (file, saturate(score, 0.2))).collect()));
     if !scope.without.spreading {
         evidence.add_links(scope, &situation.anchors);
@@ -83,12 +83,12 @@ pub fn candidates(scope: &Scope, situation: &Situation, limit: usize) -> Table<N
     table.fill(Next::LogLikely, |file| likely.get(&file).map_or(0.0, |p| (1.0 + (p + 0.0005).ln() / 8.0).max(0.0)));
     table.fill(Next::SimilarCommits, |file| recollection.similarity(scope, file));
     table.scale(Next::SimilarCommits, 0.05);
-    for (row, held) in of_task.held_by(&table.files).into_iter().enumerate() {
+    for (row, held) in of_task.held_by(&table.candidates).into_iter().enumerate() {
         let in_name = held.iter().filter(|(_, full)| full.posting.marks.has(Marks::IN_FILE_NAME));
         table[(row, Next::TaskInName)] =
             saturate(in_name.map(|&(number, _)| of_task.terms[number].term.weight).sum(), 0.5);
     }
-    let left: f32 = table.files.iter().filter_map(|file| likely.get(file)).sum();
+    let left: f32 = table.candidates.iter().filter_map(|file| likely.get(file)).sum();
     table.fill(Next::LikelyLeft, |_| left.min(1.0));
     files::describe(scope, situation, &mut table);
     table
@@ -138,7 +138,7 @@ impl Evidence {
         let (mut counterparts, mut imports) = (Scores::default(), Scores::default());
         for (rank, &anchor) in situation.anchors.iter().enumerate().take(MAX_ANCHORS) {
             counterparts.extend(ones(neighbours::counterparts(scope, anchor)));
-            let text = (rank < MAX_READ_ANCHORS).then(|| scope.text(anchor)).flatten().unwrap_or_default();
+            let text = if rank < MAX_READ_ANCHORS { scope.text(anchor).unwrap_or_default() } else { String::new() };
             let outline = outline::scan(scope.path(anchor), &text);
             imports.extend(ones(neighbours::imports(scope, anchor, &text, &outline.imports)));
             if rank > 0 {
@@ -155,16 +155,23 @@ impl Evidence {
                 (Next::CounterpartOfLast, 0, counterparts.clone()),
                 (Next::ImportedByLast, 10, imports.clone()),
                 (Next::ImportsLast, 6, importers.into_iter().map(|file| (file, exclusiveness)).collect()),
-                (Next::DefinesWhatLastUses, 8, sharing(scope, anchor, used, true)),
-                (Next::UsesWhatLastDefines, 8, sharing(scope, anchor, defined, false)),
+                (Next::DefinesWhatLastUses, 8, sharing(scope, anchor, used, Sharers::Definers)),
+                (Next::UsesWhatLastDefines, 8, sharing(scope, anchor, defined, Sharers::Users)),
             ]);
         }
         self.0.extend([(Next::CounterpartOfAny, 10, counterparts), (Next::ImportedByAny, 5, imports)]);
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sharers {
+    Definers,
+    Users,
+}
+
 /// The other files that define, or else that use, the commonest of some names.
-fn sharing<'a>(scope: &Scope, own: FileId, names: impl Iterator<Item = &'a str>, defining: bool) -> Scores {
+fn sharing<'a>(scope: &Scope, own: FileId, names: impl Iterator<Item = &'a str>, sharers: Sharers) -> Scores {
+    let defining = sharers == Sharers::Definers;
     let mut counts: FxHashMap<&str, u32> = FxHashMap::default();
     let is_distinctive = |name: &&str| name.len() >= 5 && name.contains(|c: char| c == '_' || c.is_uppercase());
     names.filter(is_distinctive).for_each(|name| *counts.entry(name).or_default() += 1);

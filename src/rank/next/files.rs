@@ -6,6 +6,7 @@ use super::situation::{MAX_ANCHORS, Situation};
 use crate::base::rel_path::RelPath;
 use crate::base::text;
 use crate::index::{FileId, Role};
+use crate::memory::{Recency, Uses};
 use crate::rank::features::{Next, Table, history};
 use crate::rank::neighbours::shared_folders;
 use crate::rank::{Scope, flag, saturate};
@@ -20,7 +21,7 @@ pub fn describe(scope: &Scope, situation: &Situation, table: &mut Table<Next>) {
         (Next::IsFolderEntry, Role::FOLDER_ENTRY),
     ];
     for (feature, role) in roles {
-        table.fill(feature, |file| flag(info(file).role.is(role)));
+        table.fill(feature, |file| flag(scope.index.role(file).is(role)));
     }
     let history = |file: FileId| scope.commit_index.file(info(file).path.as_str());
     table.fill(Next::Length, |file| scope.index.relative_lengths()[file as usize].ln_1p() / 3.0);
@@ -30,9 +31,14 @@ pub fn describe(scope: &Scope, situation: &Situation, table: &mut Table<Next>) {
         |file| scope.network.key(info(file).path.as_str()).map_or(0.0, |key| scope.network.file_weight(key));
     table.fill(Next::UseWeight, |file| saturate(use_weight(file), 2.0));
 
+    let recency = |file| scope.network.key(info(file).path.as_str()).map(|key| scope.network.recency(key));
+    let heat = |file, uses: fn(Recency) -> Uses| recency(file).map_or(0.0, |own| uses(own).heat(scope.network.turn()));
+    table.fill(Next::EditHeat, |file| saturate(heat(file, |recency| recency.edits), 0.3));
+    table.fill(Next::ReadHeat, |file| saturate(heat(file, |recency| recency.reads), 0.3));
+
     describe_paths(scope, situation, table);
 
-    let is_test = |file: &FileId| info(*file).role.is(Role::TEST);
+    let is_test = |file: &FileId| scope.index.role(*file).is(Role::TEST);
     let facts = [
         (Next::FilesSoFar, (situation.anchors.len() as f32).ln_1p() / 2.5),
         (Next::HasTask, flag(situation.task.is_some())),

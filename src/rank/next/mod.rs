@@ -4,38 +4,72 @@ mod evidence;
 mod files;
 mod situation;
 
-use super::features::{Next, Table};
+use super::features::{Claim, Next, Table};
+use super::lead::{Lead, Member};
 use super::query::Query;
-use super::ranking::{Lead, Member, Ranking};
-use super::{Scope, flag, spans};
-use crate::index::FileId;
-use crate::memory::FileKey;
-use crate::memory::rates::STRONG_SYNAPSE;
-use crate::protocol::{Answer, NextRequest};
+use super::ranking::{Entry, Ranking};
+use super::spans::{self, Wanted};
+use super::{Scope, flag};
+use crate::index::{FileId, module_name};
+use crate::protocol::{Answer, Hit, NextRequest};
 use evidence::{Scores, candidates, raise};
 use situation::Situation;
 
 const MAX_REASONS: usize = 3;
-const MAX_MEMBERS: usize = 8;
+const MAX_SEQUELS: usize = 8;
+/// How many of the names that the last file defines are looked for in the next.
+const MAX_NAMES: usize = 12;
 
 pub fn next(scope: &Scope, request: &NextRequest) -> Answer {
+    let mut entries = rank_files(scope, request).entries;
+    let more = entries.len().saturating_sub(request.limit);
+    entries.truncate(request.limit);
+    let hits = with_places(scope, request, entries);
+    let confidence = hits.first().map_or(0.0, |hit| hit.confidence);
+    Answer { confidence, more, hits, ..Answer::default() }
+}
+
+/// Sorted.
+pub fn rank_files(scope: &Scope, request: &NextRequest) -> Ranking {
     let situation = Situation::of(scope, request);
     let table = candidates(scope, &situation, request.limit);
-    let mut ranking = Ranking::scored(&table, &scope.models.next, |_| {}, request.explain);
-    for entry in &mut ranking.entries {
-        let holds =
-            |&&(feature, least, _): &&(Next, f32, &str)| entry.row.is_some_and(|row| table[(row, feature)] > least);
-        entry.why = REASONS.iter().filter(holds).take(MAX_REASONS).map(|(_, _, reason)| (*reason).to_owned()).collect();
+    let mut ranking = Ranking::new(request.explain);
+    ranking.score(&table, &scope.models.next);
+    for (row, entry) in ranking.entries.iter_mut().enumerate() {
+        let holding = REASONS.iter().filter(|&&(feature, least, _)| table[(row, feature)] > least);
+        entry.why = holding.take(MAX_REASONS).map(|(_, _, reason)| (*reason).to_owned()).collect();
     }
-    for lead in [habitual(scope, &situation), sequels(scope, &situation)].into_iter().flatten() {
+    if let Some(lead) = sequels(scope, &situation) {
         ranking.blend(scope, lead);
     }
-    let terms = situation.task.map_or(Vec::new(), |cue| Query::recalled(cue, scope.index).terms);
-    let candidates = ranking.entries.len();
-    let top = ranking.top(scope, request.limit).into_iter();
-    let hits: Vec<_> = top.map(|entry| spans::hit(scope, entry, &terms, request.explain)).collect();
-    let confidence = hits.first().map_or(0.0, |hit| hit.confidence);
-    Answer { tier: None, confidence, more: candidates - hits.len(), hits, note: None, absent: Vec::new() }
+    ranking.sort(scope);
+    ranking
+}
+
+/// The place in each file is the one that has most to do with the task, its last search, and the file used last.
+pub fn with_places(scope: &Scope, request: &NextRequest, entries: Vec<Entry>) -> Vec<Hit> {
+    let situation = Situation::of(scope, request);
+    let mut words: Vec<String> =
+        situation.anchors.first().map_or(Vec::new(), |&last| names_in_hand(scope, &situation, last));
+    words.extend(situation.session.and_then(|session| session.searches.last()).map(|search| search.text.clone()));
+    let text = format!("{}\n{}", situation.task.map_or("", |task| &task.text), words.join(" "));
+    let mut query = Query::parse(&text, scope.index);
+    if let Some(task) = situation.task {
+        query.add_terms_of(task, 1.0, scope.index);
+    }
+    spans::hits(scope, entries, &Wanted::of(&query))
+}
+
+/// A file's own name, and what it defines in the lines that were used, or else anywhere.
+fn names_in_hand(scope: &Scope, situation: &Situation, file: FileId) -> Vec<String> {
+    let visit = situation.session.and_then(|session| session.task_visits().next());
+    let lines = visit.filter(|visit| scope.resolve(visit.file) == Some(file)).and_then(|visit| visit.lines);
+    let (first, last) = lines.unwrap_or((1, u32::MAX));
+    let (info, names) = (scope.index.file(file), scope.index.names(file));
+    let definitions = scope.index.definitions(file).into_iter().enumerate();
+    let used = definitions.filter(|(_, one)| one.kind.defines() && one.line <= last && one.end_line >= first);
+    let defined = used.filter_map(|(position, _)| names.get(position)).take(MAX_NAMES);
+    defined.chain([module_name(&info.path, info.role).to_owned()]).collect()
 }
 
 /// The table that `next` would score, for the trainer.
@@ -56,36 +90,21 @@ const REASONS: [(Next, f32, &str); 9] = [
     (Next::SameFolderAsAny, 0.0, "in the same folder"),
 ];
 
-/// The last file's strong partners. The fit has seen few synapses that strong, so it cannot be left to value them.
-fn habitual(scope: &Scope, situation: &Situation) -> Option<Lead> {
-    let last =
-        scope.network.key(scope.path(*situation.anchors.first()?).as_str()).filter(|_| !scope.without.spreading)?;
-    let strong = scope.network.partners(last).filter(|&(_, weight)| weight > STRONG_SYNAPSE);
-    synapse_lead(scope, situation, strong, 0.4, "used with these files before")
-}
-
 /// Once a task has ended: the files that the next one has begun with before.
 fn sequels(scope: &Scope, situation: &Situation) -> Option<Lead> {
     let session = situation.session.filter(|session| session.ended)?;
-    let sequels = session.task_visits().flat_map(|visit| scope.network.sequels(visit.file));
-    synapse_lead(scope, situation, sequels, 0.9, "usually follows this task").map(Lead::in_own_order)
-}
-
-fn synapse_lead(
-    scope: &Scope,
-    situation: &Situation,
-    synapses: impl Iterator<Item = (FileKey, f32)>,
-    most: f32,
-    why: &str,
-) -> Option<Lead> {
     let mut weights = Scores::default();
-    for (file, weight) in synapses.filter_map(|(key, weight)| Some((scope.resolve(key)?, weight))) {
-        raise(&mut weights, file, weight * flag(!situation.used.contains(&file)));
+    for (key, weight) in session.task_visits().flat_map(|visit| scope.network.sequels(visit.file)) {
+        if let Some(file) = scope.resolve(key) {
+            raise(&mut weights, file, weight * flag(!situation.used.contains(&file)));
+        }
     }
-    let best = scope.best(weights, MAX_MEMBERS);
+    let best = scope.best(weights, MAX_SEQUELS);
     let member = |&(file, weight): &(FileId, f32)| {
         let route = Some(format!("session -> synapse {weight:.2} -> {}", scope.path(file)));
-        Member { route, ..Member::new(file, weight * weight, why) }
+        Member { route, ..Member::new(file, weight * weight, "usually follows this task") }
     };
-    Lead::new(most * best.first()?.1.sqrt(), best.iter().map(member).collect())
+    let strength = |rank: usize| best.get(rank).map_or(0.0, |&(_, weight)| weight);
+    let lead = Lead::new(Claim::IsSequel, best.iter().map(member).collect())?;
+    Some(lead.in_own_order().with([(Claim::Strength, strength(0)), (Claim::Rival, strength(1))]))
 }

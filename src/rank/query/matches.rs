@@ -99,11 +99,12 @@ impl<'a> Matches<'a> {
     pub fn leaders(&self, scope: &Scope, is_allowed: impl Fn(FileId) -> bool, count: usize) -> Vec<FileId> {
         let pool = scope.best_allowed((0..).zip(self.rough.iter().copied()), 8 * count, is_allowed);
         let handicap = |role: Role| match role {
-            _ if role.is(Role::FOREIGN) || role.is(Role::LEDGER) => 0.5,
+            _ if role.is(Role::SOURCE_LANGUAGE) => 0.65,
+            _ if role.is(Role::BULK) || role.is(Role::LEDGER) => 0.5,
             _ if role.is(Role::TEST) || role.is(Role::DOC) || role.is(Role::EXAMPLE) => 0.65,
             _ => 1.0,
         };
-        let fair = pool.iter().map(|&(file, score)| (file, score * handicap(scope.index.file(file).role)));
+        let fair = pool.iter().map(|&(file, score)| (file, score * handicap(scope.index.role(file))));
         scope.best(fair, count).iter().chain(pool.iter().take(count / 5)).map(|&(file, _)| file).collect()
     }
 }

@@ -9,6 +9,8 @@ use crate::index::{FileId, Index, Role};
 const MAX_NAMES: usize = 300;
 /// A name that more files than this share names none of them.
 const MAX_TIES: usize = 12;
+/// Of one file.
+const MAX_FRAMES: usize = 8;
 
 #[derive(Clone, Debug, Default)]
 pub struct Mention {
@@ -16,7 +18,8 @@ pub struct Mention {
     pub as_path: f32,
     pub as_module: f32,
     pub in_title: bool,
-    pub line: Option<u32>,
+    /// The lines that it is named with, the one nearest to the fault first.
+    pub frames: Vec<u32>,
     /// For a stack frame: how many of the workspace's own files lie between it and the fault.
     pub depth: Option<usize>,
 }
@@ -47,7 +50,9 @@ impl Mentions {
                     let strength = if *is_module { &mut mention.as_module } else { &mut mention.as_path };
                     *strength = strength.max(*certainty);
                     mention.in_title |= number == 0;
-                    frames.extend(line_number.filter(|_| *certainty >= 0.3).map(|line| (file, line)));
+                    if *certainty >= 0.3 {
+                        frames.extend(line_number.map(|line| (file, line)));
+                    }
                 }
             }
             mentions.frame_lines += usize::from(has_frame);
@@ -58,9 +63,13 @@ impl Mentions {
         }
         let mut depth = 0;
         for (file, line) in frames {
-            if let Some(mention) = mentions.files.get_mut(&file).filter(|mention| mention.line.is_none()) {
-                (mention.line, mention.depth) = (Some(line), Some(depth));
+            let mention = mentions.files.entry(file).or_default();
+            if mention.frames.is_empty() {
+                mention.depth = Some(depth);
                 depth += 1;
+            }
+            if mention.frames.len() < MAX_FRAMES {
+                mention.frames.push(line);
             }
         }
         mentions
@@ -85,7 +94,8 @@ fn names(line: &str) -> impl Iterator<Item = (&str, Option<u32>)> {
             digits[..digits.find(|c: char| !c.is_ascii_digit()).unwrap_or(digits.len())].parse().ok()
         });
         let has_extension = name.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(char::is_alphabetic));
-        (name.len() > 2).then_some((name, after.filter(|&line| line > 0 && has_extension)))
+        let line = if has_extension { after.filter(|&line| line > 0) } else { None };
+        (name.len() > 2).then_some((name, line))
     })
 }
 
@@ -114,7 +124,7 @@ fn resolve(name: &str, index: &Index) -> Resolved {
     }
     let parts: Vec<&str> = name.split(['.', ':', '\\', '/']).filter(|part| !part.is_empty()).take(12).collect();
     for end in (1..parts.len()).rev() {
-        let own_folder = |file: FileId| usize::from(index.file(file).role.is(Role::FOLDER_ENTRY));
+        let own_folder = |file: FileId| usize::from(index.role(file).is(Role::FOLDER_ENTRY));
         let (files, shared) = closest(index.named(parts[end]), &parts[..end], index, own_folder);
         if shared > 0 {
             return Resolved { certainty: 1.0 / files.len().max(1) as f32, files, is_module: true };

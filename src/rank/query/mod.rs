@@ -1,8 +1,10 @@
 //! A query as weighted terms. There is no query syntax: whatever is typed or pasted is text.
 
+pub mod absent;
 pub mod filter;
 pub mod matches;
 pub mod mentions;
+pub mod template;
 pub mod terms;
 
 use rustc_hash::FxHashMap;
@@ -22,9 +24,12 @@ const MAX_TITLE_BYTES: usize = 240;
 const FADING_WORDS: f32 = 300.0;
 /// More than any weight.
 const TITLE_PRIORITY: f32 = 9.0;
+/// What is left of a task's words in a follow-up.
+const TASK_SHARE: f32 = 0.6;
 /// A cue's weights are bytes.
 pub const CUE_SCALE: f32 = 40.0;
 
+#[derive(Clone)]
 pub struct Query<'a> {
     pub text: &'a str,
     /// The first line.
@@ -76,9 +81,9 @@ impl<'a> Query<'a> {
         let text = text.trim();
         let title = text.lines().next().unwrap_or("");
         let title = &title[..title.floor_char_boundary(MAX_TITLE_BYTES)];
-        let mut terms = collect(text, title.len(), true);
+        let mut terms = collect(text, title.len(), text::is_filler);
         if terms.is_empty() {
-            terms = collect(text, title.len(), false);
+            terms = collect(text, title.len(), |_| false);
         }
         if terms.len() > MAX_TERMS {
             drop_hopeless(&mut terms, index);
@@ -98,15 +103,30 @@ impl<'a> Query<'a> {
     /// What is left of a query in memory.
     pub fn recalled(cue: &'a Cue, index: &Index) -> Self {
         let mut query = Self::parse(&cue.text, index);
-        for (text, &weight) in &cue.terms {
-            let weight = f32::from(weight) / CUE_SCALE;
-            if !query.terms.iter().any(|term| term.text == *text) {
-                let frequency = index.frequency(text);
-                let term = Term::new(text.clone(), text, Form::Word, query.terms.len());
-                query.terms.push(Term { frequency, rarity: index.rarity(frequency), weight, ..term });
+        query.add_terms_of(cue, 1.0, index);
+        query
+    }
+
+    /// A follow-up, with the words of its task as if they had been said again, but a little less loudly.
+    pub fn with_task(&self, task: &Cue, index: &Index) -> Self {
+        let (mut query, own) = (self.clone(), self.terms.len());
+        query.add_terms_of(task, TASK_SHARE, index);
+        let said = text::terms(&task.text);
+        query.terms[own..].iter_mut().for_each(|term| term.in_title = said.contains(&term.text));
+        query
+    }
+
+    /// Adds the remembered terms that it lacks, with a share of their weights.
+    pub fn add_terms_of(&mut self, cue: &Cue, share: f32, index: &Index) {
+        for (text, &weight) in cue.terms.iter().filter(|(_, weight)| **weight > 0) {
+            if !self.terms.iter().any(|term| term.text == *text) {
+                let (frequency, weight) = (index.frequency(text), share * f32::from(weight) / CUE_SCALE);
+                // A stem's last letter may not be the word's.
+                let spelling = if text.len() > 3 { text.trim_end_matches('i') } else { text };
+                let term = Term::new(text.clone(), spelling, Form::Word, self.terms.len());
+                self.terms.push(Term { frequency, rarity: index.rarity(frequency), weight, ..term });
             }
         }
-        query
     }
 
     pub fn is_one_line(&self) -> bool {
@@ -156,7 +176,7 @@ impl Term {
 }
 
 /// The terms of a text in the order of their first use, each with what its surroundings say of it.
-fn collect(text: &str, title_bytes: usize, drop_filler: bool) -> Vec<Term> {
+fn collect(text: &str, title_bytes: usize, is_left_out: fn(&str) -> bool) -> Vec<Term> {
     let mut found = Collection::default();
     let mut previous: Option<String> = None;
     let (mut previous_end, mut previous_whole) = (0, None);
@@ -168,14 +188,15 @@ fn collect(text: &str, title_bytes: usize, drop_filler: bool) -> Vec<Term> {
             in_prose = at < title_bytes || is_prose(&text[at..line_end]);
         }
         let gap = &text[std::mem::replace(&mut previous_end, at + word.len())..at];
-        let owner = previous_whole.take().filter(|_| matches!(gap, "." | "::" | "#" | "->" | "()."));
+        let before_gap = previous_whole.take();
+        let owner = if matches!(gap, "." | "::" | "#" | "->" | "().") { before_gap } else { None };
         let capitalised = word.starts_with(char::is_uppercase) && at > 0 && !gap.contains('\n') && !gap.contains(". ");
         let mut spellings = spellings_of(word);
         let is_compound = spellings.last().is_some_and(|(_, form)| *form == Form::Compound);
         let as_code =
             is_compound || word.contains('_') || matches!(before, Some('`' | '.')) || matches!(after, Some('`' | '('));
-        spellings.retain(|(spelling, _)| !drop_filler || !text::is_filler(spelling));
-        let whole = spellings.last().map(|(spelling, _)| spelling.clone()).filter(|_| at < title_bytes);
+        spellings.retain(|(spelling, _)| !is_left_out(spelling));
+        let whole = if at < title_bytes { spellings.last().map(|(spelling, _)| spelling.clone()) } else { None };
         if let (Some(first), Some(second)) = (&previous, &whole) {
             spellings.push((format!("{first}{second}"), Form::Joined));
         }

@@ -1,215 +1,146 @@
-//! Finds the lines of a result that answer the query, and the definition that they belong to.
+//! The places in a file that answer a query. A span's confidence is the file's, times the fitted probability that these
+//! are the lines if the file is right, so it compares across files.
 
+mod choose;
+mod cut;
+mod features;
+mod file;
+mod finds;
+mod lines;
+mod names;
+mod pointers;
 pub mod staleness;
+mod wanted;
+mod words;
 
-use memchr::memmem;
 use rustc_hash::FxHashSet;
 
-use super::query::{Form, Term};
-use super::ranking::Entry;
-use super::{Scope, saturate};
-use crate::base::text::{self, LineTable, secrets};
-use crate::index::{Contents, IndexedDefinition, MAX_FILE_BYTES, Role};
-use crate::protocol::{Hit, Lines, Span};
+pub use wanted::Wanted;
 
-/// The heaviest terms of a long query decide.
-const MAX_NEEDLES: usize = 16;
-const MAX_OCCURRENCES: usize = 2000;
-/// Lines this close belong together where no definition holds them.
-const WINDOW_LINES: u32 = 6;
-/// A longer definition is not offered whole, unless it is its name that matches.
-const MAX_SPAN_LINES: u32 = 200;
+use super::features::{Place, Table};
+use super::lead::Pointer;
+use super::ranking::Entry;
+use super::{Scope, order};
+use crate::base::text::secrets;
+use crate::index::{Contents, FileId, MAX_FILE_BYTES, Role, whole_text};
+use crate::protocol::{Hit, Lines, Span};
+use file::CutFile;
+use lines::LineKind;
+use pointers::Choice;
+
 const MAX_PREVIEW_BYTES: usize = 160;
-/// The lines above a definition count as its own, since a comment there says what it is for.
-const COMMENT_LINES: u32 = 3;
-/// What a definition's name adds to its score, and what a window's score is worth beside a definition's.
-const NAME_WORTH: f32 = 0.7;
-const WINDOW_WORTH: f32 = 0.8;
+/// So much of a long line is kept before its match.
+const PREVIEW_LEAD_BYTES: usize = 40;
 /// No answer claims to be certain.
 const MAX_CONFIDENCE: f32 = 0.99;
 /// A smaller share of a score would be printed as 0.00.
 const MIN_SHARE: f32 = 0.005;
 
-/// A line, and the number of a term that it holds.
-type Occurrence = (u32, usize);
+/// The entries as results, each with its spans.
+pub fn hits(scope: &Scope, entries: Vec<Entry>, wanted: &Wanted) -> Vec<Hit> {
+    let mut hits: Vec<Hit> = entries.into_iter().map(|entry| hit(scope, entry, wanted)).collect();
+    put_exact_spans_first(&mut hits);
+    hits
+}
 
-/// An entry as a result, with its lines, symbol and preview.
-pub fn hit(scope: &Scope, mut entry: Entry, terms: &[Term], explain: bool) -> Hit {
-    let info = scope.index.file(entry.file);
-    let mut why = std::mem::take(&mut entry.why);
-    let (confidence, mut spans) = (entry.probability.min(MAX_CONFIDENCE), Vec::new());
-    let whole = || text::decode(&scope.source.read(&info.path, MAX_FILE_BYTES).ok()?).map(std::borrow::Cow::into_owned);
-    let text =
-        if entry.line.is_some() && info.contents == Contents::LongText { whole() } else { scope.text(entry.file) };
-    if let Some(text) = text {
-        let table = LineTable::new(&text);
-        if let Some(place) = place(scope, &entry, &text, &table, terms) {
-            let symbol = place.span.and_then(|span| span.name(&table)).map(|name| clipped(name).to_owned());
-            let preview = secrets::scrub(clipped_to(table.line(place.best_line).trim(), 4 * MAX_PREVIEW_BYTES))
-                .map(|line| clipped(&line).to_owned());
-            why.extend(symbol.as_ref().filter(|_| place.by_name).map(|name| format!("defines {name}")));
-            let (lines, focus) = (place.lines, place.best_line);
-            spans.push(Span { lines, symbol, confidence, focus, column: None, preview, within: None, is_exact: false });
+/// A file's pieces with their features, for the trainer.
+pub fn candidates(
+    scope: &Scope,
+    id: FileId,
+    wanted: &Wanted,
+    frames: &[u32],
+) -> Option<(Table<Place, usize>, Vec<Lines>)> {
+    let text = scope.text(id)?;
+    let file = CutFile::new(scope, id, &text, wanted);
+    Some((features::describe(scope, &file, wanted, frames), file.pieces.iter().map(|piece| piece.lines).collect()))
+}
+
+fn hit(scope: &Scope, entry: Entry, wanted: &Wanted) -> Hit {
+    let confidence = entry.probability.min(MAX_CONFIDENCE);
+    let (mut spans, mut why) = (Vec::new(), entry.why.clone());
+    if let Some(text) = text_of(scope, &entry) {
+        let file = CutFile::new(scope, entry.file, &text, wanted);
+        let shares = scope.models.span.probabilities(&features::describe(scope, &file, wanted, &entry.frames));
+        let choices = choose::choose(&file, &shares, &entry.pointers, confidence);
+        let (weights, _) = words::local_weights(&file, wanted);
+        spans = choices.iter().map(|choice| span(&file, choice, &weights, confidence)).collect();
+        if let Some(position) = choices.first().and_then(|best| best.definition)
+            && file.definitions[position].kind.defines()
+            && names::name_match(&file, wanted, position).weight > 0.0
+        {
+            why.extend(file.name(position).map(|name| format!("defines {}", clipped(name))));
         }
     }
     let mut seen = FxHashSet::default();
     why.retain(|reason| seen.insert(reason.clone()));
-    entry.explanation.features.retain(|feature| feature.share.abs() >= MIN_SHARE);
-    entry.explanation.features.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
-    let explanation = explain.then_some(entry.explanation);
+    let mut explanation = entry.explanation;
+    if let Some(explanation) = &mut explanation {
+        explanation.features.retain(|feature| feature.share.abs() >= MIN_SHARE);
+        explanation.features.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
+    }
     let generated = scope.index.role(entry.file).is(Role::GENERATED);
-    Hit { path: info.path.clone(), spans, confidence, generated, why, explanation }
+    Hit { path: scope.path(entry.file).clone(), spans, confidence, generated, why, explanation }
 }
 
-struct Place {
-    lines: Lines,
-    span: Option<IndexedDefinition>,
-    best_line: u32,
-    by_name: bool,
+/// A line that is pointed to may lie past the part of a long file that is indexed.
+fn text_of(scope: &Scope, entry: &Entry) -> Option<String> {
+    let info = scope.index.file(entry.file);
+    let has_line =
+        entry.pointers.iter().any(|(pointer, _)| matches!(pointer, Pointer::Line { .. } | Pointer::Site { .. }));
+    if has_line && info.contents == Contents::LongText {
+        let bytes = scope.source.read(&info.path, MAX_FILE_BYTES).ok()?;
+        return Some(whole_text(&info.path, &bytes)?.into_owned());
+    }
+    scope.text(entry.file)
 }
 
-impl Place {
-    fn whole(span: IndexedDefinition, best_line: u32, by_name: bool) -> Self {
-        Self { lines: Lines { first: span.line, last: span.end_line }, span: Some(span), best_line, by_name }
-    }
-}
-
-fn place(scope: &Scope, entry: &Entry, text: &str, table: &LineTable, terms: &[Term]) -> Option<Place> {
-    let spans = scope.index.definitions(entry.file);
-    if let Some(line) = entry.line.map(|line| line.min(table.count())) {
-        return Some(match spans.iter().find(|span| span.line == line && entry.symbol.is_some()) {
-            Some(&span) => Place::whole(span, line, true),
-            None => Place {
-                lines: Lines { first: line, last: line },
-                span: around(&spans, line),
-                best_line: line,
-                by_name: false,
-            },
-        });
-    }
-    let finds = Finds::new(text, table, terms);
-    let Some(symbol) = entry.symbol.as_deref() else { return finds.best_place(&spans) };
-    match finds.best_span(spans.iter().filter(|span| span.name(table) == Some(symbol))) {
-        Some((span, _)) => Some(Place::whole(span, span.line, true)),
-        None => finds.best_window().map(|(first, _)| finds.window_place(&spans, first)),
-    }
-}
-
-/// The innermost definition that holds a line.
-fn around(spans: &[IndexedDefinition], line: u32) -> Option<IndexedDefinition> {
-    spans.iter().filter(|span| span.holds(line)).min_by_key(|span| span.line_count()).copied()
-}
-
-/// Where the heaviest terms of a query stand in one file.
-struct Finds<'a> {
-    table: &'a LineTable<'a>,
-    terms: Vec<&'a Term>,
-    weights: Vec<f32>,
-    /// In the order of their lines.
-    occurrences: Vec<Occurrence>,
-}
-
-impl<'a> Finds<'a> {
-    fn new(text: &str, table: &'a LineTable<'a>, terms: &'a [Term]) -> Self {
-        let mut terms: Vec<&Term> = terms.iter().filter(|term| term.frequency > 0 || term.form == Form::Word).collect();
-        let weight = |term: &Term| term.weight * term.prominence();
-        terms.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-        terms.truncate(MAX_NEEDLES);
-        let weights = terms.iter().map(|term| weight(term)).collect();
-        Self { table, occurrences: occurrences(text, table, &terms), terms, weights }
-    }
-
-    /// The best definition, unless a few lines anywhere say more.
-    fn best_place(&self, spans: &[IndexedDefinition]) -> Option<Place> {
-        let (first, window_score) = self.best_window()?;
-        let relevant = spans.iter().filter(|span| !self.between(span.line, span.end_line).is_empty());
-        match self.best_span(relevant).filter(|&(_, score)| score >= window_score) {
-            Some((span, _)) if self.name_score(&span) > 0.0 => Some(Place::whole(span, span.line, true)),
-            Some((span, _)) if span.line_count() <= MAX_SPAN_LINES => {
-                Some(Place::whole(span, self.best_line(span.line, span.end_line), false))
-            }
-            _ => Some(self.window_place(spans, first)),
-        }
-    }
-
-    /// The window from line `first`, or the definition around it if that is short enough.
-    fn window_place(&self, spans: &[IndexedDefinition], first: u32) -> Place {
-        let last = self.between(first, first + WINDOW_LINES).last().map_or(first, |&(line, _)| line);
-        let best_line = self.best_line(first, last);
-        match around(spans, best_line) {
-            Some(span) if span.line_count() <= MAX_SPAN_LINES => Place::whole(span, best_line, false),
-            span => Place { lines: Lines { first, last }, span, best_line, by_name: false },
-        }
-    }
-
-    fn best_span<'s>(&self, spans: impl Iterator<Item = &'s IndexedDefinition>) -> Option<(IndexedDefinition, f32)> {
-        let body = |span: &IndexedDefinition| self.score(span.line.saturating_sub(COMMENT_LINES), span.end_line);
-        first_best(spans.map(|span| (*span, body(span) + NAME_WORTH * self.name_score(span))))
-    }
-
-    /// Its first line, and its score.
-    fn best_window(&self) -> Option<(u32, f32)> {
-        let scored = |&(line, _): &Occurrence| (line, WINDOW_WORTH * self.score(line, line + WINDOW_LINES));
-        first_best(self.occurrences.iter().map(scored))
-    }
-
-    fn best_line(&self, first: u32, last: u32) -> u32 {
-        let lines = self.between(first, last).iter().map(|&(line, _)| (line, self.score(line, line)));
-        first_best(lines).map_or(first, |(line, _)| line)
-    }
-
-    /// As in BM25, a term counts less each time, and a longer range needs it more often.
-    fn score(&self, first: u32, last: u32) -> f32 {
-        let mut counts = [0.0f32; MAX_NEEDLES];
-        self.between(first, last).iter().for_each(|&(_, term)| counts[term] += 1.0);
-        let half = 0.25 + (last - first) as f32 / 100.0;
-        self.weights.iter().zip(counts).map(|(weight, count)| weight * saturate(count, half)).sum()
-    }
-
-    /// The weight of the terms in a definition's name, in full only if they are all of it.
-    fn name_score(&self, span: &IndexedDefinition) -> f32 {
-        let name = span.name(self.table).unwrap_or("").to_lowercase();
-        let (mut weight, mut bytes) = (0.0, 0);
-        for &(_, term) in self.between(span.line, span.line) {
-            if name.contains(&self.terms[term].needle) {
-                weight += self.weights[term];
-                bytes += self.terms[term].needle.len();
-            }
-        }
-        weight * (0.4 + 0.6 * (bytes as f32 / name.len().max(1) as f32).min(1.0))
-    }
-
-    fn between(&self, first: u32, last: u32) -> &[Occurrence] {
-        let all = &self.occurrences;
-        &all[all.partition_point(|&(line, _)| line < first)..all.partition_point(|&(line, _)| line <= last)]
+fn span(file: &CutFile, choice: &Choice, weights: &[f32], file_confidence: f32) -> Span {
+    let Choice { lines, is_exact, share, .. } = *choice;
+    let by_terms = || {
+        let (best, _) = file.finds.best_line(lines, weights)?;
+        Some((best.line, Some(best.start - file.offset_of(file.table.line(best.line)) as u32)))
+    };
+    let is_code =
+        |line: &u32| !matches!(file.layout.kind(*line), LineKind::Comment | LineKind::Annotation | LineKind::Blank);
+    let first_code = || ((lines.first..=lines.last).find(is_code).unwrap_or(lines.first), None);
+    let (focus, column) = choice.focus.or_else(by_terms).unwrap_or_else(first_code);
+    // A stretch goes by the declaration that it was chosen for.
+    let definition = choice.definition.or_else(|| file.definition_at(focus));
+    let whole = definition.map(|position| file.lines_of(position));
+    Span {
+        lines,
+        symbol: definition.and_then(|position| file.name(position)).map(|name| clipped(name).to_owned()),
+        confidence: file_confidence * share,
+        focus,
+        column,
+        preview: preview(file.table.line(focus), column),
+        within: whole.filter(|whole| whole.first < lines.first || whole.last > lines.last),
+        is_exact,
     }
 }
 
-/// Where each term begins a word or a hump, by line, once for each line.
-fn occurrences(text: &str, table: &LineTable, terms: &[&Term]) -> Vec<Occurrence> {
-    let (bytes, lower) = (text.as_bytes(), text::FoldedText::new(text));
-    let begins_part = |&at: &usize| at == 0 || !bytes[at - 1].is_ascii_alphabetic() || bytes[at].is_ascii_uppercase();
-    let mut found = Vec::new();
-    for (number, term) in terms.iter().enumerate().filter(|(_, term)| !term.needle.is_empty()) {
-        let starts = memmem::find_iter(lower.as_str().as_bytes(), &term.needle)
-            .map(|at| lower.origin(at))
-            .filter(begins_part)
-            .take(MAX_OCCURRENCES);
-        found.extend(starts.map(|at| (table.number_at(at), number)));
-    }
-    found.sort_unstable();
-    found.dedup();
-    found
+/// Secrets are looked for in more than is shown, so that none is cut in two and missed.
+fn preview(line: &str, column: Option<u32>) -> Option<String> {
+    let match_at = column.map_or(0, |column| column as usize);
+    let is_far = match_at > MAX_PREVIEW_BYTES + (line.len() - line.trim_start().len());
+    let from = if is_far { line.floor_char_boundary(match_at.saturating_sub(2 * MAX_PREVIEW_BYTES)) } else { 0 };
+    let near = line[from..].trim_start();
+    let clean = secrets::scrub(&near[..near.floor_char_boundary(6 * MAX_PREVIEW_BYTES)])?;
+    let skipped =
+        if is_far { clean.floor_char_boundary((match_at - from).saturating_sub(PREVIEW_LEAD_BYTES)) } else { 0 };
+    Some(clipped(&clean[skipped..]).trim_end().to_owned())
 }
 
-fn first_best<T>(scored: impl Iterator<Item = (T, f32)>) -> Option<(T, f32)> {
-    scored.reduce(|best, other| if other.1 > best.1 { other } else { best })
+/// Whoever sorts the spans by confidence is to meet every exact one before any other.
+fn put_exact_spans_first(hits: &mut [Hit]) {
+    let mut spans: Vec<&mut Span> = hits.iter_mut().flat_map(|hit| &mut hit.spans).collect();
+    if spans.iter().any(|span| span.is_exact) {
+        spans.sort_by(|a, b| b.is_exact.cmp(&a.is_exact).then(b.confidence.total_cmp(&a.confidence)));
+        let exact = spans.iter().filter(|span| span.is_exact).count();
+        order::make_descending(spans.into_iter().map(|span| &mut span.confidence).collect(), exact);
+    }
 }
 
 fn clipped(text: &str) -> &str {
-    clipped_to(text, MAX_PREVIEW_BYTES)
-}
-
-fn clipped_to(text: &str, bytes: usize) -> &str {
-    &text[..text.floor_char_boundary(bytes)]
+    &text[..text.floor_char_boundary(MAX_PREVIEW_BYTES)]
 }

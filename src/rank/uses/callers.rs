@@ -50,7 +50,7 @@ pub fn callers(scope: &Scope, name: &str, limit: usize) -> Option<Callers> {
 fn likely_files(scope: &Scope, name: &str, holders: &[Posting]) -> Vec<FileId> {
     let grams = GramQuery::literal(name.as_bytes());
     let promise = |posting: &Posting| {
-        let role = scope.index.file(posting.file).role;
+        let role = scope.index.role(posting.file);
         let worth = if role.is_source() { 1.0 } else { 0.001 };
         (posting.file, if role.is(Role::CODE) { worth * f32::from(posting.count()) } else { 0.0 })
     };

@@ -7,11 +7,15 @@ mod names;
 mod terms;
 
 use super::{Find, Table};
-use crate::base::text;
+use crate::base::text::{self, subject};
 use crate::index::{FileId, Role};
 use crate::rank::query::terms::Terms;
 use crate::rank::query::{Form, Query, Term};
 use crate::rank::{Scope, flag, lookup, neighbours, saturate};
+
+/// Terms with which something new is asked for.
+const FEATURE_WORDS: [&str; 9] =
+    ["add", "allow", "feat", "featur", "implement", "introduc", "new", "option", "support"];
 
 pub fn describe(scope: &Scope, terms: &Terms, table: &mut Table<Find>) {
     terms::describe(scope, terms, table);
@@ -23,17 +27,17 @@ pub fn describe(scope: &Scope, terms: &Terms, table: &mut Table<Find>) {
 }
 
 fn describe_mentions(scope: &Scope, Terms { query, mentions, .. }: &Terms, table: &mut Table<Find>) {
-    for row in 0..table.files.len() {
-        let Some(mention) = mentions.files.get(&table.files[row]) else { continue };
+    for row in 0..table.candidates.len() {
+        let Some(mention) = mentions.files.get(&table.candidates[row]) else { continue };
         let is_frame = mention.depth.is_some() && mentions.frame_lines > 1;
         table[(row, Find::PathNamed)] = mention.as_path * flag(!is_frame);
         table[(row, Find::ModuleNamed)] = mention.as_module;
         table[(row, Find::InnermostFrame)] = flag(is_frame && mention.depth == Some(0));
         table[(row, Find::NamedInTitle)] = mention.as_path.max(mention.as_module) * flag(mention.in_title);
         table[(row, Find::Frame)] =
-            mention.depth.filter(|_| is_frame).map_or(0.0, |depth| 0.2 + 0.8 / (1.0 + depth as f32));
+            flag(is_frame) * mention.depth.map_or(0.0, |depth| 0.2 + 0.8 / (1.0 + depth as f32));
     }
-    let quoted = lookup::quoted_in(scope, query.text, &table.files);
+    let quoted = lookup::quoted_in(scope, query.text, &table.candidates);
     table.fill(Find::Verbatim, |file| saturate(quoted.get(&file).copied().unwrap_or(0.0), 1.0));
 }
 
@@ -41,7 +45,7 @@ fn describe_surroundings(scope: &Scope, Terms { matches, .. }: &Terms, table: &m
     let best_of =
         |files: &mut dyn Iterator<Item = FileId>| files.map(|file| matches.relative(file)).fold(0.0, f32::max);
     table.fill(Find::Counterpart, |file| best_of(&mut neighbours::counterparts(scope, file).into_iter()));
-    let candidates = table.files.clone();
+    let candidates = table.candidates.clone();
     let folders: Vec<&str> = candidates.iter().map(|&file| scope.path(file).folder()).collect();
     table.fill(Find::Siblings, |file| {
         let folder = scope.path(file).folder();
@@ -64,6 +68,9 @@ fn describe_roles(scope: &Scope, query: &Query, table: &mut Table<Find>) {
         (Role::DOC, asks_for("doc document readm guid tutori manual")),
         (Role::EXAMPLE, asks_for("exampl sampl demo bench benchmark")),
         (Role::LEDGER, asks_for("changelog releas")),
+        (Role::SOURCE_LANGUAGE, asks_for("translat i18n local wording label text")),
+        (Role::MIGRATION, asks_for("migrat")),
+        (Role::DATA, asks_for("csv dataset fixtur")),
     ];
     let roles = [
         (Find::IsCode, Role::CODE),
@@ -71,22 +78,28 @@ fn describe_roles(scope: &Scope, query: &Query, table: &mut Table<Find>) {
         (Find::IsDoc, Role::DOC),
         (Find::IsExample, Role::EXAMPLE),
         (Find::IsForeign, Role::FOREIGN),
+        (Find::IsGenerated, Role::GENERATED),
+        (Find::IsData, Role::DATA),
+        (Find::IsSourceLanguage, Role::SOURCE_LANGUAGE),
+        (Find::IsMigration, Role::MIGRATION),
         (Find::IsLedger, Role::LEDGER),
         (Find::IsFolderEntry, Role::FOLDER_ENTRY),
     ];
     let info = |file: FileId| scope.index.file(file);
     for (feature, role) in roles {
-        table.fill(feature, |file| flag(info(file).role.is(role)));
+        table.fill(feature, |file| flag(scope.index.role(file).is(role)));
     }
-    let asking =
-        |file: FileId| wanted.iter().filter(move |(role, _)| info(file).role.is(*role)).filter_map(|(_, term)| *term);
+    let asking = |file: FileId| {
+        wanted.iter().filter(move |(role, _)| scope.index.role(file).is(*role)).filter_map(|(_, term)| *term)
+    };
     table.fill(Find::WantedRole, |file| flag(asking(file).next().is_some()));
     table.fill(Find::WantedRoleFirst, |file| flag(asking(file).any(|term| term.order == 0)));
     table.fill(Find::IsHidden, |file| flag(info(file).path.as_str().starts_with('.')));
     table.fill(Find::Length, |file| scope.index.relative_lengths()[file as usize].ln_1p() / 3.0);
     table.fill(Find::DefinitionCount, |file| (info(file).definitions as f32).ln_1p() / 6.0);
     let depth = |file: FileId| info(file).path.as_str().matches('/').count() as f32;
-    let mean_depth = table.files.iter().map(|&file| depth(file)).sum::<f32>() / table.files.len().max(1) as f32;
+    let mean_depth =
+        table.candidates.iter().map(|&file| depth(file)).sum::<f32>() / table.candidates.len().max(1) as f32;
     table.fill(Find::Depth, |file| ((depth(file) - mean_depth) / 3.0).clamp(-1.0, 1.0));
 }
 
@@ -101,6 +114,11 @@ fn describe_query(query: &Query, table: &mut Table<Find>) {
         (Find::QueryRarity, mean(|term| term.rarity)),
         (Find::QueryIsCode, mean(|term| flag(term.as_code))),
         (Find::QueryIsPersonal, chat as f32 / text::words(query.title).count().max(1) as f32),
+        (Find::QuerySubject, mean(|term| flag(subject::is_subject(&term.text)))),
+        (
+            Find::AsksForFeature,
+            flag(meant.iter().any(|term| term.in_title && FEATURE_WORDS.contains(&term.text.as_str()))),
+        ),
         (Find::HasFrames, flag(table.max(Find::Frame) > 0.0)),
         (Find::BestCoverage, table.max(Find::TitlePassage)),
     ];

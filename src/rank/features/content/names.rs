@@ -15,8 +15,8 @@ pub fn describe(scope: &Scope, query: &Query, table: &mut Table<Find>) {
     let title_total = title.iter().map(|term| term.weight).sum::<f32>().max(1e-6);
     let spelled = text::parts(query.title);
     let mut folders: FxHashMap<&str, (Vec<String>, usize)> = FxHashMap::default();
-    for row in 0..table.files.len() {
-        let file = scope.index.file(table.files[row]);
+    for row in 0..table.candidates.len() {
+        let file = scope.index.file(table.candidates[row]);
         let parts = text::parts(module_name(&file.path, file.role));
         let found: Vec<Option<&Term>> = parts.iter().map(|part| term_of(part)).collect();
         let whole = term_of(&parts.concat());

@@ -14,8 +14,8 @@ const PASSAGES: usize = u64::BITS as usize;
 pub fn describe(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &mut Table<Find>) {
     let totals = Totals::of(query);
     let footprints: Vec<Footprint> = matches.terms.iter().map(|matched| Footprint::of(scope, matched)).collect();
-    for (row, held) in matches.held_by(&table.files).into_iter().enumerate() {
-        let file = table.files[row];
+    for (row, held) in matches.held_by(&table.candidates).into_iter().enumerate() {
+        let file = table.candidates[row];
         let length = scope.index.relative_lengths()[file as usize];
         let held: Vec<Held> = held
             .into_iter()
@@ -214,8 +214,8 @@ fn scale(table: &mut Table<Find>) {
 
 /// Where the rough score puts a file among all the candidates, and among those that are source code.
 fn describe_ranks(scope: &Scope, matches: &Matches, table: &mut Table<Find>) {
-    let all: Vec<f32> = table.files.iter().map(|&file| matches.relative(file)).collect();
-    let source = table.files.iter().filter(|&&file| scope.index.file(file).role.is_source());
+    let all: Vec<f32> = table.candidates.iter().map(|&file| matches.relative(file)).collect();
+    let source = table.candidates.iter().filter(|&&file| scope.index.role(file).is_source());
     let source: Vec<f32> = source.map(|&file| matches.relative(file)).collect();
     let rank = |among: &[f32], file: FileId| {
         1.0 / (1.0 + among.iter().filter(|&&other| other > matches.relative(file)).count() as f32).sqrt()

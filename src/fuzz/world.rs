@@ -92,7 +92,8 @@ pub fn ask(index: &Index, network: &Network, commit_index: &CommitIndex, query: 
     let (query, limit) = (query.to_owned(), 3);
     let find = FindRequest { query, limit, asker: asker.clone(), explain: true, ..FindRequest::default() };
     let typed = FindRequest { typing: true, ..find.clone() };
-    let next = NextRequest { paths: vec![RelPath::new("ledger.py").unwrap()], limit, asker, explain: true };
+    let next =
+        NextRequest { paths: vec![RelPath::new("ledger.py").unwrap()], is_change: false, limit, asker, explain: true };
     let [found, found_while_typing] = [find, typed].map(|request| rank::find(&scope, &request).unwrap().answer);
     for answer in [found, found_while_typing, rank::next(&scope, &next)] {
         assert!(answer.hits.len() <= limit);

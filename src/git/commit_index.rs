@@ -46,6 +46,8 @@ pub struct CommitIndex {
 }
 
 pub struct PastCommit {
+    /// As git has it, with the names of its time.
+    pub source: Arc<Commit>,
     /// Days before HEAD, so that an old checkout forgets nothing.
     pub age: f32,
     /// From 1 at HEAD, halving each year.
@@ -149,7 +151,7 @@ impl CommitIndex {
         (postings, rarity(self.commits.len(), postings.len()))
     }
 
-    fn add(&mut self, commit: &Commit, age: f32, terms: &[(TermHash, f32)]) {
+    fn add(&mut self, commit: &Arc<Commit>, age: f32, terms: &[(TermHash, f32)]) {
         let number = self.commits.len() as u32;
         let only_adds = commit.changes.iter().all(|change| change.kind == ChangeKind::Added);
         let is_episode = commit.changes.len() <= if only_adds { MAX_IMPORTED_FILES } else { MAX_COMMIT_FILES };
@@ -178,7 +180,7 @@ impl CommitIndex {
         }
         if !files.is_empty() {
             terms.iter().for_each(|&(term, weight)| self.by_term.entry(term).or_default().push((number, weight)));
-            self.commits.push(PastCommit { age, freshness, files, share, norm: 0.0 });
+            self.commits.push(PastCommit { source: commit.clone(), age, freshness, files, share, norm: 0.0 });
         }
     }
 

@@ -13,6 +13,7 @@ pub mod remote;
 pub mod remote_settings;
 mod run;
 pub mod tracked;
+pub mod uncommitted;
 
 pub use dirs::GitDirs;
 pub use run::command;

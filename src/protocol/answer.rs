@@ -18,6 +18,17 @@ pub struct Answer {
     pub note: Option<String>,
     /// The query's distinctive words, as typed, that no file holds.
     pub absent: Vec<String>,
+    /// Up to two past commits that did a like thing, the closest first.
+    pub commits: Vec<Precedent>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Precedent {
+    /// Shortened.
+    pub id: String,
+    pub subject: String,
+    /// Those that still exist, as they are named today.
+    pub files: Vec<RelPath>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

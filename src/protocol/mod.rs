@@ -12,7 +12,7 @@ pub mod uses;
 
 use serde::{Deserialize, Serialize};
 
-pub use answer::{Answer, Explanation, Hit, Share, Span, Tier};
+pub use answer::{Answer, Explanation, Hit, Precedent, Share, Span, Tier};
 pub use bulk::Bulk;
 pub use hook::{CallId, Hint, HookRequest, Occasion, Receipt, Stage};
 pub use maintenance::{Forget, Forgotten, Merged, Slept};
@@ -122,6 +122,8 @@ pub struct FindRequest {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct NextRequest {
     pub paths: Vec<RelPath>,
+    /// The paths are an unfinished change, and only what usually goes with it is wanted.
+    pub is_change: bool,
     pub limit: usize,
     pub asker: Asker,
     pub explain: bool,

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::Scope;
 use super::files::{Ranked, rank_files};
+use super::precedent::precedents;
 use super::query::absent::absent_words;
 use super::query::template::without_template;
 use super::request::{Asked, Timing};
@@ -24,6 +25,7 @@ pub fn find(scope: &Scope, request: &FindRequest) -> Result<Found> {
     let asked = Asked::read(scope, &own_text, request.asker.session.as_deref(), Timing::Search);
     let Ranked { ranking, tier, searched, is_repeatable } = rank_files(scope, request, &asked)?;
     let mut entries = ranking.entries;
+    let commits = if request.typing { Vec::new() } else { precedents(scope, &asked.own, &entries) };
     let matched = searched.map_or(0, |searched| searched.matched).max(entries.len());
     entries.truncate(request.limit);
     let hits = spans::hits(scope, entries, &Wanted::of(asked.query()));
@@ -32,6 +34,7 @@ pub fn find(scope: &Scope, request: &FindRequest) -> Result<Found> {
         !asked.own.text.contains(' ') && hits.iter().flat_map(|hit| &hit.spans).any(|span| span.is_exact);
     let absent = if request.typing || is_found_whole { Vec::new() } else { absent_words(&asked.own, scope.index) };
     let confidence = hits.first().map_or(0.0, |hit| hit.confidence);
-    let answer = Answer { tier: Some(tier), confidence, more: matched - hits.len(), hits, absent, ..Answer::default() };
+    let more = matched - hits.len();
+    let answer = Answer { tier: Some(tier), confidence, more, hits, absent, commits, ..Answer::default() };
     Ok(Found { answer, cue: asked.cue, is_repeatable })
 }

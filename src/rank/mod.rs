@@ -20,6 +20,7 @@ pub mod model;
 mod neighbours;
 mod next;
 mod order;
+mod precedent;
 mod query;
 mod ranking;
 mod request;

@@ -78,8 +78,9 @@ fn a_declaration_comes_before_its_uses() {
         def send(mail):
             return mail["bounce_limit"] > mail["bounce_limit"] / 2"#,
     );
-    assert_leads_to(&sandbox, "var.retention_window", "variables.tf", 2);
-    assert_leads_to(&sandbox, "MealPlan", "schema.prisma", 2);
+    // A place begins with the comment above it.
+    assert_leads_to(&sandbox, "var.retention_window", "variables.tf", 1);
+    assert_leads_to(&sandbox, "MealPlan", "schema.prisma", 1);
     assert_leads_to(&sandbox, "renew_lease", "lease.erl", 2);
     assert_leads_to(&sandbox, "bounce_limit", "config/app.yml", 2);
 }
@@ -109,7 +110,7 @@ fn a_notebook_is_read_by_cell_and_without_its_outputs() {
     sandbox.write("report.ipynb", format!("{report:#}"));
 
     let line = line_of(&model, "def fit_churn_model");
-    assert_leads_to(&sandbox, "fit_churn_model", "model.ipynb", line);
+    assert_leads_to(&sandbox, "fit_churn_model", "model.ipynb", line - 1);
     assert_leads_to(&sandbox, "winsorise outliers", "model.ipynb", line_of(&model, "Winsorise") - 1);
     assert_eq!(sandbox.find("winsorise outliers")["results"][0]["symbol"], "cell 3");
     let code = sandbox.run(&["find", "--code", "fit_churn_model"]).stdout;

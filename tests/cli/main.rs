@@ -22,6 +22,8 @@ mod limits;
 mod lsp;
 mod mcp;
 mod memory;
+mod names;
+mod precedent;
 mod privacy;
 mod queries;
 mod saving;

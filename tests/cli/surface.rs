@@ -118,6 +118,7 @@ fn every_field_of_json_output_stays() {
     let runs = [
         &["find", "--explain", "--budget", "1", "dial"][..],
         &["find", "--code", "dial"],
+        &["find", "retry the dial of a ledger entry"],
         &["next", "--explain", "--budget", "1", "--session", "s1"],
         &["uses", "dial"],
         &["inspect", "src/net.py"],

@@ -14,7 +14,6 @@ use crate::workspace::location::Location;
 
 /// How many of a result's features `--explain` prints as text.
 const SHOWN_FEATURES: usize = 10;
-const NOTHING_TO_PREDICT: &str = "nothing found: `next` goes by the files that you name, or that were used last";
 
 #[derive(clap::Args)]
 pub struct AnswerArgs {
@@ -67,8 +66,12 @@ impl AnswerArgs {
             {
                 warn(&more);
             }
-            if answer.hits.is_empty() && io::stdout().is_terminal() {
-                warn(if answer.tier.is_some() { "nothing found" } else { NOTHING_TO_PREDICT });
+            // Every line of a pipe is a result.
+            if form == OutputForm::Plain {
+                render::commits(&answer, location, usize::MAX).lines().for_each(warn);
+            }
+            if answer.hits.is_empty() && answer.tier.is_some() && io::stdout().is_terminal() {
+                warn("nothing found");
             }
         }
         Ok(if answer.hits.is_empty() { Outcome::NothingFound } else { Outcome::Done })
@@ -119,6 +122,7 @@ impl Page<'_> {
             }
             text.extend(hit.explanation.as_ref().map(explained));
         }
+        text += &render::commits(answer, self.location, usize::MAX);
         let tier = answer.tier.map(|tier| format!("tier: {}", tier.name()));
         let footer: Vec<String> = tier.into_iter().chain(more(answer)).collect();
         if !answer.hits.is_empty() && !footer.is_empty() {

@@ -1,17 +1,20 @@
 //! `brainbox next`: what comes next?
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Outcome;
-use super::answer::AnswerArgs;
+use super::answer::{AnswerArgs, OutputForm};
+use super::{Outcome, warn};
+use crate::git::uncommitted;
 use crate::ipc::client::Client;
-use crate::protocol::NextRequest;
+use crate::protocol::{Answer, NextRequest};
 use crate::workspace::location::Location;
 
 const EXAMPLES: &str = "Examples:
   brainbox next src/cart.py
+  brainbox next --changed
   brainbox next --session a1 --json";
 
 #[derive(clap::Args)]
@@ -20,13 +23,30 @@ pub struct Args {
     /// The files in hand [default: those of the session, or of the one that was active last]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Name what usually changes with the uncommitted changes, and has not
+    #[arg(long, conflicts_with = "paths")]
+    changed: bool,
     #[command(flatten)]
     answer: AnswerArgs,
 }
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
-    let paths = args.paths.iter().map(|path| location.name_of_file(path)).collect::<Result<_>>()?;
-    let request =
-        NextRequest { paths, limit: args.answer.limit, asker: args.answer.asker(), explain: args.answer.explain };
-    args.answer.print(Client::new(location).next(request)?, args.answer.form(), location)
+    let paths = if args.changed {
+        uncommitted::files(&location.root)?
+    } else {
+        args.paths.iter().map(|path| location.name_of_file(path)).collect::<Result<_>>()?
+    };
+    let AnswerArgs { limit, explain, .. } = args.answer;
+    let (form, asker) = (args.answer.form(), args.answer.asker());
+    if args.changed && paths.is_empty() {
+        warn("there are no uncommitted changes to start from");
+        return args.answer.print(Answer::default(), form, location);
+    }
+    let answer = Client::new(location).next(NextRequest { paths, is_change: args.changed, limit, asker, explain })?;
+    if answer.hits.is_empty() && args.changed {
+        warn("nothing else usually changes with the uncommitted changes");
+    } else if answer.hits.is_empty() && form != OutputForm::Json && io::stdout().is_terminal() {
+        warn("nothing found: `next` goes by the files that you name, or that were used last");
+    }
+    args.answer.print(answer, form, location)
 }

@@ -111,7 +111,12 @@ impl LearnerThread {
         self.editor.refresh_lenses();
         if self.editor.options.hints {
             let paths = self.activity.current_file().cloned().into_iter().collect();
-            match self.daemon.next(NextRequest { paths, limit: HINTS, asker: self.editor.asker(), explain: false }) {
+            match self.daemon.next(NextRequest {
+                paths,
+                limit: HINTS,
+                asker: self.editor.asker(),
+                ..NextRequest::default()
+            }) {
                 Ok(answer) => self.editor.push_hints(self.project.present(&answer)),
                 Err(error) => self.editor.log(&error),
             }

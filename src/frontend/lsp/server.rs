@@ -71,7 +71,7 @@ impl LspServer {
             Some((project, path)) => (vec![project], vec![path]),
             None => (self.all_projects()?, Vec::new()),
         };
-        let request = NextRequest { paths, limit, asker: self.editor()?.asker(), explain: false };
+        let request = NextRequest { paths, limit, asker: self.editor()?.asker(), ..NextRequest::default() };
         Ok(merge(&ask(projects, move |daemon| daemon.next(request)).await?, limit))
     }
 

@@ -15,6 +15,7 @@ use crate::frontend::grep::{self, BadPattern, CaseMode, Format, LineLayout, Matc
 use crate::frontend::place;
 use crate::frontend::render::palette::Palette;
 use crate::frontend::render::{self, BYTES_PER_TOKEN};
+use crate::git::uncommitted;
 use crate::ipc::client::Client;
 use crate::protocol::uses::UsesRequest;
 use crate::protocol::{Answer, Asker, CallId, FindRequest, NextRequest, Report, ReportKind, ReportedVerdict};
@@ -30,6 +31,7 @@ const MIN_BUDGET: usize = 20;
 const MAX_BUDGET: usize = 1_000_000;
 const MAX_GREP_LINE_BYTES: u64 = 200;
 const CUT_SHORT: &str = "(more matches: narrow the search or raise budget)";
+const FROM_DIFF: &str = "(these usually change with the uncommitted changes, and have not)";
 /// A call does not wait longer than this to learn its session.
 const CALLER_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -171,8 +173,26 @@ pub fn next(caller: &Caller, arguments: Value) -> Result<String> {
     let NextArguments { paths, limit } = parse(arguments)?;
     let paths = paths.iter().flatten().map(|path| caller.location.name_of_file(path)).collect::<Result<_>>()?;
     let limit = checked_limit(limit, NEXT_LIMIT)?;
-    let request = NextRequest { paths, limit, asker: caller.asker("next", ""), explain: false };
-    Ok(listing(Client::new(&caller.location).next(request)?, &caller.location, NEXT_BUDGET))
+    let (client, location) = (Client::new(&caller.location), &caller.location);
+    let request = NextRequest { paths, limit, asker: caller.asker("next", ""), ..NextRequest::default() };
+    if !request.paths.is_empty() {
+        return Ok(listing(client.next(request)?, location, NEXT_BUDGET));
+    }
+    let why_none = match uncommitted::files(&location.root) {
+        Err(error) => printable(format!("{error:#}").as_bytes()),
+        Ok(paths) if paths.is_empty() => "there are no uncommitted changes".to_owned(),
+        Ok(paths) => {
+            let answer = client.next(NextRequest { paths, is_change: true, ..request.clone() })?;
+            if !answer.hits.is_empty() {
+                return Ok(format!("{}\n{FROM_DIFF}", listing(answer, location, NEXT_BUDGET)));
+            }
+            "nothing else usually changes with the uncommitted changes".to_owned()
+        }
+    };
+    // The session's files are a start too.
+    let answer = client.next(request)?;
+    let remark = if answer.hits.is_empty() { format!("\n({why_none}; give `paths`)") } else { String::new() };
+    Ok(listing(answer, location, NEXT_BUDGET) + &remark)
 }
 
 #[derive(Deserialize)]

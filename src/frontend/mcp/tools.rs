@@ -72,7 +72,7 @@ pub static TOOLS: &[Tool] = &[
                       together.",
         properties: || {
             json!({
-                "paths": {"type": "array", "items": {"type": "string"}, "description": "Files to start from"},
+                "paths": {"type": "array", "items": {"type": "string"}, "description": "Default: the uncommitted diff"},
                 "limit": {"type": "integer", "description": "Most files (5)"},
             })
         },

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::protocol::{Answer, Hit, Span};
+use crate::protocol::{Answer, Hit, Precedent, Span};
 
 /// The documented form of `find --json` and `next --json`. Fields may be added, and never removed.
 pub fn json(answer: &Answer) -> Value {
@@ -20,7 +20,15 @@ pub fn json(answer: &Answer) -> Value {
         object["absent"] = json!(answer.absent);
     }
     object["results"] = answer.hits.iter().map(hit_json).collect();
+    if answer.tier.is_some() {
+        object["commits"] = answer.commits.iter().map(commit_json).collect();
+    }
     object
+}
+
+fn commit_json(commit: &Precedent) -> Value {
+    let files = commit.files.iter().map(|file| String::from_utf8_lossy(&file.to_bytes()).into_owned());
+    json!({"id": commit.id, "subject": commit.subject, "files": files.collect::<Value>()})
 }
 
 fn hit_json(hit: &Hit) -> Value {

@@ -2,6 +2,7 @@
 
 mod budget;
 pub mod code;
+mod commits;
 mod json;
 mod lines;
 pub mod palette;
@@ -9,6 +10,7 @@ mod paths;
 pub mod uses;
 
 pub use budget::{BYTES_PER_TOKEN, fit, tokens};
+pub use commits::commits;
 pub use json::json;
 pub use lines::{absent, listed_spans, more, plain, plain_spans, preview, summary};
 pub use paths::{file_url, path};

@@ -2,7 +2,9 @@
 //! can be looked up, so they are rules. Only how often each kind is right is fitted.
 
 mod definition;
+mod file_name;
 mod literal;
+mod migration;
 mod similar_name;
 mod similar_symbol;
 mod sites;
@@ -20,7 +22,8 @@ const MAX_MEMBERS: usize = 24;
 
 /// The look-ups that are cheap enough to run beside a wormhole: a path, a stack trace, or a definition.
 pub fn exact(scope: &Scope, query: &Query, mentions: &Mentions) -> Option<Lead> {
-    path(scope, query, mentions).or_else(|| trace(query, mentions)).or_else(|| definition::look_up(scope, query))
+    let exact = path(scope, query, mentions).or_else(|| trace(query, mentions));
+    exact.or_else(|| definition::look_up(scope, query)).or_else(|| described(scope, query))
 }
 
 /// The look-ups that may read or scan: a line of code, or a partial or mistyped name.
@@ -48,6 +51,11 @@ fn path(scope: &Scope, query: &Query, mentions: &Mentions) -> Option<Lead> {
         named.map(|(&file, m)| member(file, m.as_path.max(m.as_module), m.frames.first().copied())).collect();
     let certainty = members.iter().map(|member| member.weight).sum::<f32>().min(1.0);
     Some(Lead::new(Claim::IsPath, members)?.with([(Claim::Certainty, certainty)]))
+}
+
+fn described(scope: &Scope, query: &Query) -> Option<Lead> {
+    let words = file_name::telling_words(query);
+    file_name::look_up(scope, &words).or_else(|| migration::look_up(scope, &words))
 }
 
 fn at_line(line: Option<u32>) -> Option<Pointer> {

@@ -3,6 +3,7 @@
 mod evidence;
 mod files;
 mod situation;
+mod unfinished;
 
 use super::features::{Claim, Next, Table};
 use super::lead::{Lead, Member};
@@ -17,6 +18,9 @@ use situation::Situation;
 
 const MAX_REASONS: usize = 3;
 const MAX_SEQUELS: usize = 8;
+/// From this strength, a synapse is a reason to name a file.
+const WIRED: f32 = 0.15;
+const CHANGES_WITH: &str = "changes with these files";
 /// How many of the names that the last file defines are looked for in the next.
 const MAX_NAMES: usize = 12;
 
@@ -39,11 +43,29 @@ pub fn rank_files(scope: &Scope, request: &NextRequest) -> Ranking {
         let holding = REASONS.iter().filter(|&&(feature, least, _)| table[(row, feature)] > least);
         entry.why = holding.take(MAX_REASONS).map(|(_, _, reason)| (*reason).to_owned()).collect();
     }
-    if let Some(lead) = sequels(scope, &situation) {
+    if request.is_change {
+        keep_missing(scope, request, &table, &mut ranking);
+    } else if let Some(lead) = sequels(scope, &situation) {
         ranking.blend(scope, lead);
     }
     ranking.sort(scope);
     ranking
+}
+
+/// The model says what is opened next. A change lacks only what commits, use or a test's name tie to it.
+fn keep_missing(scope: &Scope, request: &NextRequest, table: &Table<Next>, ranking: &mut Ranking) {
+    let is_tied = |row: usize| table[(row, Next::CounterpartOfAny)] > 0.0 || table[(row, Next::WiredToAny)] > WIRED;
+    let mut missing: Vec<FileId> =
+        (0..table.candidates.len()).filter(|&row| is_tied(row)).map(|row| table.candidates[row]).collect();
+    for (file, probability) in unfinished::missing(scope, &request.paths) {
+        let entry = ranking.entry(file);
+        entry.probability = entry.probability.max(probability);
+        if !entry.why.iter().any(|why| why == CHANGES_WITH) {
+            entry.why.insert(0, CHANGES_WITH.to_owned());
+        }
+        missing.push(file);
+    }
+    ranking.entries.retain(|entry| missing.contains(&entry.file));
 }
 
 /// The place in each file is the one that has most to do with the task, its last search, and the file used last.
@@ -79,8 +101,8 @@ pub fn next_candidates(scope: &Scope, request: &NextRequest) -> Table<Next> {
 
 /// Each is given when its feature is above the number.
 const REASONS: [(Next, f32, &str); 9] = [
-    (Next::WiredToAny, 0.15, "used with these files before"),
-    (Next::ChangesWithAny, 0.3, "changes with these files"),
+    (Next::WiredToAny, WIRED, "used with these files before"),
+    (Next::ChangesWithAny, 0.3, CHANGES_WITH),
     (Next::CounterpartOfAny, 0.0, "the test or source of one of these files"),
     (Next::Likely, 0.3, "fits the task"),
     (Next::Task, 0.6, "has the task's words"),

@@ -27,10 +27,13 @@ impl<'a> Situation<'a> {
             name => scope.session(name.as_deref()),
         };
         let named = request.paths.iter().filter_map(|path| scope.index.id_of(path.as_str()));
+        let task = session.and_then(|session| Some(&session.task.query.as_ref()?.cue));
+        // A file that the session has only read may be the very one that its change lacks.
+        let session = if request.is_change { None } else { session };
         let visited = session.into_iter().flat_map(Session::task_visits).filter_map(|visit| scope.resolve(visit.file));
         let mut used = FxHashSet::default();
         let anchors = named.chain(visited).filter(|&file| used.insert(file)).collect();
         used.extend(session.iter().flat_map(|session| &session.visits).filter_map(|visit| scope.resolve(visit.file)));
-        Self { session, anchors, used, task: session.and_then(|session| Some(&session.task.query.as_ref()?.cue)) }
+        Self { session, anchors, used, task }
     }
 }

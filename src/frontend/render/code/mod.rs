@@ -12,7 +12,8 @@ mod tests;
 
 use std::path::Path;
 
-use super::budget::BYTES_PER_TOKEN;
+use super::budget::{BYTES_PER_TOKEN, fit_commits, room_for_commits};
+use super::commits::commits;
 use super::palette::{ASIDE, Palette};
 use super::{lines, uses};
 use crate::base::rel_path::RelPath;
@@ -42,11 +43,15 @@ pub fn text(
     if callers.len() > room / 4 {
         callers.clear();
     }
+    let mut commits = commits(answer, location, room_for_commits(budget));
+    if !commits.is_empty() {
+        commits.insert(0, '\n');
+    }
     let write = |plan: &Plan, palette: Palette| {
         let body =
             if answer.hits.is_empty() { "Nothing found.\n".into() } else { Page { location, palette }.write(plan) };
         let left_out = left_out(answer, plan, budget).map(|remark| palette.paint(ASIDE, &remark) + "\n");
-        format!("{absent}{body}{}{callers}", left_out.unwrap_or_default())
+        format!("{absent}{body}{}{callers}{commits}", left_out.unwrap_or_default())
     };
     let places = places::of(answer, &location.root, room);
     write(&Plan::fitted(&places, room, |plan| write(plan, Palette::Plain).len()), palette)
@@ -55,6 +60,8 @@ pub fn text(
 /// The JSON of `find`, as one line, with only the places that the text would name, and `text` where it has code.
 pub fn json(answer: &Answer, root: &Path, budget: usize) -> String {
     let room = budget.saturating_mul(BYTES_PER_TOKEN);
+    let answer = &mut answer.clone();
+    fit_commits(answer, budget);
     let mut places = places::of(answer, root, room);
     for place in &mut places {
         place.excerpt = place.excerpt.take().map(|excerpt| excerpt.and_then(Excerpt::verbatim));
@@ -99,10 +106,11 @@ fn left_out(answer: &Answer, plan: &Plan, budget: usize) -> Option<String> {
 /// The answer with only the plan's places, each cut to the lines that are shown, and those lines by result and span.
 fn as_planned<'a>(answer: &Answer, plan: &Plan<'a>, budget: usize) -> (Answer, Vec<Vec<&'a [Line]>>) {
     let mut notes: Vec<String> = answer.note.iter().cloned().collect();
+    let cut = format!("cut to fit {budget} tokens");
     if plan.lacks_code() {
         notes.push(format!("no room for code in {budget} tokens"));
-    } else if plan.is_cut() {
-        notes.push(format!("cut to fit {budget} tokens"));
+    } else if plan.is_cut() && !notes.iter().any(|note| note.ends_with(&cut)) {
+        notes.push(cut);
     }
     let mut entries: Vec<_> = plan.entries().collect();
     entries.sort_by_key(|(place, _)| (place.rank, place.hit.spans.iter().position(|span| Some(span) == place.span)));

@@ -1,0 +1,30 @@
+//! The files that differ from HEAD: staged, unstaged, deleted and new.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{GitDirs, command, config};
+use crate::base::rel_path::RelPath;
+
+const STATUS: [&str; 6] =
+    ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"];
+/// Each entry opens with two letters of status and a space.
+const STATUS_BYTES: usize = 3;
+
+pub fn files(root: &Path) -> Result<Vec<RelPath>> {
+    ensure!(GitDirs::of(root).is_some(), "{} is not a git work tree, so it has no uncommitted changes", root.display());
+    let mut git = command(root);
+    // To compare a file, git would run the filter that the repository sets for it. An empty value turns each off.
+    let mut filters = config::list(root)?;
+    filters.retain(|entry| entry.key.as_bytes().starts_with(b"filter."));
+    for filter in filters {
+        git.arg(OsStr::from_bytes(&[b"--config-env=", filter.key.as_bytes(), b"=BRAINBOX_NO_FILTER"].concat()));
+    }
+    let done = git.env("BRAINBOX_NO_FILTER", "").args(STATUS).output().context("cannot run git")?;
+    ensure!(done.status.success(), "git status failed: {}", String::from_utf8_lossy(&done.stderr).trim());
+    let entries = done.stdout.split(|&byte| byte == 0);
+    Ok(entries.filter_map(|entry| RelPath::from_bytes(entry.get(STATUS_BYTES..)?)).collect())
+}

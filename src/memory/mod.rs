@@ -36,7 +36,7 @@ pub use origin::Origin;
 pub use rates::Rates;
 pub use recency::{Recency, Uses};
 pub use recorder::{Recorder, SleepMode};
-pub use session::episode::Symbol;
+pub use session::episode::{Query, Symbol};
 pub use session::{Session, Visit};
 pub use spot::Spot;
 pub use store::FORMAT_VERSION;

@@ -6,56 +6,63 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::tasks::Tasks;
 use crate::base::rel_path::RelPath;
 use crate::memory::event::{Event, EventKind};
 use crate::memory::rates::{CONFIRMATION_MILLIS, TASK_IDLE_MILLIS};
-use crate::memory::{Origin, TreeId};
+use crate::memory::{Origin, Query, TreeId};
 use crate::protocol::insight::LedgerLine;
 
 const SOURCES: [&str; 5] = ["wormhole", "hybrid", "search", "next", "hint"];
 /// Of more predictions than this with no use in between, the oldest go unjudged.
 const MAX_OPEN: usize = 64;
 const MAX_REVOCABLE: usize = 256;
+/// An agent's report of an edit can come this long after the watcher's.
+const REPORT_LAG_MILLIS: i64 = 30_000;
 
 #[derive(Default)]
 pub struct Ledger {
     lines: [LedgerLine; SOURCES.len()],
     open: Vec<Prediction>,
+    tasks: Tasks,
     /// The files of each session's task in hand.
     used: FxHashMap<(TreeId, Option<String>), FxHashSet<RelPath>>,
-    /// The latest, which a revert can still take back.
-    hits: VecDeque<Listed>,
-}
-
-/// A prediction that listed the file which was used next.
-struct Listed {
-    source: usize,
-    path: RelPath,
-    is_first: bool,
-    user: Origin,
+    /// The latest, which are not in `lines` yet, since a revert or an agent's report can still change them.
+    judged: VecDeque<Judgement>,
 }
 
 struct Prediction {
     source: usize,
     asker: Origin,
     results: Vec<RelPath>,
-    /// Only `find` states one.
+    /// Only `find` has these two.
+    query: Option<Query>,
     confidence: Option<f32>,
+}
+
+/// A prediction with the file that was used next.
+struct Judgement {
+    prediction: Prediction,
+    path: RelPath,
+    user: Origin,
+    is_reverted: bool,
 }
 
 impl Ledger {
     /// Takes the log's events in order.
     pub fn enter(&mut self, event: &Event) {
+        self.tasks.enter(event);
         match &event.kind {
             EventKind::Answer { results, confidence, tier, .. } => {
                 self.predict(event, tier, results, Some(*confidence))
             }
             EventKind::Prediction { results } => self.predict(event, "next", results, None),
             EventKind::Hint { results } => self.predict(event, "hint", results, None),
-            EventKind::Read(place)
-            | EventKind::Edit(place)
-            | EventKind::Write(place)
-            | EventKind::Choice { place, .. } => {
+            EventKind::Edit(place) => {
+                self.reopen(event, &place.path);
+                self.judge(event, &place.path);
+            }
+            EventKind::Read(place) | EventKind::Write(place) | EventKind::Choice { place, .. } => {
                 self.judge(event, &place.path);
             }
             EventKind::Revert { path } => self.revoke(event, path),
@@ -68,7 +75,8 @@ impl Ledger {
         }
     }
 
-    pub fn lines(self) -> Vec<LedgerLine> {
+    pub fn lines(mut self) -> Vec<LedgerLine> {
+        self.count_all_but(0);
         let finished = |(line, source): (LedgerLine, &str)| LedgerLine {
             source: source.into(),
             confidence: line.confidence.map(|sum| sum / line.judged as f64),
@@ -80,53 +88,68 @@ impl Ledger {
     fn predict(&mut self, event: &Event, source: &str, results: &[RelPath], confidence: Option<f32>) {
         let Some(source) = SOURCES.iter().position(|known| *known == source) else { return };
         self.lines[source].given += 1;
-        if self.open.len() == MAX_OPEN {
+        if self.open.len() >= MAX_OPEN {
             self.open.remove(0);
         }
-        self.open.push(Prediction { source, asker: Origin::of(event), results: results.to_vec(), confidence });
+        let query = event.kind.cue().and_then(Query::of);
+        self.open.push(Prediction { source, asker: Origin::of(event), results: results.to_vec(), query, confidence });
     }
 
     fn judge(&mut self, event: &Event, path: &RelPath) {
-        let user = Origin::of(event);
         let is_new = self.used.entry((event.tree, event.session.clone())).or_default().insert(path.clone());
         self.open.retain(|prediction| event.time - prediction.asker.time <= CONFIRMATION_MILLIS);
+        // `next` and hints speak of files that the task has not reached yet.
         let is_its_outcome = |prediction: &mut Prediction| {
-            // Where either has no session, a read may be anyone's, and only an edit or a choice is evidence.
-            let is_anyones = prediction.asker.session != event.session && matches!(event.kind, EventKind::Read(_));
-            let is_related = prediction.asker.may_share_session(&user) && !is_anyones;
-            // `next` and hints speak of files that the task has not reached yet.
-            is_related && (is_new || prediction.confidence.is_some())
+            prediction.may_lead_to(event, &self.tasks) && (is_new || prediction.confidence.is_some())
         };
         for prediction in self.open.extract_if(.., is_its_outcome) {
-            let line = &mut self.lines[prediction.source];
-            line.judged += 1;
-            if let Some(rank) = prediction.results.iter().position(|result| result == path) {
-                let is_first = rank == 0;
-                line.first += u64::from(is_first);
-                line.listed += 1;
-                self.hits.push_back(Listed {
-                    source: prediction.source,
-                    path: path.clone(),
-                    is_first,
-                    user: user.clone(),
-                });
-            }
-            line.confidence = prediction.confidence.map(|stated| line.confidence.unwrap_or(0.0) + f64::from(stated));
+            let (path, user) = (path.clone(), Origin::of(event));
+            self.judged.push_back(Judgement { prediction, path, user, is_reverted: false });
         }
-        self.hits.drain(..self.hits.len().saturating_sub(MAX_REVOCABLE));
+        self.count_all_but(MAX_REVOCABLE);
+    }
+
+    /// A save that the watcher saw judges nothing if it turns out to be this edit, by someone at other work.
+    fn reopen(&mut self, edit: &Event, path: &RelPath) {
+        let is_mistaken = |Judgement { prediction, path: saved, user, .. }: &Judgement| {
+            let is_same_save = saved == path && user.session.is_none() && user.tree == edit.tree;
+            is_same_save && edit.time - user.time <= REPORT_LAG_MILLIS && !prediction.may_lead_to(edit, &self.tasks)
+        };
+        while let Some(mistaken) = self.judged.iter().position(is_mistaken).and_then(|at| self.judged.remove(at)) {
+            self.open.push(mistaken.prediction);
+        }
     }
 
     /// A prediction whose file was put back as it was stays judged, as a miss.
     fn revoke(&mut self, event: &Event, path: &RelPath) {
-        self.hits.retain(|hit| {
-            let is_undone =
-                hit.path == *path && hit.user.tree == event.tree && event.time - hit.user.time <= TASK_IDLE_MILLIS;
-            if is_undone {
-                self.lines[hit.source].first -= u64::from(hit.is_first);
-                self.lines[hit.source].listed -= 1;
+        for Judgement { path: used, user, is_reverted, .. } in &mut self.judged {
+            *is_reverted |= used == path && user.tree == event.tree && event.time - user.time <= TASK_IDLE_MILLIS;
+        }
+    }
+
+    fn count_all_but(&mut self, latest: usize) {
+        let settled = self.judged.len().saturating_sub(latest);
+        for Judgement { prediction, path, is_reverted, .. } in self.judged.drain(..settled) {
+            let line = &mut self.lines[prediction.source];
+            line.judged += 1;
+            line.confidence = prediction.confidence.map(|stated| line.confidence.unwrap_or(0.0) + f64::from(stated));
+            if !is_reverted {
+                line.first += u64::from(prediction.results.first() == Some(&path));
+                line.listed += u64::from(prediction.results.contains(&path));
             }
-            !is_undone
-        });
+        }
+    }
+}
+
+impl Prediction {
+    /// Whether this use of a file may be the asker's.
+    fn may_lead_to(&self, event: &Event, tasks: &Tasks) -> bool {
+        if !self.asker.may_share_session(&Origin::of(event)) {
+            return false;
+        }
+        // Where either has no session, a read may be anyone's, and only an edit or a choice is evidence.
+        self.asker.session == event.session
+            || !(matches!(event.kind, EventKind::Read(_)) || tasks.is_elsewhere(event, self.query.as_ref()))
     }
 }
 
@@ -173,6 +196,18 @@ mod tests {
         let events =
             json!([{"kind": "answer", "session": null}, {"kind": "read", "path": "c"}, {"kind": "edit", "path": "a"}]);
         check(events, ("hybrid", [1, 1, 1, 1]));
+    }
+
+    #[test]
+    fn a_session_with_another_task_judges_nothing_until_it_asks_the_same() {
+        let answer = json!({"kind": "answer", "session": null, "terms": {"quota": 40}});
+        let prompt = json!({"kind": "prompt", "terms": {"licenc": 40}});
+        let (edit, unjudged) = (json!({"kind": "edit", "path": "a"}), ("hybrid", [1, 0, 0, 0]));
+        check(json!([prompt, answer, edit]), unjudged);
+        check(json!([prompt, answer, {"kind": "write", "path": "a", "session": null}, edit]), unjudged);
+        check(json!([prompt, {"kind": "end"}, {"kind": "prompt"}, answer, edit]), unjudged);
+        check(json!([prompt, answer, {"kind": "search", "terms": {"quota": 40}}, edit]), ("hybrid", [1, 1, 1, 1]));
+        check(json!([prompt, {"kind": "end"}, answer, edit]), ("hybrid", [1, 1, 1, 1]));
     }
 
     #[test]

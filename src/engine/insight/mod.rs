@@ -9,6 +9,7 @@ mod inspect;
 mod ledger;
 mod regions;
 mod stats;
+mod tasks;
 
 use jiff::Timestamp;
 

@@ -74,9 +74,9 @@ fn write_ledger(out: &mut impl Write, stats: &Stats) -> io::Result<()> {
 }
 
 const LEGEND: &str = "\
-The first three rows are the tiers of `find`.
+The first three rows are answers of `find`: led by a lesson, by a lesson and the search, and by the search alone.
   given       predictions that were made
-  judged      those after which the asker used a file
+  judged      those after which the asker used a file; an edit by a session with another task does not count
   first       how often that file was the first result; an edit that was reverted is a miss
   listed      how often it was among the first ten
   confidence  what `find` stated for the judged, on average; it should be close to `first`";

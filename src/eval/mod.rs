@@ -1,4 +1,4 @@
-//! Replays labelled cases against the past of a repository, to measure the ranking and to fit it.
+//! Replays labelled cases, or a log's prompts, against the past of a repository, to measure the ranking and to fit it.
 //!
 //! Everything happens in this process and in memory, from git's objects: no checkout, no daemon, no state.
 
@@ -6,6 +6,7 @@ mod cases;
 mod collect;
 mod made_up;
 mod measure;
+pub mod recorded;
 mod replay;
 
 pub use crate::rank::fitting::examples::Examples;

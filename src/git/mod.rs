@@ -12,6 +12,7 @@ pub mod marks;
 pub mod remote;
 pub mod remote_settings;
 mod run;
+pub mod timeline;
 pub mod tracked;
 pub mod uncommitted;
 

@@ -17,6 +17,9 @@ pub fn day_of(millis: i64) -> Day {
 pub struct Calendar {
     days: Vec<Day>,
     half_life: f32,
+    /// Only in a replay that measures what myelination is worth.
+    #[serde(skip)]
+    pub ignores_myelin: bool,
 }
 
 impl Default for Calendar {
@@ -27,7 +30,7 @@ impl Default for Calendar {
 
 impl Calendar {
     pub fn new(half_life: f32) -> Self {
-        Self { days: Vec::new(), half_life }
+        Self { days: Vec::new(), half_life, ignores_myelin: false }
     }
 
     pub fn len(&self) -> usize {
@@ -132,8 +135,9 @@ impl Trace {
     }
 
     fn retention(&self, days: usize, calendar: &Calendar) -> f32 {
+        let myelin = if calendar.ignores_myelin { 0.0 } else { self.myelin };
         let half_life = calendar.half_life
-            * (1.0 + MYELIN_SLOWING * self.myelin)
+            * (1.0 + MYELIN_SLOWING * myelin)
             * (1.0 + VERDICT_HALF_LIFE * f32::from(self.verdicts))
             * if self.is_lasting { ERROR_HALF_LIFE } else { 1.0 };
         (-(days as f32) / half_life).exp2()

@@ -26,6 +26,7 @@ mod names;
 mod precedent;
 mod privacy;
 mod queries;
+mod replay;
 mod saving;
 mod setup;
 mod sharing;

@@ -128,6 +128,7 @@ fn every_field_of_json_output_stays() {
         &["sleep"],
         &["status"],
         &["eval"],
+        &["eval", "--log"],
     ];
     for args in runs {
         add_fields(&mut found, args[0], &repo.run(&[args, &["--json"]].concat()).exits(0).json());

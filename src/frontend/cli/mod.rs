@@ -8,6 +8,7 @@ mod confirm;
 mod daemon;
 mod doctor;
 mod eval;
+mod eval_log;
 mod event_line;
 mod exclusion;
 mod export;
@@ -111,7 +112,7 @@ enum Command {
     Stats(stats::Args),
     /// Draw the memory as a page for a browser, or as DOT or JSON
     Graph(graph::Args),
-    /// Measure the ranking on this repository's own history, or on labelled cases
+    /// Measure the ranking on this repository's own history or prompts, or on labelled cases
     Eval(eval::Args),
 
     /// Print the memory's log, one JSON object a line

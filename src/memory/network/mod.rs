@@ -76,6 +76,13 @@ impl Network {
         Self { rates, calendar: Calendar::new(rates.half_life_days), ..Self::default() }
     }
 
+    /// One in which myelination does not slow the fading, for `eval`.
+    pub fn without_myelination(rates: Rates) -> Self {
+        let mut network = Self::new(rates);
+        network.calendar.ignores_myelin = true;
+        network
+    }
+
     /// A copy for a long look, in which the episodes that are still open have ended. Looking warms nothing.
     pub fn concluded(&self) -> Self {
         let mut network = self.clone();

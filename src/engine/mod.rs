@@ -1,5 +1,6 @@
 //! Answers requests for one repository: joins its work trees' indexes with the memory that they share.
 
+mod backlog;
 mod bulk;
 mod cold_scan;
 pub mod config;
@@ -58,6 +59,7 @@ impl Engine {
 
     /// Makes all that was recorded durable, saves the indexes and stops the threads that write.
     pub fn close(&self) -> Result<()> {
+        self.repository.backlog.finish();
         self.trees.close();
         self.repository.close()
     }

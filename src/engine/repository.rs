@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use parking_lot::Mutex;
 
+use super::backlog::Backlog;
 use super::config::Config;
 use super::identity::Identity;
 use super::intake;
@@ -26,6 +27,7 @@ pub struct Repository {
     pub library: Arc<Library>,
     pub history: Arc<HistoryReader>,
     pub presence: Mutex<Presence>,
+    pub backlog: Backlog,
     /// Runs the scans that stand in for an index, one at a time.
     pub scanner: Worker<()>,
     /// As the configuration gave it at the start, like `rates`.
@@ -51,6 +53,7 @@ impl Repository {
             library: Arc::new(Library::open(state_dir.join("index"), access)?),
             history: Arc::new(HistoryReader::start(state_dir.join("history.bin"), access)?),
             presence: Mutex::default(),
+            backlog: Backlog::start()?,
             scanner: Worker::start("scanner", ())?,
             max_files: config.max_files as usize,
             rates,

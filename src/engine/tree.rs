@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::indexer::{IndexSnapshot, TreeIndexer, TreeSetup};
 use super::repository::Repository;
@@ -15,8 +15,8 @@ use crate::base::worker::Worker;
 use crate::git::commit_index::CommitIndex;
 use crate::git::follower::TreeHistory;
 use crate::index::Checkout;
-use crate::memory::TreeId;
 use crate::memory::event::EventKind;
+use crate::memory::{Network, TreeId};
 use crate::protocol::Asker;
 
 /// How long a request waits for indexing before it answers with what there is.
@@ -100,13 +100,18 @@ impl WorkTree {
         }
         match self.repository.recorder() {
             Err(why) if snapshot.draws != Draws::ContentAlone => notes.push(why.to_string()),
-            Ok(recorder) if snapshot.network.is_damaged() => {
-                recorder.repair();
-                notes.push("a part of the memory could not be read, and has yet to be learned again".to_owned());
-            }
-            _ => {}
+            _ => notes.extend(self.check_memory(&snapshot.network).err().map(|damage| damage.to_string())),
         }
         if notes.is_empty() { None } else { Some(notes.join("; ")) }
+    }
+
+    /// If reading this network has met damage, it starts the repair, and fails.
+    pub fn check_memory(&self, network: &Network) -> Result<()> {
+        if network.is_damaged() {
+            self.repository.recorder()?.repair();
+            bail!("a part of the memory could not be read, and has yet to be learned again");
+        }
+        Ok(())
     }
 
     /// Records one of brainbox's own events, as from this work tree.

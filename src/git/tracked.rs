@@ -23,6 +23,24 @@ pub fn is_tracked(root: &Path, path: &RelPath) -> bool {
     super::output(root, &["ls-files", "--error-unmatch", "--", path.as_str()]).is_ok()
 }
 
+/// Those of some files that git tracks with nothing staged. `git checkout` and `git restore` take a file from git's
+/// index, so only these can they put back as they were committed.
+pub fn with_nothing_staged(root: &Path, mut paths: Vec<RelPath>) -> Vec<RelPath> {
+    if paths.is_empty() {
+        return paths;
+    }
+    let list = |command: &[&str]| {
+        let mut args = [&["--literal-pathspecs"], command, &["--"]].concat();
+        args.extend(paths.iter().map(RelPath::as_str));
+        let listing = super::output(root, &args).unwrap_or_default();
+        listing.split(|&byte| byte == 0).filter_map(RelPath::from_bytes).collect::<Vec<_>>()
+    };
+    let tracked = list(&["ls-files", "-z"]);
+    let staged = list(&["diff-index", "--cached", "--name-only", "-z", "HEAD"]);
+    paths.retain(|path| tracked.contains(path) && !staged.contains(path));
+    paths
+}
+
 impl GitIndex {
     /// The files in which a change can alter what [`Self::read`] gives.
     pub fn sources(work_tree: &Path, dirs: &GitDirs) -> Vec<PathBuf> {

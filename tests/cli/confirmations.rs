@@ -78,6 +78,7 @@ fn an_agent_with_a_task_of_its_own_confirms_only_what_it_has_asked() {
     append(&repo, &ninth, "# licence");
     repo.record(&[event("edit", "path", &ninth)]);
     assert_eq!(tier(&repo), "search");
+    assert_eq!(repo.run(&["stats", "--json"]).json()["ledger"][2]["judged"], 0);
 
     let first = ask_for_result(&repo, 0);
     repo.record(&[event("search", "text", QUERY), event("edit", "path", &first)]);
@@ -187,6 +188,26 @@ fn a_command_that_undoes_edits_is_a_revert_of_those_that_were_not_committed() {
         report_command(&repo, "a", "git checkout main");
         report_command(&repo, "a", command);
         assert_eq!(repo.story("a"), ["edit src/ledger.py", "edit src/net.py", "revert src/net.py"], "{command}");
+    }
+}
+
+#[test]
+fn a_command_that_leaves_staged_and_untracked_edits_alone_reverts_only_the_others() {
+    let both = "git checkout -- src/ledger.py src/net.py";
+    for command in ["git checkout .", "git restore .", both, "git reset --hard"] {
+        let repo = Sandbox::with_project();
+        repo.write("src/new.py", "");
+        for path in [LEDGER, NET, "src/new.py"] {
+            append(&repo, path, "# edited");
+            repo.record(&[json!({"session": "a", "kind": "edit", "path": path})]);
+        }
+        repo.git(&["add", LEDGER]);
+        repo.git(&command.split(' ').skip(1).collect::<Vec<_>>());
+        report_command(&repo, "a", command);
+        let mut reverted = paths_of(&repo, "revert");
+        reverted.sort();
+        reverted.dedup();
+        assert_eq!(reverted, if command.contains("--hard") { vec![LEDGER, NET] } else { vec![NET] }, "{command}");
     }
 }
 

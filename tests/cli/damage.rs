@@ -145,6 +145,41 @@ fn a_damaged_network_is_rebuilt() {
 }
 
 #[test]
+fn whichever_command_meets_a_damaged_segment_has_it_repaired() {
+    let subject = Subject::new();
+    for command in [&["grep", "--no-learn", "everywhere"][..], &["map"], &["inspect", "file5.py"]] {
+        // A small segment reaches the disk when the index is saved.
+        subject.repo.stop();
+        Daemon::serving(&subject.repo);
+        let (sound, file) = (subject.repo.run(command).exits(0), subject.state_file(".segment").unwrap());
+        Damage::Zeroed.strike(&file, &mut seeded());
+        assert_eq!(subject.repo.run(command).exits(0).lines().len(), sound.lines().len(), "{command:?}");
+        let is_zeroed = || fs::read(&file).is_ok_and(|bytes| bytes.iter().all(|&byte| byte == 0));
+        eventually(&format!("{command:?} had it repaired"), || !is_zeroed());
+    }
+}
+
+#[test]
+fn whichever_command_meets_a_damaged_cold_lesson_has_it_repaired() {
+    for command in [&["find", "--no-learn", LESSON][..], &["grep", "--no-learn", LESSON], &["inspect", LESSON]] {
+        let subject = Subject::new();
+        let (repo, file) = (&subject.repo, subject.state_file("network.redb").unwrap());
+        repo.write(".git/brainbox/config.toml", "hot_megabytes = 0");
+        repo.stop();
+        // The session moves on, so that only the cold part has the lesson's words, and a start does not read them.
+        repo.record(&task("s", "a later lesson", &["file6.py"]));
+        repo.run(&["sleep"]).exits(0);
+        repo.stop();
+        let lesson = regex::bytes::Regex::new(LESSON).unwrap();
+        repo.write(&file, lesson.replace_all(&fs::read(&file).unwrap(), LESSON.to_uppercase().as_bytes()));
+        let output = repo.run(command);
+        assert!(command[0] != "inspect" || output.stdout.contains("file5.py"), "{output:?}");
+        let is_repaired = || fs::read(&file).is_ok_and(|bytes| lesson.is_match(&bytes));
+        eventually(&format!("{command:?} had it repaired"), is_repaired);
+    }
+}
+
+#[test]
 fn a_flipped_bit_in_the_store_loses_nothing_unless_that_is_said() {
     let (subject, mut random) = (Subject::new(), seeded());
     let (repo, events) = (&subject.repo, subject.repo.events());

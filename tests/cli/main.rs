@@ -1,5 +1,6 @@
 //! Tests that run the real binary, with a module for each subject. They are one crate so that they link once.
 
+mod background;
 mod code;
 mod config;
 mod confirmations;

@@ -42,6 +42,8 @@ pub fn files(tree: &WorkTree, request: &GrepRequest) -> Result<(Vec<Listed>, Opt
         (path, kind)
     };
     let files = paths.into_iter().map(with_kind).collect();
+    // Damage to the memory costs no match, only their order, so it needs a repair and no word.
+    let _ = tree.check_memory(&snapshot.network);
     drop(snapshot);
     if request.asker.learn
         && let Some(cue) = cue

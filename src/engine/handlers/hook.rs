@@ -1,20 +1,23 @@
 //! Records a hook's event, and passes on the hint that the ranking has for it, if any.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::{map, record};
 use crate::base::rel_path::RelPath;
 use crate::engine::snapshot::{Draws, Snapshot};
 use crate::engine::tree::{PATIENCE, WorkTree};
+use crate::git::tracked;
 use crate::index::Role;
-use crate::memory::Network;
 use crate::memory::event::{EventKind, clean_name};
 use crate::protocol::{Asker, Hint, Hit, HookRequest, NextRequest, Occasion, Receipt, Report, ReportKind};
 use crate::rank::hint;
 
 const PARTNERS_PER_TASK: usize = 3;
 
-pub fn handle(tree: &WorkTree, request: HookRequest) -> Result<Vec<Hint>> {
+pub fn handle(tree: &Arc<WorkTree>, request: HookRequest) -> Result<Vec<Hint>> {
     let presence = &tree.repository.presence;
     let Some(kinds) = presence.lock().admit(&request) else { return Ok(Vec::new()) };
     let HookRequest { session, agent, occasion, patience, .. } = request;
@@ -30,12 +33,15 @@ pub fn handle(tree: &WorkTree, request: HookRequest) -> Result<Vec<Hint>> {
     record::claim_edits(tree, &reports);
     let edited = record::edited_paths(&reports);
 
-    // A tool's event waits for nothing. The others leave half of the hook's time for the answer.
+    // A tool's event waits for no indexing. The others leave half of the hook's time for the answer.
     let waits = is_prompt || occasion == Some(Occasion::Start);
-    let mut snapshot =
-        if waits { tree.catch_up(PATIENCE.min(patience / 2), Draws::OnEverything)? } else { tree.glance() };
-    let likely = record::take_in(tree, &mut snapshot, reports)?;
-    let Some(occasion) = occasion else { return Ok(Vec::new()) };
+    let patience = if waits { Some(PATIENCE.min(patience / 2)) } else { None };
+    let Some(occasion) = occasion else {
+        take_in_later(tree, reports, patience)?;
+        return Ok(Vec::new());
+    };
+    tree.repository.backlog.wait();
+    let (mut snapshot, likely) = take_in(tree, reports, patience)?;
     snapshot.network = tree.repository.network();
 
     let mut hints = Vec::from_iter(generated(tree, &snapshot, &session, edited));
@@ -61,12 +67,43 @@ pub fn handle(tree: &WorkTree, request: HookRequest) -> Result<Vec<Hint>> {
     Ok(hints)
 }
 
+/// With no hint to wait for, the agent need not wait for the learning either.
+fn take_in_later(tree: &Arc<WorkTree>, reports: Vec<Report>, patience: Option<Duration>) -> Result<()> {
+    tree.repository.recorder()?.check_room()?;
+    let own_tree = tree.clone();
+    tree.repository.backlog.push(move || {
+        if let Err(error) = take_in(&own_tree, reports, patience) {
+            log::warn!("a hook's event was not recorded: {error:#}");
+        }
+    });
+    Ok(())
+}
+
+/// Gives the snapshot that it used, and the hint for a prompt. With no patience, it does not catch up.
+fn take_in(tree: &WorkTree, mut reports: Vec<Report>, patience: Option<Duration>) -> Result<(Snapshot<'_>, Vec<Hit>)> {
+    // A hook knows of a revert only by its command, which leaves staged edits as they are.
+    reports.retain(|report| match &report.kind {
+        ReportKind::Revert { path } => !tracked::with_nothing_staged(&tree.root, vec![path.clone()]).is_empty(),
+        _ => true,
+    });
+    record::claim_reverts(tree, &reports);
+    let mut snapshot = match patience {
+        Some(patience) => tree.catch_up(patience, Draws::OnEverything)?,
+        None => tree.glance(),
+    };
+    let likely = record::take_in(tree, &mut snapshot, reports)?;
+    Ok((snapshot, likely))
+}
+
 /// Agents write a draft and move it over the real file. That edits the file, which keeps its own memory.
 fn as_meant(tree: &WorkTree, kind: ReportKind) -> ReportKind {
-    let replaces =
-        |network: &Network, from: &str, to: &str| network.key(to).is_some_and(|own| network.key(from) != Some(own));
+    let replaces = |from: &str, to: &str| {
+        tree.repository.backlog.wait();
+        let network = tree.repository.network();
+        network.key(to).is_some_and(|own| network.key(from) != Some(own))
+    };
     match kind {
-        ReportKind::Rename { from, to } if replaces(&tree.repository.network(), from.as_str(), to.as_str()) => {
+        ReportKind::Rename { from, to } if replaces(from.as_str(), to.as_str()) => {
             ReportKind::Edit { path: to, lines: None }
         }
         other => other,

@@ -24,6 +24,10 @@ pub use uses::meant_by as uses_meant_by;
 
 pub fn handle(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply) -> Result<()>) -> Result<Reply> {
     let repository = &tree.repository;
+    // A hook decides for itself whether it has to wait, and `status` must answer whatever else is slow.
+    if !matches!(request, Request::Hook(_) | Request::Status) {
+        repository.backlog.wait();
+    }
     Ok(match request {
         Request::Find(request) => Reply::Answer(queries::find(tree, request)?),
         Request::FindWithCallers(request) => {

@@ -10,11 +10,12 @@ use crate::base::stamp::Stamp;
 use crate::engine::intake;
 use crate::engine::snapshot::{Draws, Snapshot};
 use crate::engine::tree::{PATIENCE, WorkTree};
-use crate::git::marks;
+use crate::git::{marks, tracked};
 use crate::memory::event::clean_name;
 use crate::protocol::{Hit, Report, ReportKind};
 
 pub fn durably(tree: &WorkTree, reports: Vec<Report>) -> Result<()> {
+    claim_reverts(tree, &reports);
     claim_edits(tree, &reports);
     take_in(tree, &mut tree.catch_up(PATIENCE, Draws::OnEverything)?, reports)?;
     tree.repository.recorder()?.flush()
@@ -23,15 +24,19 @@ pub fn durably(tree: &WorkTree, reports: Vec<Report>) -> Result<()> {
 /// Tells the watcher that these reports account for their edits. It must come before any catching up, which would
 /// record the same writes as the watcher's.
 pub fn claim_edits(tree: &WorkTree, reports: &[Report]) {
+    let edited = edited_paths(reports);
+    if !edited.is_empty() {
+        tree.saves.send(move |saves| saves.claim(&edited));
+    }
+}
+
+/// The same for their reverts.
+pub fn claim_reverts(tree: &WorkTree, reports: &[Report]) {
     for report in reports {
         if let ReportKind::Revert { path } = &report.kind {
             let path = path.clone();
             tree.saves.send(move |saves| saves.claim_revert(&path));
         }
-    }
-    let edited = edited_paths(reports);
-    if !edited.is_empty() {
-        tree.saves.send(move |saves| saves.claim(&edited));
     }
 }
 
@@ -51,7 +56,7 @@ pub fn take_in(tree: &WorkTree, snapshot: &mut Snapshot, reports: Vec<Report>) -
         if let ReportKind::RevertAll { within } = &report.kind {
             snapshot.network = recorder.snapshot()?;
             let reverts = each_revert(snapshot, &report, within.as_ref());
-            claim_edits(tree, &reverts);
+            claim_reverts(tree, &reverts);
             snapshot.network = Arc::default();
             take_in(tree, snapshot, reverts)?;
             continue;
@@ -72,7 +77,7 @@ pub fn take_in(tree: &WorkTree, snapshot: &mut Snapshot, reports: Vec<Report>) -
 }
 
 /// A report for each file in the folder that the session has edited. One that has not been written since the last
-/// commit had nothing to undo.
+/// commit had nothing to undo, and one that is staged or untracked has kept its edits.
 fn each_revert(snapshot: &Snapshot, report: &Report, within: Option<&RelPath>) -> Vec<Report> {
     let (network, root) = (&snapshot.network, snapshot.root());
     let Some(session) = clean_name(report.session.as_deref()).and_then(|name| network.session(&name)) else {
@@ -85,8 +90,6 @@ fn each_revert(snapshot: &Snapshot, report: &Report, within: Option<&RelPath>) -
     };
     let edited =
         session.visits.iter().filter(|visit| visit.edited).filter_map(|visit| network.names(visit.file).next());
-    edited
-        .filter(is_undone)
-        .map(|path| Report { kind: ReportKind::Revert { path: path.clone() }, ..report.clone() })
-        .collect()
+    let undone = tracked::with_nothing_staged(root, edited.filter(is_undone).cloned().collect());
+    undone.into_iter().map(|path| Report { kind: ReportKind::Revert { path }, ..report.clone() }).collect()
 }

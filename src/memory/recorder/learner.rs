@@ -1,5 +1,6 @@
 //! Owns the network in use: gives each event its id, learns from it, and hands out snapshots.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use crate::base::worker::State;
@@ -31,7 +32,7 @@ impl Learner {
     pub fn learn(&mut self, events: Vec<Event>, now: i64) {
         for mut event in events {
             event.id = self.next_id(now);
-            Arc::make_mut(&mut self.network).learn(&event);
+            learn_guarded(Arc::make_mut(&mut self.network), &event);
             self.unwritten.push(event);
         }
     }
@@ -60,5 +61,18 @@ impl Learner {
 
 pub fn learn_missing(network: &mut Network, events: &[Event]) {
     let known = network.last_id;
-    events.iter().filter(|event| event.id > known).for_each(|event| network.learn(event));
+    events.iter().filter(|event| event.id > known).for_each(|event| learn_guarded(network, event));
+}
+
+/// A bug that one event meets costs that event's lesson. The event stays in the log, for a version without the bug.
+pub fn learn_guarded(network: &mut Network, event: &Event) {
+    let learn = || {
+        // No event is known to cause a panic, so the test of what one costs needs this.
+        debug_assert!(event.session.is_none() || event.session != std::env::var("BRAINBOX_TEST_PANIC").ok());
+        network.learn(event);
+    };
+    if catch_unwind(AssertUnwindSafe(learn)).is_err() {
+        network.last_id = network.last_id.max(event.id);
+        log::error!("the {} event {} met a bug, and was recorded but not learned", event.kind.name(), event.id);
+    }
 }

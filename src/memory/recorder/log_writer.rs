@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
-use super::learner::{Learner, learn_missing};
+use super::learner::{Learner, learn_guarded, learn_missing};
 use crate::base::worker::{Handle, State};
 use crate::memory::event::{Event, EventId};
 use crate::memory::log::records::{parse, record_of};
@@ -141,7 +141,7 @@ pub fn catch_up(network: &mut Network, log: &mut Log) -> Result<()> {
 pub fn learn_records(network: &mut Network, records: &[Record]) {
     for record in records {
         if let Some(event) = parse(record) {
-            network.learn(&event);
+            learn_guarded(network, &event);
         }
         network.last_id = EventId(record.id);
     }

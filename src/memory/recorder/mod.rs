@@ -81,12 +81,18 @@ impl Recorder {
 
     /// Queues events to be given their ids and learned. They are durable after `flush`, or else within a second.
     pub fn record(&self, events: Vec<Event>, now: i64) -> Result<()> {
-        ensure!(self.status.refused.load(Relaxed) < MAX_REFUSED, "the memory cannot be written; is the disk full?");
+        self.check_room()?;
         self.learner.send(move |learner| learner.learn(events, now));
         if self.access.may_write() {
             self.log.send(LogWriter::flush_soon);
             self.sleeper.send(Sleeper::note_activity);
         }
+        Ok(())
+    }
+
+    /// Fails if `record` would.
+    pub fn check_room(&self) -> Result<()> {
+        ensure!(self.status.refused.load(Relaxed) < MAX_REFUSED, "the memory cannot be written; is the disk full?");
         Ok(())
     }
 
@@ -99,6 +105,11 @@ impl Recorder {
         if self.access.may_write() {
             self.sleeper.send(Sleeper::note_activity);
         }
+    }
+
+    /// The same at once, and it waits for that.
+    pub fn await_repair(&self) -> Result<()> {
+        if self.access.may_write() { self.sleeper.ask(Sleeper::repair)? } else { Ok(()) }
     }
 
     pub fn event_count(&self) -> Result<u64> {

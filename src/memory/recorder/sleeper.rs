@@ -127,6 +127,13 @@ impl Sleeper {
         Ok(slept)
     }
 
+    pub fn repair(&mut self) -> Result<()> {
+        if self.learner.ask(|learner| learner.network().is_damaged())? {
+            self.sleep(None, SleepMode::Real)?;
+        }
+        Ok(())
+    }
+
     pub fn merge(&mut self, mut events: Vec<Event>) -> Result<Merged> {
         if self.is_outdated {
             self.save_and_use(self.replay()?)?;

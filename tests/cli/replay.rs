@@ -120,6 +120,7 @@ fn a_long_prompt_is_asked_with_the_words_that_were_kept_of_its_end() {
     let shop = Sandbox::shop();
     turn(&shop, "a", &format!("{} warehouse", "and then it would be so ".repeat(12)), &[STOCK]);
     assert_eq!(figure(&report(&shop, &[]), "content alone", "top1"), 100.0);
+    assert!(shop.run(&["eval", "--log"]).stderr.contains("main words of 1 long prompt"));
 }
 
 #[test]

@@ -93,6 +93,10 @@ impl Report {
             let early = counted(before_history, "prompt");
             warnings.push(format!("the oldest commit stood in for {early} from before it, and may hold the answers"));
         }
+        if self.questions.cut > 0 {
+            let long = counted(self.questions.cut, "long prompt");
+            warnings.push(format!("the log has only the start and the main words of {long}, which lowers every row"));
+        }
         warnings
     }
 

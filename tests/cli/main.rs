@@ -29,6 +29,7 @@ mod privacy;
 mod queries;
 mod replay;
 mod saving;
+mod seen;
 mod setup;
 mod sharing;
 #[cfg(target_os = "linux")]

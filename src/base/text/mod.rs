@@ -18,4 +18,4 @@ pub use fold::{FoldedText, are_alike, fold};
 pub use line_table::LineTable;
 pub use printable::{printable, printable_json, printable_lines, without_escape_codes};
 pub use term_hash::{TermHash, term_hash};
-pub use words::{han_characters, is_rare_number, parts, spellings, stem, terms, words, words_and_numbers};
+pub use words::{han_characters, is_rare_number, is_unspaced, parts, spellings, stem, terms, words, words_and_numbers};

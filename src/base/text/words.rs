@@ -260,7 +260,7 @@ fn emit_part(part: &str, each: &mut impl FnMut(&str, bool)) {
 }
 
 /// Thai, kana, Han and Hangul, where a run of letters is more than one word.
-fn is_unspaced(c: char) -> bool {
+pub fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{20000}'..='\u{2ffff}')
 }
 

@@ -5,6 +5,7 @@ mod definition;
 mod file_name;
 mod literal;
 mod migration;
+mod seen;
 mod similar_name;
 mod similar_symbol;
 mod sites;
@@ -26,9 +27,15 @@ pub fn exact(scope: &Scope, query: &Query, mentions: &Mentions) -> Option<Lead> 
     exact.or_else(|| definition::look_up(scope, query)).or_else(|| described(scope, query))
 }
 
-/// The look-ups that may read or scan: a line of code, or a partial or mistyped name.
+/// The look-ups that may read or scan: a line of code, something seen in the running program, or a partial or mistyped
+/// name.
 pub fn inexact(scope: &Scope, query: &Query, is_typing: bool) -> Option<Lead> {
-    if let Some(lead) = literal::look_up(scope, query) {
+    let literal = literal::look_up(scope, query);
+    // A test or a catalog may hold a message letter for letter, and still not be where it comes from.
+    if literal.iter().flat_map(Lead::files).any(|file| scope.index.role(file).is_source()) {
+        return literal;
+    }
+    if let Some(lead) = seen::look_up(scope, query).or(literal) {
         return Some(lead);
     }
     let symbol = match similar_symbol::mistaken(scope, query) {

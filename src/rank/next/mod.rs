@@ -20,6 +20,10 @@ const MAX_REASONS: usize = 3;
 const MAX_SEQUELS: usize = 8;
 /// From this strength, a synapse is a reason to name a file.
 const WIRED: f32 = 0.15;
+/// What a file's share of like commits adds to the model's probability, and how sure the sum may be. With these it was
+/// about as often right as it said, on halves of real commits.
+const SHARE_WEIGHT: f32 = 0.7;
+const MAX_MISSING: f32 = 0.9;
 const CHANGES_WITH: &str = "changes with these files";
 /// How many of the names that the last file defines are looked for in the next.
 const MAX_NAMES: usize = 12;
@@ -57,9 +61,9 @@ fn keep_missing(scope: &Scope, request: &NextRequest, table: &Table<Next>, ranki
     let is_tied = |row: usize| table[(row, Next::CounterpartOfAny)] > 0.0 || table[(row, Next::WiredToAny)] > WIRED;
     let mut missing: Vec<FileId> =
         (0..table.candidates.len()).filter(|&row| is_tied(row)).map(|row| table.candidates[row]).collect();
-    for (file, probability) in unfinished::missing(scope, &request.paths) {
+    for (file, share) in unfinished::missing(scope, &request.paths) {
         let entry = ranking.entry(file);
-        entry.probability = entry.probability.max(probability);
+        entry.probability = (entry.probability + SHARE_WEIGHT * share).min(MAX_MISSING);
         if !entry.why.iter().any(|why| why == CHANGES_WITH) {
             entry.why.insert(0, CHANGES_WITH.to_owned());
         }

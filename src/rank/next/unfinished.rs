@@ -9,12 +9,12 @@ use crate::rank::Scope;
 
 /// How far back each file's commits count.
 const MAX_COMMITS: usize = 200;
-/// The weight of an imagined commit that changed nothing else, so that one real commit proves little.
-const DOUBT: f32 = 0.5;
-/// A file that is missing less often than this is not named.
-const USUAL: f32 = 0.15;
+/// The weight of imagined commits that changed nothing else, so that one real commit proves little.
+const DOUBT: f32 = 2.0;
+/// A file that came along less often than this is not named.
+const USUAL: f32 = 0.08;
 
-/// Each file that is not among the `changed`, with the probability that the change needs it.
+/// Each file that is not among the `changed`, with the share of like commits in which it came along.
 pub fn missing(scope: &Scope, changed: &[RelPath]) -> Vec<(FileId, f32)> {
     let commit_index = scope.commit_index;
     let known: FxHashSet<u32> = changed.iter().filter_map(|path| commit_index.number(path.as_str())).collect();

@@ -161,6 +161,7 @@ fn whichever_command_meets_a_damaged_segment_has_it_repaired() {
 
 #[test]
 fn whichever_command_meets_a_damaged_cold_lesson_has_it_repaired() {
+    let lesson = regex::bytes::Regex::new(LESSON).unwrap();
     for command in [&["find", "--no-learn", LESSON][..], &["grep", "--no-learn", LESSON], &["inspect", LESSON]] {
         let subject = Subject::new();
         let (repo, file) = (&subject.repo, subject.state_file("network.redb").unwrap());
@@ -170,7 +171,6 @@ fn whichever_command_meets_a_damaged_cold_lesson_has_it_repaired() {
         repo.record(&task("s", "a later lesson", &["file6.py"]));
         repo.run(&["sleep"]).exits(0);
         repo.stop();
-        let lesson = regex::bytes::Regex::new(LESSON).unwrap();
         repo.write(&file, lesson.replace_all(&fs::read(&file).unwrap(), LESSON.to_uppercase().as_bytes()));
         let output = repo.run(command);
         assert!(command[0] != "inspect" || output.stdout.contains("file5.py"), "{output:?}");

@@ -138,6 +138,19 @@ fn a_text_without_spaces_or_in_escapes_is_found() {
 }
 
 #[test]
+fn a_sentence_that_is_its_own_key_is_found_though_the_code_breaks_it() {
+    let repo = Sandbox::with_files(
+        r#"--- po/de.po
+           msgid "A name of more than forty letters will not fit on the card."
+           msgstr "Der Name passt nicht auf die Karte."
+           --- card.py
+           LONG = _("A name of more than forty letters will "
+                    "not fit on the card.")"#,
+    );
+    leads_to(&repo, "Der Name passt nicht auf die Karte", "card.py", "LONG");
+}
+
+#[test]
 fn a_broken_catalog_is_plain_text() {
     let repo = Sandbox::with_files("--- locales/de.json\n}]{\"a\" \"Papierkorb leeren \\\n--- a.js\nt('a')");
     assert_eq!(repo.find("Papierkorb leeren").first(), "locales/de.json");
@@ -207,7 +220,8 @@ fn an_address_leads_to_a_decorated_handler() {
                void cancel() {}
            }
            --- web/client.ts
-           axios.post("/api/lists/:id/recipe/:recipe", body);"#,
+           axios.post("/api/lists/:id/recipe/:recipe", body);
+           api.post("/api/lists/:id/recipe/:recipe", { count });"#,
     );
     leads_to(&repo, "POST /api/lists/7f3a/recipe/91 returns 500", "api/baskets.py", "def add");
     leads_to(&repo, "https://shop.example/api/lists/7f3a/recipe/91?full=1 is slow", "api/baskets.py", "def show");

@@ -94,6 +94,7 @@ fn gettext(text: &str) -> Vec<Entry> {
     // Each keyword with its line and its strings joined.
     let mut fields: Vec<(&str, u32, String)> = Vec::new();
     for (number, line) in numbered(text) {
+        let line = line.trim_start();
         if line.starts_with("msg") {
             fields.push((line.split([' ', '[']).next().unwrap_or(line), number, String::new()));
         }

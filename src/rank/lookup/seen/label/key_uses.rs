@@ -13,6 +13,7 @@ const MAX_READ_FILES: usize = 60;
 const MAX_PLACES_A_FILE: usize = 12;
 /// How many levels of a key may be a namespace.
 const MAX_NAMESPACE_LEVELS: usize = 4;
+const OPENING_WORDS: usize = 7;
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 pub type Uses = Vec<(FileId, Vec<Pointer>)>;
@@ -29,6 +30,8 @@ enum Form {
     Under(String),
     /// The start of a key whose last level is computed.
     Computed,
+    /// The first words of a sentence that is its own key, and that the code breaks over several lines.
+    Opening,
 }
 
 /// The uses in the first spelling that has any.
@@ -41,7 +44,8 @@ pub fn uses(scope: &Scope, key: &str, catalog: &RelPath) -> Uses {
 fn spellings(key: &str, catalog: &RelPath) -> Vec<Spelling> {
     let whole = |text: &str| Spelling { text: text.to_owned(), form: Form::Whole };
     if key.contains(' ') {
-        return vec![whole(key)];
+        let opening = key.match_indices(' ').nth(OPENING_WORDS - 1).map(|(end, _)| key[..end].to_owned());
+        return [whole(key)].into_iter().chain(opening.map(|text| Spelling { text, form: Form::Opening })).collect();
     }
     // Rails puts the language above all keys, and Laravel the file's name.
     let is_language = |level: &str| catalog.as_str().split(['/', '.']).any(|part| part == level);
@@ -102,6 +106,7 @@ impl Spelling {
     fn is_use(&self, before: &str, after: &str) -> bool {
         let is_closed = after.starts_with(QUOTES);
         match self.form {
+            Form::Opening => before.ends_with(QUOTES),
             Form::Computed => before.ends_with(QUOTES) && (is_closed || after.starts_with(['$', '#', '{'])),
             // Rails marks a key that is relative to the view with a dot.
             Form::Under(_) => is_closed && before.strip_suffix('.').unwrap_or(before).ends_with(QUOTES),

@@ -48,7 +48,10 @@ pub fn look_up(scope: &Scope, query: &Query, report: &Report) -> Option<(f32, Le
         let (seen, key) = (report.spelling(&sighting.words), text::printable(entry.key.as_bytes()));
         let why = format!("gives \"{seen}\" the key {key}");
         let place = Pointer::Line { line: entry.line, column: None };
-        add(&mut catalogs, Member::new(*file, CATALOG_WEIGHT, why).at([place]));
+        // Every gettext catalog repeats the source's text, as its key.
+        if entry.key != entry.text || !keys.contains(&&entry.key) {
+            add(&mut catalogs, Member::new(*file, CATALOG_WEIGHT, why).at([place]));
+        }
         if keys.len() < MAX_KEYS && !keys.contains(&&entry.key) {
             keys.push(&entry.key);
             for (user, places) in key_uses::uses(scope, &entry.key, scope.path(*file)) {
@@ -60,12 +63,14 @@ pub fn look_up(scope: &Scope, query: &Query, report: &Report) -> Option<(f32, Le
     if users.len() > MAX_USERS || (users.is_empty() && best <= CONVINCING) {
         return None;
     }
+    // Code that holds the text itself is the better answer than a key that nothing uses.
+    let evidence = if users.is_empty() { 0.0 } else { best };
     if is_about_wording(report, &found[0].0) {
         users.iter_mut().for_each(|user| user.weight *= CATALOG_WEIGHT);
         catalogs.iter_mut().for_each(|catalog| catalog.weight = 1.0);
     }
     users.append(&mut catalogs);
-    Some((best, Lead::new(Claim::IsLiteral, users)?))
+    Some((evidence, Lead::new(Claim::IsLiteral, users)?))
 }
 
 fn add(members: &mut Vec<Member>, new: Member) {

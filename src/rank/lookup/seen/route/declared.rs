@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::address::{METHODS, method_named};
 use super::pattern::Pattern;
 use super::resources;
-use super::statement::{Statement, statements};
+use super::statement::{Argument, Statement, statements};
 use super::target::{Route, Target};
 use crate::base::rel_path::RelPath;
 use crate::rank::lookup::seen::literals::is_name;
@@ -14,7 +14,6 @@ use crate::rank::lookup::seen::literals::is_name;
 const ROUTING: &str = "route path re_path url handle handlefunc all any match request api_route websocket add_url_rule";
 /// Calls and options that put a prefix before other routes.
 const PREFIXING: &str = "prefix url_prefix pathprefix basepath group mapgroup scope namespace use mount nest";
-/// `client.get("/users", options)` asks for a route, and declares none.
 const CLIENTS: [&str; 6] = ["axios", "client", "http", "request", "fetch", "session"];
 
 #[derive(Default)]
@@ -107,8 +106,8 @@ impl<'a> Reader<'a> {
             let is_page = verb == "path" && statement.names_component();
             let is_django = is_listed("path re_path url", verb) && statement.callee() == ("", verb);
             let is_handed = argument.after.starts_with([',', ')']) && statement.callee().0 == argument.receiver;
-            let is_client = CLIENTS.iter().any(|client| argument.receiver.to_ascii_lowercase().contains(client));
-            let is_call = path.starts_with('/') && is_handed && (!is_client || verb.starts_with("handle"));
+
+            let is_call = path.starts_with('/') && is_handed && (!is_request(&argument) || verb.starts_with("handle"));
             let target = match self.procedure {
                 Some(procedure) => Target::named(None, procedure),
                 None if is_page => statement.component(),
@@ -168,6 +167,14 @@ impl<'a> Reader<'a> {
             self.declared.routes.push(Route { methods: methods_in(after), ..route });
         }
     }
+}
+
+/// `client.get("/users")` and `api.post("/users", { name })` ask for a route, and declare none.
+fn is_request(argument: &Argument) -> bool {
+    let receiver = argument.receiver.to_ascii_lowercase();
+    let next = argument.after.trim_start_matches([',', ' ']);
+    let is_data = next.starts_with(['&', '{']) && !next.contains("=>") && !next.contains("function");
+    is_data || CLIENTS.iter().any(|client| receiver.contains(client))
 }
 
 /// As in `methods=["GET", "POST"]`, `RequestMethod.PUT` or `http.MethodPut`.

@@ -7,12 +7,17 @@ use crate::base::rel_path::RelPath;
 use crate::base::text::LineTable;
 use crate::rank::lookup::seen::literals::{indentation, literals};
 
+/// A longer text is a page of prose, and too costly to match.
+const MAX_TEXT_BYTES: usize = 2000;
+
 pub fn is_known(path: &RelPath) -> bool {
     reader(path).is_some()
 }
 
 pub fn entries(path: &RelPath, text: &str) -> Vec<Entry> {
-    reader(path).map_or(Vec::new(), |read| read(text))
+    let mut entries = reader(path).map_or(Vec::new(), |read| read(text));
+    entries.retain(|entry| entry.text.len() + entry.key.len() <= MAX_TEXT_BYTES);
+    entries
 }
 
 fn reader(path: &RelPath) -> Option<fn(&str) -> Vec<Entry>> {
@@ -119,13 +124,14 @@ fn resources(text: &str) -> Vec<Entry> {
     let lines = LineTable::new(text);
     let (mut entries, mut key) = (Vec::new(), "");
     for (at, _) in text.match_indices('<') {
-        let Some((tag, after)) = text[at + 1..].split_once('>') else { break };
+        let element = &text[at + 1..text.floor_char_boundary(at + MAX_TEXT_BYTES)];
+        let Some((tag, after)) = element.split_once('>') else { continue };
         if let Some((_, named)) = tag.split_once(" name=\"") {
             key = named.split('"').next().unwrap_or("");
         }
-        let element = tag.split(' ').next().unwrap_or(tag);
-        if matches!(element, "string" | "item" | "value") && !tag.ends_with('/') {
-            let Some((inner, _)) = after.split_once(&format!("</{element}>")) else { break };
+        let name = tag.split(' ').next().unwrap_or(tag);
+        if matches!(name, "string" | "item" | "value") && !tag.ends_with('/') {
+            let Some((inner, _)) = after.split_once(&format!("</{name}>")) else { continue };
             let inner = inner.trim().trim_start_matches("<![CDATA[");
             entries.push(Entry::new(key, inner, lines.number_at(at)));
         }

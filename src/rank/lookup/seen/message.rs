@@ -94,6 +94,8 @@ fn sightings(report: &Report, text: &str) -> Vec<(Sighting, Pointer)> {
         }
         for literal in literals(line).filter(|literal| is_sentence(literal.text)) {
             let sighting = report.sighting(&Template::parse(literal.text)).filter(is_convincing);
+            // A string that is quoted as it stands is one of the query's sites, which are found in every kind of file.
+            let sighting = sighting.filter(|sighting| !report.quotes(sighting, literal.text));
             let place = Pointer::Line { line: number, column: Some(literal.start as u32 + 1) };
             found.extend(sighting.map(|sighting| (sighting, place)));
         }

@@ -78,6 +78,11 @@ impl<'a> Report<'a> {
         phrases.filter(|phrase| phrase.len() >= MIN_PHRASE_BYTES).take(MAX_PHRASES)
     }
 
+    /// Whether a sighting is a quotation of a text, letter for letter.
+    pub fn quotes(&self, sighting: &Sighting, source: &str) -> bool {
+        sighting.is_quoted && self.text.contains(source)
+    }
+
     /// A quick test that most texts fail.
     pub fn shares_a_word_with(&self, source: &str) -> bool {
         let folded = text::fold(source);

@@ -60,7 +60,9 @@ pub fn look_up(scope: &Scope, query: &Query, report: &Report) -> Option<(f32, Le
             }
         }
     }
-    if users.len() > MAX_USERS || (users.is_empty() && best <= CONVINCING) {
+    // Without a use, a quotation leads no further than its sites do.
+    let adds_nothing = users.is_empty() && (best <= CONVINCING || report.quotes(&found[0].0, &found[0].1.1.text));
+    if users.len() > MAX_USERS || adds_nothing {
         return None;
     }
     // Code that holds the text itself is the better answer than a key that nothing uses.

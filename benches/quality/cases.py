@@ -24,9 +24,15 @@ class Kind:
     derive: Callable[[Clones, str], list[Json]]
 
 
-def histories(pins: list[Pin], count: int) -> Kind:
+def histories(pins: list[Pin], count: int, before: int = 0) -> Kind:
+    """The `count` commits of each repository that come before its newest `before`."""
     by_repo = {pin.repo: pin for pin in pins}
-    return Kind(list(by_repo), lambda clones, repo: commits.recent(clones, by_repo[repo], count))
+
+    def derive(clones: Clones, repo: str) -> list[Json]:
+        rows = commits.recent(clones, by_repo[repo], count + before)
+        return rows[: max(0, len(rows) - before)]
+
+    return Kind(list(by_repo), derive)
 
 
 KINDS = {
@@ -36,6 +42,8 @@ KINDS = {
     "more-history": histories(sources.MORE_HISTORY, 150),
     "polyglot-history": histories(sources.POLYGLOT_HISTORY, 100),
     "apps": histories(sources.APPS, 200),
+    "older-apps": histories(sources.APPS, 350, before=200),
+    "turns-history": histories(list(sources.TURNS), 150),
     "issues": Kind(sources.ISSUES, reports.issues),
     "polyglot": Kind(sources.POLYGLOT, reports.polyglot),
     "runs": Kind(sources.ISSUES, runs.runs),

@@ -19,9 +19,12 @@ from scratch import Json, checkout_of
 
 # Each model's options for `train fit`, in rounds: a model has the answers of the rounds before it as features.
 ROUNDS: list[dict[str, list[str]]] = [
-    {"find": ["--starts", "3", "--steps", "3000"], "span": ["--units", "12", "--starts", "2"]},
+    {
+        "find": ["--starts", "3", "--steps", "5000", "--penalty", "0.002"],
+        "span": ["--units", "12", "--starts", "2", "--steps", "5000", "--penalty", "0.002"],
+    },
     {"usage": ["--units", "16", "--starts", "2"], "lead": ["--units", "0", "--penalty", "0.001"]},
-    {"next": ["--penalty", "0.003", "--steps", "3000"], "hint": ["--units", "8"]},
+    {"next": ["--penalty", "0.003", "--steps", "4000"], "hint": ["--units", "8"]},
 ]
 MODELS = [model for models in ROUNDS for model in models]
 # The kinds of cases, named as in `cases.KINDS`, with the models that are fitted on each.
@@ -31,6 +34,8 @@ SETS = {
     "turns": {"find", "usage", "lead", "next", "hint"},
     "history": {"find", "span", "usage", "lead", "next", "hint"},
     "apps": {"find", "span", "usage", "lead", "next", "hint"},
+    "older-apps": {"find", "span"},
+    "turns-history": {"find", "span"},
     "more-history": {"find", "span"},
     "polyglot-history": {"find", "span"},
     "polyglot": {"find", "span"},

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::file_text::indexed_text;
 use super::filters::Filters;
 use super::grams::GramScratch;
-use super::layout::{encode_definitions, indexed_outline, passage_starts};
+use super::layout::{encode_definitions, indexed_outline};
 use super::names::{NamesBuilder, encode_ids};
 use super::outline::Definition;
 use super::posting::Marks;
@@ -123,20 +123,15 @@ impl SegmentBuilder {
         file.spans.end = self.spans.len() as u32;
         self.names.add(&outline.definitions);
         file.definitions = outline.definitions.len() as u32;
-        let starts = passage_starts(&outline.definitions, lines.count());
-        let ends = starts.iter().skip(1).copied().chain([lines.count() + 1]);
-        for (passage, (&start, end)) in starts.iter().zip(ends).enumerate() {
-            let mut count = |piece: &str| {
-                let offset = piece.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
-                text::words(piece).for_each(|(at, word)| self.words.count(word, offset + at, 1 << passage));
-            };
-            let whole = lines.range(start, end - 1);
-            if whole.len() <= MAX_LINE_BYTES || (start..end).all(|line| lines.line(line).len() <= MAX_LINE_BYTES) {
-                count(whole);
-            } else {
-                // One line of a notebook may hold many of a cell.
-                whole.split(['\n', '\r']).for_each(|line| count(clipped(line)));
-            }
+        let mut count = |piece: &str| {
+            let offset = piece.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
+            text::words(piece).for_each(|(at, word)| self.words.count(word, offset + at));
+        };
+        if (1..=lines.count()).all(|line| lines.line(line).len() <= MAX_LINE_BYTES) {
+            count(text);
+        } else {
+            // One line of a notebook may hold many of a cell.
+            text.split(['\n', '\r']).for_each(|line| count(clipped(line)));
         }
         file.words = self.words.settle(text, &mut self.vocabulary, &mut self.lists);
         // Last, when their words are in the cache.

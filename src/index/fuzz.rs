@@ -12,7 +12,7 @@ use super::layout::decode_definitions;
 use super::manifest::Manifest;
 use super::merge::Merge;
 use super::segment::Segment;
-use super::{Index, IndexWriter, IndexedDefinition, Library, varint};
+use super::{Index, IndexWriter, Library, varint};
 use crate::base::access::Access;
 use crate::base::rel_path::RelPath;
 use crate::base::text;

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
 use super::dictionary::{List, TermCursor, head};
-use super::posting::FullPosting;
+use super::posting::Posting;
 use super::segment::Segment;
 
 /// Small enough to stay in the processor's cache until it is written.
@@ -20,7 +20,6 @@ pub struct Gathering<'a> {
     cursors: Vec<TermCursor<'a>>,
     renumbered: &'a Renumbering,
     upcoming: BinaryHeap<Reverse<Upcoming>>,
-    decoded: Vec<FullPosting>,
 }
 
 /// The next term of one segment. They sort by term, which `head` nearly always decides, and then by segment.
@@ -36,7 +35,7 @@ struct Upcoming {
 #[derive(Default)]
 pub struct TermBatch {
     terms: Vec<u8>,
-    postings: Vec<FullPosting>,
+    postings: Vec<Posting>,
     ends: Vec<(usize, usize)>,
 }
 
@@ -48,19 +47,19 @@ impl<'a> Gathering<'a> {
             cursor.advance(&mut term).map(|list| Reverse(Upcoming { head: head(&term), term, source, list }))
         };
         let upcoming = cursors.iter_mut().enumerate().filter_map(first).collect();
-        Self { segments, cursors, renumbered, upcoming, decoded: Vec::new() }
+        Self { segments, cursors, renumbered, upcoming }
     }
 
     /// Appends the postings of `term`, which must be the least that is left, and moves past it.
-    fn take(&mut self, term: &[u8], postings: &mut Vec<FullPosting>) {
+    fn take(&mut self, term: &[u8], postings: &mut Vec<Posting>) {
         while let Some(mut least) = self.upcoming.peek_mut().filter(|least| least.0.term == term) {
             let next = &mut least.0;
-            self.segments[next.source].postings(next.list).decode(&mut self.decoded);
             let numbers = &self.renumbered[next.source];
-            postings.extend(self.decoded.drain(..).filter_map(|mut full| {
-                full.posting.file = (*numbers.get(full.posting.file as usize)?)?;
-                Some(full)
-            }));
+            self.segments[next.source].postings(next.list).for_each(|posting| {
+                if let Some(&Some(file)) = numbers.get(posting.file as usize) {
+                    postings.push(Posting { file, ..posting });
+                }
+            });
             match self.cursors[next.source].advance(&mut next.term) {
                 Some(list) => (next.head, next.list) = (head(&next.term), list),
                 None => drop(PeekMut::pop(least)),
@@ -83,7 +82,7 @@ impl Iterator for Gathering<'_> {
             match &mut batch.postings[list_at..] {
                 [] => batch.terms.truncate(term_at),
                 list => {
-                    list.sort_unstable_by_key(|full| full.posting.file);
+                    list.sort_unstable_by_key(|posting| posting.file);
                     batch.ends.push((batch.terms.len(), batch.postings.len()));
                 }
             }
@@ -93,7 +92,7 @@ impl Iterator for Gathering<'_> {
 }
 
 impl TermBatch {
-    pub fn lists(&self) -> impl Iterator<Item = (&[u8], &[FullPosting])> {
+    pub fn lists(&self) -> impl Iterator<Item = (&[u8], &[Posting])> {
         let starts = std::iter::once(&(0, 0)).chain(&self.ends);
         starts.zip(&self.ends).map(|(start, end)| (&self.terms[start.0..end.0], &self.postings[start.1..end.1]))
     }

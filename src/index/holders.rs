@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::part::{FileId, Part};
-use super::posting::{FullPosting, Posting};
+use super::posting::Posting;
 use super::posting_list::PostingList;
 
 pub struct Holders<'a>(pub(super) Vec<(&'a Part, PostingList<'a>)>);
@@ -40,14 +40,11 @@ impl Holders<'_> {
     }
 
     /// Calls `each` with the postings of those of `files`, which ascend and are live, that hold the term.
-    pub fn among(&self, files: &[FileId], mut each: impl FnMut(FullPosting)) {
+    pub fn among(&self, files: &[FileId], mut each: impl FnMut(Posting)) {
         for (part, list) in &self.0 {
             let numbers = files.iter().filter_map(|file| file.checked_sub(part.first_id));
             let numbers: Vec<u32> = numbers.take_while(|&number| (number as usize) < part.live.len()).collect();
-            list.among(&numbers, |mut full| {
-                full.posting.file += part.first_id;
-                each(full);
-            });
+            list.among(&numbers, |posting| each(Posting { file: part.first_id + posting.file, ..posting }));
         }
     }
 }

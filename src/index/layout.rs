@@ -1,4 +1,4 @@
-//! A file's definitions as the index keeps them, and its division into passages.
+//! A file's definitions as the index keeps them.
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -94,35 +94,4 @@ pub fn decode_definitions(mut bytes: &[u8]) -> Vec<IndexedDefinition> {
         definitions.push(IndexedDefinition { parent, ..definition });
     }
     definitions
-}
-
-/// The first lines of at most 64 passages. They follow the definitions, so that two terms in one passage are most
-/// likely in one function.
-pub fn passage_starts(definitions: &[Definition], line_count: u32) -> Vec<u32> {
-    /// A comment this long above a definition still belongs to it.
-    const MAX_PREAMBLE: u32 = 30;
-    let shortest = (line_count / 63 + 1).max(5);
-    let longest = (2 * shortest).max(80);
-    let mut starts = vec![1];
-    let mut last = 1;
-    let mut previous_end = 0;
-    let wanted = definitions.iter().filter(|definition| definition.kind != Kind::Value && definition.depth <= 1);
-    let boundaries = wanted.map(|definition| {
-        let follows = previous_end < definition.line && definition.line - previous_end <= MAX_PREAMBLE;
-        let start = if follows && previous_end > 0 { previous_end + 1 } else { definition.line };
-        previous_end = definition.end_line;
-        start
-    });
-    for boundary in boundaries.chain([line_count]) {
-        while boundary > last + longest {
-            last += longest / 2;
-            starts.push(last);
-        }
-        if boundary >= last + shortest && boundary < line_count {
-            last = boundary;
-            starts.push(last);
-        }
-    }
-    starts.truncate(64);
-    starts
 }

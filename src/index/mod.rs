@@ -47,7 +47,7 @@ pub use library::Library;
 pub use merge::{Merge, MergedSegment};
 pub use near_name::Nearness;
 pub use part::FileId;
-pub use posting::{FullPosting, Marks, Posting};
+pub use posting::{Marks, Posting};
 pub use role::{Role, module_name};
 pub use segment::Contents;
 pub use sketch::{PathSketch, Sketch};

@@ -10,14 +10,6 @@ pub struct Posting {
     pub marks: Marks,
 }
 
-/// A posting with its passages, which are decoded only for the few files that become candidates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct FullPosting {
-    pub posting: Posting,
-    /// Bit `n` is set when the file's passage `n` holds the term.
-    pub passages: u64,
-}
-
 /// Where a term stands, beside the body. The low four bits count the definitions whose names hold it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Marks(pub(super) u8);

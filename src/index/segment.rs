@@ -24,7 +24,7 @@ use crate::base::rel_path::RelPath;
 use crate::base::text;
 
 /// Changes with the layout, the tokenizer, the scanner or the roles. A segment of another version is built again.
-pub const VERSION: u64 = 9;
+pub const VERSION: u64 = 10;
 const SECTIONS: usize = 7;
 const FOOTER_BYTES: usize = 8 * (SECTIONS + 2);
 

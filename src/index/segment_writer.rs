@@ -6,7 +6,7 @@ use anyhow::Result;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::dictionary::DictionaryBuilder;
-use super::posting::FullPosting;
+use super::posting::Posting;
 use super::posting_list::PostingList;
 use super::segment::{FileInfo, VERSION};
 
@@ -63,7 +63,7 @@ impl<W: Write> ListWriter<W> {
     }
 
     /// Terms must ascend.
-    pub fn add(&mut self, term: &[u8], postings: &[FullPosting]) -> io::Result<()> {
+    pub fn add(&mut self, term: &[u8], postings: &[Posting]) -> io::Result<()> {
         self.encoded.clear();
         PostingList::encode(postings, &mut self.encoded);
         self.dictionary.add(term, postings.len() as u32, self.encoded.len() as u32);

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use hashbrown::HashTable;
 
 use super::dictionary::DictionaryBuilder;
-use super::posting::{FullPosting, Marks, Posting};
+use super::posting::{Marks, Posting};
 use super::segment_writer::ListWriter;
 use super::vocabulary::{self, TermId, Vocabulary};
 
@@ -22,25 +22,22 @@ pub struct WordTallies {
 
 struct WordTally {
     hash: u64,
-    passages: u64,
     count: u32,
     /// Its first use, as offsets in the file's text.
     first: (u32, u32),
 }
 
 impl WordTallies {
-    /// `word` is at the offset `at`, and `passage` is a mask of one bit.
+    /// `word` is at the offset `at`.
     #[inline]
-    pub fn count(&mut self, word: &str, at: usize, passage: u64) {
+    pub fn count(&mut self, word: &str, at: usize) {
         let hash = vocabulary::hash(word);
         if let Some(&(_, place)) = self.places.find(hash, |entry| entry.0 == hash) {
-            let tally = &mut self.words[place as usize];
-            tally.count += 1;
-            tally.passages |= passage;
+            self.words[place as usize].count += 1;
         } else {
             self.places.insert_unique(hash, (hash, self.words.len() as u32), |entry| entry.0);
             let first = (at as u32, (at + word.len()) as u32);
-            self.words.push(WordTally { hash, passages: passage, count: 1, first });
+            self.words.push(WordTally { hash, count: 1, first });
         }
     }
 
@@ -58,9 +55,7 @@ impl WordTallies {
                 let stretch =
                     stretch.unwrap_or_else(|| vocabulary.learn(&text[word.first.0 as usize..word.first.1 as usize]));
                 for &term in vocabulary.terms_in(stretch) {
-                    let tally = lists.of(term);
-                    tally.count += word.count;
-                    tally.passages |= word.passages;
+                    lists.of(term).count += word.count;
                 }
             }
         }
@@ -76,14 +71,13 @@ pub struct Lists {
     /// The terms of the file in hand.
     touched: Vec<TermId>,
     /// In order of arrival, with the term of each.
-    postings: Vec<FullPosting>,
+    postings: Vec<Posting>,
     terms: Vec<TermId>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct TermTally {
-    /// These three are of the file in hand.
-    passages: u64,
+    /// These two are of the file in hand.
     count: u32,
     pub marks: Marks,
     is_touched: bool,
@@ -109,9 +103,9 @@ impl Lists {
     pub fn end_file(&mut self, number: u32) {
         self.postings.extend(self.touched.iter().map(|&term| {
             let tally = &mut self.by_term[term as usize];
-            let TermTally { passages, count, marks, files, .. } = *tally;
+            let TermTally { count, marks, files, .. } = *tally;
             *tally = TermTally { files: files + 1, ..TermTally::default() };
-            FullPosting { posting: Posting::new(number, count, marks), passages }
+            Posting::new(number, count, marks)
         }));
         self.terms.append(&mut self.touched);
     }
@@ -129,7 +123,7 @@ impl Lists {
             next_slots[term as usize] = slots;
             slots += files;
         }
-        let mut sorted = vec![FullPosting::default(); postings.len()];
+        let mut sorted = vec![Posting::default(); postings.len()];
         for (posting, term) in postings.into_iter().zip(terms) {
             sorted[next_slots[term as usize] as usize] = posting;
             next_slots[term as usize] += 1;

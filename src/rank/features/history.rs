@@ -183,6 +183,7 @@ impl Recollection {
             set(Find::Staleness, history_depth(commit_index));
             set(Find::ChangedLately, lately.file(path));
             set(Find::AreaChangedLately, lately.area(path));
+            set(Find::UsuallyChanged, alike.file(path));
             set(Find::AreaAssociation, alike.area(path));
             set(Find::EndingAssociation, alike.ending(path));
             let Some(number) = commit_index.number(path.as_str()) else { continue };

@@ -21,7 +21,7 @@ impl<'a> Reach<'a> {
         for &(number, weight) in commits {
             let commit = &commit_index.commits[number];
             let paths = commit.files.iter().map(|&file| &commit_index.files[file as usize].path);
-            add(&mut reach.files, paths.clone().map(RelPath::as_str), commit.share.sqrt() * weight / total);
+            add(&mut reach.files, paths.clone().map(RelPath::as_str), weight / total);
             add(&mut reach.folders, paths.clone().flat_map(ancestors), weight / total);
             add(&mut reach.endings, paths.map(ending), weight / total);
         }

@@ -8,11 +8,11 @@ use super::examples::Example;
 use crate::rank::model::{Model, Unit, softmax};
 
 const BATCH: usize = 32;
-const LEARNING_RATE: f32 = 0.02;
+const LEARNING_RATE: f32 = 0.01;
 /// A candidate whose gradient is smaller than this is skipped, which is most of them.
 const NEGLIGIBLE: f32 = 5e-4;
 /// How much of the loss asks for every right file to rank high. The rest asks only that some right file does.
-const EVERY_RIGHT_FILE: f32 = 0.5;
+const EVERY_RIGHT_FILE: f32 = 0.3;
 /// How often a minor group is drawn, against another of its size.
 const MINOR_SHARE: f32 = 0.3;
 /// The share of the penalty that the linear weights feel.

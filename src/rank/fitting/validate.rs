@@ -35,7 +35,7 @@ pub struct Validation {
 }
 
 /// Deals the repositories into `folds`, a group at a time, so that a group with few repositories is spread over them
-/// all. Each fold is fitted from one random start.
+/// all.
 pub fn cross_validate(sets: &[Examples], target: Target, settings: Settings, folds: usize) -> Validation {
     let mut by_group: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for set in sets {
@@ -56,7 +56,7 @@ pub fn cross_validate(sets: &[Examples], target: Target, settings: Settings, fol
         if known.is_empty() {
             return Vec::new();
         }
-        let model = fit(&known, target.features().len(), Settings { starts: 1, ..settings });
+        let model = fit(&known, target.features().len(), settings);
         of_folds(&|other| other == fold).into_iter().map(|example| (example, scores(&model, example))).collect()
     };
     let predictions: Vec<(&Example, Vec<f32>)> = (0..folds).into_par_iter().flat_map_iter(predict).collect();

@@ -84,7 +84,7 @@ pub fn candidates(scope: &Scope, situation: &Situation, limit: usize) -> Table<N
     table.fill(Next::SimilarCommits, |file| recollection.similarity(scope, file));
     table.scale(Next::SimilarCommits, 0.05);
     for (row, held) in of_task.held_by(&table.candidates).into_iter().enumerate() {
-        let in_name = held.iter().filter(|(_, full)| full.posting.marks.has(Marks::IN_FILE_NAME));
+        let in_name = held.iter().filter(|(_, posting)| posting.marks.has(Marks::IN_FILE_NAME));
         table[(row, Next::TaskInName)] =
             saturate(in_name.map(|&(number, _)| of_task.terms[number].term.weight).sum(), 0.5);
     }

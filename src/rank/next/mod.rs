@@ -130,7 +130,7 @@ fn sequels(scope: &Scope, situation: &Situation) -> Option<Lead> {
         let route = Some(format!("session -> synapse {weight:.2} -> {}", scope.path(file)));
         Member { route, ..Member::new(file, weight * weight, "usually follows this task") }
     };
-    let strength = |rank: usize| best.get(rank).map_or(0.0, |&(_, weight)| weight);
+    let &(_, strength) = best.first()?;
     let lead = Lead::new(Claim::IsSequel, best.iter().map(member).collect())?;
-    Some(lead.in_own_order().with([(Claim::Strength, strength(0)), (Claim::Rival, strength(1))]))
+    Some(lead.in_own_order().with([(Claim::SequelStrength, strength)]))
 }

@@ -4,7 +4,7 @@ use super::filter::Filter;
 use super::{Form, Query, Term};
 use crate::base::rel_path::RelPath;
 use crate::base::text;
-use crate::index::{FileId, FullPosting, Holders, Index, Marks, Posting, Role};
+use crate::index::{FileId, Holders, Index, Marks, Posting, Role};
 use crate::rank::{Scope, flag, saturate};
 
 /// BM25's usual constants.
@@ -72,21 +72,18 @@ impl<'a> Matches<'a> {
     }
 
     /// For each of some files, the terms that it holds, in the query's order, each by its place in `terms`.
-    pub fn held_by(&self, files: &[FileId]) -> Vec<Vec<(usize, FullPosting)>> {
+    pub fn held_by(&self, files: &[FileId]) -> Vec<Vec<(usize, Posting)>> {
         let mut rows: Vec<usize> = (0..files.len()).collect();
         rows.sort_unstable_by_key(|&row| files[row]);
         let ascending: Vec<FileId> = rows.iter().map(|&row| files[row]).collect();
-        let mut held: Vec<Vec<(usize, FullPosting)>> = vec![Vec::new(); files.len()];
+        let mut held: Vec<Vec<(usize, Posting)>> = vec![Vec::new(); files.len()];
         for (number, matched) in self.terms.iter().enumerate() {
             for holders in &matched.holders {
-                holders.among(&ascending, |full| {
-                    let terms = &mut held[rows[ascending.partition_point(|&file| file < full.posting.file)]];
+                holders.among(&ascending, |posting| {
+                    let terms = &mut held[rows[ascending.partition_point(|&file| file < posting.file)]];
                     match terms.last_mut().filter(|(last, _)| *last == number) {
-                        Some((_, of_other_word)) => {
-                            of_other_word.posting.absorb(&full.posting);
-                            of_other_word.passages |= full.passages;
-                        }
-                        None => terms.push((number, full)),
+                        Some((_, of_other_word)) => of_other_word.absorb(&posting),
+                        None => terms.push((number, posting)),
                     }
                 });
             }

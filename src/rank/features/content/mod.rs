@@ -6,6 +6,8 @@
 mod names;
 mod terms;
 
+use rustc_hash::FxHashMap;
+
 use super::{Find, Table};
 use crate::base::text::{self, subject};
 use crate::index::{FileId, Role};
@@ -52,11 +54,17 @@ fn describe_surroundings(scope: &Scope, Terms { matches, .. }: &Terms, table: &m
         let siblings = candidates.iter().zip(&folders).filter(|&(&other, &theirs)| other != file && theirs == folder);
         best_of(&mut siblings.map(|(&other, _)| other))
     });
+    let rows: FxHashMap<FileId, usize> = candidates.iter().copied().zip(0..).collect();
     for (row, &file) in candidates.iter().enumerate() {
         let importers = neighbours::importers(scope, file);
         table[(row, Find::Imported)] = (importers.len() as f32).ln_1p() / (scope.index.len() as f32 + 8.0).ln();
         let pull: f32 = importers.iter().map(|&importer| matches.relative(importer).powi(4)).sum();
         table[(row, Find::ImportedByMatches)] = saturate(pull / (importers.len() as f32 + 1.0).sqrt(), 0.2);
+        let push = matches.relative(file).powi(4) / (importers.len() as f32).sqrt();
+        for importer in importers.iter().filter_map(|importer| rows.get(importer)) {
+            let known = &mut table[(*importer, Find::ImportsMatches)];
+            *known = known.max(push.sqrt());
+        }
     }
 }
 
@@ -120,7 +128,7 @@ fn describe_query(query: &Query, table: &mut Table<Find>) {
             flag(meant.iter().any(|term| term.in_title && FEATURE_WORDS.contains(&term.text.as_str()))),
         ),
         (Find::HasFrames, flag(table.max(Find::Frame) > 0.0)),
-        (Find::BestCoverage, table.max(Find::TitlePassage)),
+        (Find::BestCoverage, table.max(Find::TitleCoverage)),
     ];
     for (feature, value) in facts {
         table.fill(feature, |_| value);

@@ -1,15 +1,12 @@
 //! The features that come from which of the query's terms a file holds, and where.
 
 use crate::base::text::term_hash;
-use crate::index::{FileId, FullPosting, Marks};
+use crate::index::{FileId, Marks, Posting};
 use crate::rank::features::{Find, Table};
 use crate::rank::query::matches::{MatchedTerm, Matches, bm25};
 use crate::rank::query::terms::Terms;
 use crate::rank::query::{Form, Query, Term};
 use crate::rank::{Scope, flag, saturate};
-
-/// A posting has a bit for each passage of its file.
-const PASSAGES: usize = u64::BITS as usize;
 
 pub fn describe(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &mut Table<Find>) {
     let totals = Totals::of(query);
@@ -19,7 +16,7 @@ pub fn describe(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &mut
         let length = scope.index.relative_lengths()[file as usize];
         let held: Vec<Held> = held
             .into_iter()
-            .map(|(number, full)| Held::new(matches.terms[number].term, &footprints[number], &full, &totals))
+            .map(|(number, posting)| Held::new(matches.terms[number].term, &footprints[number], &posting, &totals))
             .collect();
         let add = &mut |feature: Find, value: f32| table[(row, feature)] += value;
         add(Find::Rough, matches.relative(file));
@@ -31,7 +28,6 @@ pub fn describe(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &mut
             }
         }
         add(Find::DefinesMember, defined_members(&held));
-        add_passages(&held, add);
     }
     scale(table);
     describe_ranks(scope, matches, table);
@@ -86,7 +82,6 @@ struct Held<'a> {
     footprint: &'a Footprint,
     count: f32,
     marks: Marks,
-    passages: u64,
     /// How much the query stresses it, whatever its rarity.
     emphasis: f32,
     /// Of each of the `Totals`.
@@ -96,13 +91,12 @@ struct Held<'a> {
 }
 
 impl<'a> Held<'a> {
-    fn new(term: &'a Term, footprint: &'a Footprint, full: &FullPosting, totals: &Totals) -> Self {
+    fn new(term: &'a Term, footprint: &'a Footprint, posting: &Posting, totals: &Totals) -> Self {
         Self {
             term,
             footprint,
-            count: f32::from(full.posting.count()),
-            marks: full.posting.marks,
-            passages: full.passages,
+            count: f32::from(posting.count()),
+            marks: posting.marks,
             emphasis: term.weight / term.rarity * term.prominence(),
             share: term.weight / totals.all,
             title_share: flag(term.in_title) * term.weight / totals.title,
@@ -166,44 +160,12 @@ fn defined_members(held: &[Held]) -> f32 {
     saturate(members.map(|held| 1.0 + flag(held.term.in_title) + flag(held.term.in_prose)).sum(), 2.0)
 }
 
-/// The features of terms that stand close together.
-fn add_passages(held: &[Held], add: &mut impl FnMut(Find, f32)) {
-    let words = || held.iter().filter(|held| held.term.form != Form::Joined);
-    for (first, second) in words().zip(words().skip(1)) {
-        let both = (first.passages & second.passages).count_ones() as f32;
-        let either = (first.passages | second.passages).count_ones() as f32;
-        add(Find::Together, (first.title_share * second.title_share).sqrt() * both / (either + 1.0));
-    }
-
-    let [mut all, mut title, mut telling, mut rare] = [[0.0f32; PASSAGES]; 4];
-    for word in words() {
-        let mut bits = word.passages;
-        while bits != 0 {
-            let passage = bits.trailing_zeros() as usize;
-            all[passage] += word.share;
-            title[passage] += word.title_share;
-            telling[passage] += (word.share + word.title_share) * word.footprint.telling;
-            rare[passage] += word.rare_share;
-            bits &= bits - 1;
-        }
-    }
-    let best = |scores: [f32; PASSAGES]| scores.into_iter().fold(0.0, f32::max);
-    add(Find::Opening, title[0]);
-    add(Find::TitlePassage, best(title));
-    add(Find::TellingPassage, best(telling));
-    add(Find::RarePassage, best(rare));
-    all.sort_unstable_by(|a, b| b.total_cmp(a));
-    add(Find::Passage, all[0]);
-    add(Find::OtherPassages, all[1..4].iter().sum());
-}
-
 /// Makes the scores shares of the best candidate's. Those that are often poor for every candidate have a floor.
 fn scale(table: &mut Table<Find>) {
     use Find::*;
-    let floors: [(f32, &[Find]); 5] = [
+    let floors: [(f32, &[Find]); 4] = [
         (1e-6, &[Rough, Body, TitleBody, ProseBody, TellingBody, TellingTitle, Likelihood, Density]),
-        (1e-6, &[Passage, OtherPassages, TellingPassage]),
-        (0.03, &[Definitions, TitleDefinitions, Identifiers, Name, Folder, Joined, Together]),
+        (0.03, &[Definitions, TitleDefinitions, Identifiers, Name, Folder, Joined]),
         (0.8, &[Defines, DefinesInTitle, DefinesAsCode, DefinesType, DefinesInProse]),
         (0.8, &[RareDefinitions, RareName, RareTitleName]),
     ];

@@ -24,6 +24,8 @@ features! {
         /// A lesson's synapse times its overlap with the query, and the strongest synapse to another file.
         Strength,
         Rival,
+        /// The strongest synapse from the task that has ended to a file of a sequel.
+        SequelStrength,
         /// Its context's record.
         Hits,
         Misses,

@@ -19,25 +19,14 @@ features! {
         ProseBody,
         TellingBody,
         TellingTitle,
-        TellingPassage,
         /// The likelihood of the query under the file's smoothed word counts.
         Likelihood,
         /// How much of the file is about the first line's terms, which BM25 stops counting early.
         Density,
         Coverage,
         TitleCoverage,
-        /// Coverage of the first line with its rarest terms counting far more, in the file and in its best passage.
+        /// Coverage of the first line with its rarest terms counting far more.
         RareCoverage,
-        RarePassage,
-        /// Neighbouring words of the first line turn up in the same passages.
-        Together,
-        /// The best single passage.
-        Passage,
-        TitlePassage,
-        /// The next best passages.
-        OtherPassages,
-        /// The first line's terms in the file's opening passage.
-        Opening,
         /// Terms in the names of definitions.
         Definitions,
         TitleDefinitions,
@@ -68,6 +57,10 @@ features! {
         WholeNameInTitle,
         /// The file's name is in the first line letter for letter, and not just by its stem.
         NameSpelled,
+        /// The most words of the first line that stand in the file's name in the same order, and next to each other.
+        NamePhrase,
+        /// The first line has the last part of the name, which says what kind of thing it is: a dialog, a parser.
+        NameHead,
         /// How much of the file's path the query holds.
         PathCovered,
         /// A word of the first line and a part of the path begin alike, as `auth` and `authentication` do.
@@ -88,6 +81,8 @@ features! {
         /// How many files import its name, and how well those match.
         Imported,
         ImportedByMatches,
+        /// It imports files that match well.
+        ImportsMatches,
         IsCode,
         IsTest,
         IsDoc,
@@ -111,6 +106,8 @@ features! {
         SimilarCommits,
         SimilarRecentCommits,
         ClosestCommit,
+        /// The share of those commits that changed it, however much else they changed.
+        UsuallyChanged,
         /// How likely a commit that uses the query's terms is to change the file, and how much likelier than any commit.
         Association,
         TitleAssociation,

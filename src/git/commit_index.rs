@@ -110,8 +110,8 @@ impl CommitIndex {
     }
 
     fn build(commits: &[Arc<Commit>], known: &mut CommitTerms, age_in_days: impl Fn(&Commit) -> f32) -> Self {
-        let mut commit_index = Self::default();
-        commit_index.head_time = commits.iter().map(|commit| commit.time).max().unwrap_or(0);
+        let head_time = commits.iter().map(|commit| commit.time).max().unwrap_or(0);
+        let mut commit_index = Self { head_time, ..Self::default() };
         known.make_room(commits.len());
         for commit in commits {
             commit_index.add(commit, age_in_days(commit), known.of(commit));

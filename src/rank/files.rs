@@ -61,10 +61,10 @@ pub fn rank_files(scope: &Scope, request: &FindRequest, asked: &Asked) -> Result
     let mut leads: Vec<Lead> = Vec::new();
     if wormhole.is_none() || request.limit > 1 {
         leads.extend(lookup::sites(scope, query).and_then(|lead| lead.keep(is_allowed)));
-        let has_sites = !leads.is_empty();
+        let (has_sites, is_look_up) = (!leads.is_empty(), exact.is_some());
         // The look-up comes last, so that it has the last word.
         leads.extend(exact.or_else(|| lookup::inexact(scope, query, request.typing)?.keep(is_allowed)));
-        let search = Search { scope, request, asked, filter: &filter, lessons: &lessons };
+        let search = Search { scope, request, asked, filter: &filter, lessons: &lessons, is_look_up };
         searched = Some(search.run(leads.iter().flat_map(Lead::files).collect(), &mut ranking));
         for lead in leads {
             if has_sites || lead.kind == Claim::IsLiteral {

@@ -20,7 +20,9 @@ use crate::memory::{Activation, Session, failure};
 use crate::protocol::{FindRequest, Hit, NextRequest, Tier};
 
 /// Others have measured that hints which are right less than half of the time do not help, and that two in three do.
-const LIKELY_TO_HELP: f32 = 0.55;
+const LIKELY_TO_HELP: f32 = 0.62;
+/// The next file is hardly ever that likely, which is why its hint is given only to those who ask for it.
+const LIKELY_NEXT: f32 = 0.4;
 const FILES_PER_PROMPT: usize = 3;
 /// A file that is less likely than this is not worth its tokens.
 const WORTH_NAMING: f32 = 0.02;
@@ -42,6 +44,13 @@ pub struct Proposal {
     pub table: Table<Hinting, ()>,
 }
 
+impl Proposal {
+    /// That the turn will use one of its files.
+    fn chance(&self, scope: &Scope) -> f32 {
+        scope.models.hint.probability(&self.table)
+    }
+}
+
 pub fn for_prompt(scope: &Scope, prompt: &str, session: Option<&str>) -> Prompted {
     let own_text = without_template(prompt, scope.network);
     let asked = Asked::read(scope, &own_text, session, Timing::Prompt);
@@ -52,7 +61,9 @@ pub fn for_prompt(scope: &Scope, prompt: &str, session: Option<&str>) -> Prompte
     {
         let best = ranked.ranking.entries.iter().take(LIKELY_FILES);
         likely = best.map(|entry| (scope.path(entry.file).clone(), entry.probability)).collect();
-        if let Some(proposal) = propose_for_prompt(scope, &asked, &ranked).filter(|proposal| helps(scope, proposal)) {
+        if let Some(proposal) = propose_for_prompt(scope, &asked, &ranked)
+            && proposal.chance(scope) >= LIKELY_TO_HELP
+        {
             hint = spans::hits(scope, proposal.entries, &Wanted::of(asked.query()));
         }
     }
@@ -61,7 +72,7 @@ pub fn for_prompt(scope: &Scope, prompt: &str, session: Option<&str>) -> Prompte
 
 /// The file that is needed next, after a read or an edit.
 pub fn after_use(scope: &Scope, request: &NextRequest) -> Option<Hit> {
-    let proposal = propose_after_use(scope, request).filter(|proposal| helps(scope, proposal))?;
+    let proposal = propose_after_use(scope, request).filter(|proposal| proposal.chance(scope) >= LIKELY_NEXT)?;
     next::with_places(scope, request, proposal.entries).pop()
 }
 
@@ -150,10 +161,6 @@ fn proposal(scope: &Scope, entries: Vec<Entry>, facts: impl IntoIterator<Item = 
         (Hinting::Recent, saturate(entries.iter().filter_map(recent).fold(0.0, f32::max), 0.3)),
     ];
     Proposal { table: Table::single(own.into_iter().chain(facts)), entries }
-}
-
-fn helps(scope: &Scope, proposal: &Proposal) -> bool {
-    scope.models.hint.probability(&proposal.table) >= LIKELY_TO_HELP
 }
 
 /// Whether the session has neither used the file nor been told of it.

@@ -1,9 +1,9 @@
 //! A prompt or a search, read in the light of the session that it comes from.
 
 use super::cue::cue_of_parsed;
-use super::query::Query;
 use super::query::mentions::Mentions;
 use super::query::template::OwnText;
+use super::query::{Form, Query};
 use super::{Scope, flag, saturate};
 use crate::base::text::subject;
 use crate::memory::Session;
@@ -59,7 +59,7 @@ impl<'a> Asked<'a> {
     }
 
     pub fn has_subject(&self) -> bool {
-        self.own.terms.iter().any(|term| subject::is_subject(&term.text))
+        self.own.terms.iter().any(|term| term.form != Form::Joined && subject::is_subject(&term.text))
     }
 
     pub fn subject_weight(&self) -> f32 {

@@ -41,12 +41,14 @@ pub struct Search<'a> {
     pub asked: &'a Asked<'a>,
     pub filter: &'a Filter,
     pub lessons: &'a Lessons,
+    /// The query is nothing but a path, a name or a trace, so a file with none of its words is no answer.
+    pub is_look_up: bool,
 }
 
 impl Search<'_> {
     /// Fills the ranking. `nominees` are candidates whatever their score.
     pub fn run(&self, mut nominees: Vec<FileId>, ranking: &mut Ranking) -> Searched {
-        let &Self { scope, request, asked, filter, lessons } = self;
+        let &Self { scope, request, asked, filter, lessons, is_look_up } = self;
         let matches = Matches::new(asked.query(), scope.index, request.typing);
         let working_set =
             if scope.network.knows_files() { WorkingSet::of(scope, asked) } else { WorkingSet::default() };
@@ -87,9 +89,8 @@ impl Search<'_> {
             ranking.score(table, &scope.models.usage);
             add_reasons(&USE_REASONS, table, &mut ranking.entries);
             add_routes(scope, &strong_partners, &mut ranking.entries);
-            ranking
-                .entries
-                .retain(|entry| entry.probability >= WORTH_A_GUESS || !found.strangers.contains(&entry.file));
+            let is_worth_a_guess = |entry: &Entry| entry.probability >= WORTH_A_GUESS && !is_look_up;
+            ranking.entries.retain(|entry| is_worth_a_guess(entry) || !found.strangers.contains(&entry.file));
         }
         add_reasons(&CONTENT_REASONS, &found.table, &mut ranking.entries);
         add_words(&matches, &mut ranking.entries);

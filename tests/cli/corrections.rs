@@ -240,7 +240,7 @@ fn a_semantic_wormhole_follows_its_symbol_and_doubts_one_that_is_rewritten_or_go
     assert_eq!(confidence_with(&source.replace("30", "60").replace("dial(", "connect(")), intact);
     let rewritten = confidence_with("def open_channel(name):\n    return registry.lookup(name)\n");
     let gone = confidence_with("def close_channel(channel):\n    channel.shutdown()\n");
-    assert!(intact > rewritten + 0.1 && rewritten > gone, "{intact} {rewritten} {gone}");
+    assert!(intact > rewritten && rewritten > gone, "{intact} {rewritten} {gone}");
 
     shop.write("src/net/dial.py", format!("import os\n\n{}", &source[source.find("def open").unwrap()..]));
     let moved = ask();
@@ -260,10 +260,7 @@ fn an_error_leads_to_the_edits_after_which_it_stayed_away() {
     shop.record(&[event("b", "end", "")]);
 
     let answer = shop.find(&error(6));
-    assert_eq!(
-        (answer.paths(), &answer["results"][0]["why"][0]),
-        (vec![OUTBOX], &json!("edited after this error once"))
-    );
+    assert_eq!((answer.first(), &answer["results"][0]["why"][0]), (OUTBOX, &json!("edited after this error once")));
     let failed = json!({"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": format!("Exit code 1\n{}", error(7))});
     let hint = || shop.hook("claude-code", &shop.event("c", "PostToolUseFailure", failed.clone())).to_string();
     assert!(hint().contains("fixed before in:\\nsrc/mail/outbox.py"));

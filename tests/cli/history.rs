@@ -111,14 +111,18 @@ fn priming_stays_in_its_session() {
     for pair in [[STOCK, "src/z/cipher.py"], [OUTBOX, "src/a/vault.py"]].repeat(4) {
         commit(&shop, "Adjust", &pair);
     }
-    let first =
-        |session| shop.find_with("encrypt the session", &["--no-learn", "--session", session]).first().to_owned();
-    for session in ["primed", "other"] {
+    let confidence = |session| {
+        let answer = shop.find_with("encrypt the session", &["--no-learn", "--session", session]);
+        let position = answer.paths().iter().position(|path| *path == "src/z/cipher.py").unwrap();
+        answer["results"][position]["confidence"].as_f64().unwrap()
+    };
+    for session in ["primed", "other", "third"] {
         shop.run(&["record", "read", STOCK, "--session", session]).exits(0);
     }
     shop.next(&["--session", "other", "--no-learn"]);
     assert_eq!(shop.next(&["--session", "primed", "-n", "1"]).paths(), ["src/z/cipher.py"]);
-    assert_eq!([first("primed"), first("other")], ["src/z/cipher.py", "src/a/vault.py"]);
+    let [primed, other, third] = ["primed", "other", "third"].map(confidence);
+    assert!(primed > other + 0.01 && (other - third).abs() < 0.005, "{primed} {other} {third}");
 }
 
 #[test]

@@ -154,3 +154,21 @@ fn a_file_in_use_is_a_candidate_with_none_of_the_words() {
         shop.find_with("the wording is too harsh", &["--no-learn", "--session", "a"]).first().into();
     assert_eq!((in_session, ask(&shop, "the wording is too harsh").paths().len()), (json!(OUTBOX), 0));
 }
+
+#[test]
+fn work_that_goes_on_anyway_confirms_no_answer() {
+    let (shop, query) = (Sandbox::shop(), "where is the session cookie signed");
+    let edit = json!({"session": "a", "kind": "edit", "path": OUTBOX});
+    shop.record(&[json!({"session": "a", "kind": "prompt", "text": "soften the goodwill gesture"}), edit.clone()]);
+    let answer = shop.find_with(query, &["--session", "a"]);
+    assert!(answer.paths()[1..].contains(&OUTBOX), "{answer:?}");
+    shop.record(&[edit, json!({"session": "a", "kind": "end"})]);
+    assert_eq!(ask(&shop, query)["tier"], "search");
+}
+
+#[test]
+fn a_name_gets_no_guesses_from_the_files_in_use() {
+    let shop = Sandbox::shop();
+    shop.teach("a", "soften the goodwill gesture", &[OUTBOX]);
+    assert!(!shop.find_with("render_invoice", &["--no-learn", "--session", "a"]).paths().contains(&OUTBOX));
+}

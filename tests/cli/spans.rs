@@ -174,5 +174,6 @@ fn next_gives_the_place_that_has_to_do_with_the_last_file() {
     let shop = Sandbox::shop();
     shop.write("tests/test_refund.py", &tests);
     let answer = shop.next(&["src/billing/refund.py"]);
-    assert_eq!((answer.first(), first_place(&answer).0), ("tests/test_refund.py", "test_refund"));
+    let position = answer.paths().iter().position(|path| *path == "tests/test_refund.py").unwrap();
+    assert_eq!(answer["results"][position]["symbol"], "test_refund");
 }

@@ -96,7 +96,13 @@ fn fit(args: FitArgs) -> Result<()> {
     let blanked = args.without.iter().map(column).collect::<Result<Vec<_>>>()?;
     let mut sets = args.examples.iter().map(|path| Examples::read(path, args.target)).collect::<Result<Vec<_>>>()?;
     sets.iter_mut().for_each(|set| set.blank(args.target, &blanked));
-    let settings = Settings { units: args.units.into(), starts: args.starts, steps: args.steps, penalty: args.penalty };
+    let settings = Settings {
+        units: args.units.into(),
+        starts: args.starts,
+        steps: args.steps,
+        penalty: args.penalty,
+        only_in_favour: args.target.only_in_favour(),
+    };
     let validation = args.folds.map(|folds| eval::cross_validate(&sets, args.target, settings, folds.into()));
     if let Some(validation) = &validation {
         figures::print_table(&validation.rows)?;

@@ -11,7 +11,7 @@ use crate::memory::bounded::push_bounded;
 use crate::memory::event::{Cue, EventId, Place};
 use crate::memory::keys::FileKey;
 use crate::memory::origin::Origin;
-use crate::memory::rates::{IGNORED, WINNER_GAIN};
+use crate::memory::rates::{IGNORED, MINUTE, WINNER_GAIN};
 use crate::memory::session::Session;
 use crate::memory::session::episode::{Episode, Query};
 use crate::memory::session::question::Question;
@@ -21,6 +21,8 @@ const MAX_HABITS: usize = 256;
 /// What an edit of each result is worth. Far down a list, a file is as likely to be edited for another reason, so from
 /// the fourth on it takes two edits to make a wormhole.
 const CREDIT_BY_RANK: [f32; 6] = [1.0, 1.0, 1.0, 0.7, 0.7, 0.5];
+/// A file is still being worked on for this long after an edit.
+const IN_HAND_MILLIS: i64 = 15 * MINUTE;
 /// An agent's report of an edit can come this long after the watcher's.
 const REPORT_LAG_MILLIS: i64 = 30_000;
 
@@ -36,7 +38,19 @@ impl Network {
         let woken: Vec<_> =
             woken.filter(|&(.., likeness)| likeness >= self.rates.hybrid_strength).map(|(id, ..)| id).collect();
         woken.into_iter().for_each(|id| self.contexts.note_activity(id, by.day(), EventId::default()));
-        self.questions.push(Question { asker: by.clone(), results: results.into(), episode, is_ignored: false });
+        let in_hand = results.iter().skip(1).filter(|path| self.is_in_hand(path, by.time)).cloned().collect();
+        self.questions.push(Question {
+            asker: by.clone(),
+            results: results.into(),
+            in_hand,
+            episode,
+            is_ignored: false,
+        });
+    }
+
+    fn is_in_hand(&self, path: &RelPath, now: i64) -> bool {
+        let last_edit = self.key(path.as_str()).and_then(|file| self.recency(file).edits.last_time());
+        last_edit.is_some_and(|time| now - time <= IN_HAND_MILLIS)
     }
 
     /// The asker's edit confirms the latest answer that offered the file, and earlier ones that had it first.
@@ -55,7 +69,8 @@ impl Network {
                 }
                 continue;
             }
-            if !std::mem::take(&mut is_latest) && rank > 0 {
+            let was_latest = std::mem::take(&mut is_latest);
+            if (!was_latest && rank > 0) || question.in_hand.contains(&place.path) {
                 continue;
             }
             // Where the question is the task's own query, the task teaches this lesson, even if the watcher saw it first.

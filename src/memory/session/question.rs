@@ -12,6 +12,8 @@ use crate::memory::rates::CONFIRMATION_MILLIS;
 pub struct Question {
     pub asker: Origin,
     pub results: Vec<RelPath>,
+    /// The results after the first that were being edited already. Their next edit would have come anyway.
+    pub in_hand: Vec<RelPath>,
     pub episode: Episode,
     /// The first edit after it was of a file that it did not offer.
     pub is_ignored: bool,

@@ -100,7 +100,7 @@ fn an_old_short_query_is_still_found_among_many_that_share_its_word() {
 fn a_file_keeps_its_fifty_strongest_neighbours() {
     let mut network = Network::default();
     for number in (0..60).chain(55..60) {
-        learn(&mut network, task(0, "work", &["hub", &format!("leaf{number}")]));
+        learn(&mut network, task(0, "prune the hedge", &["hub", &format!("leaf{number}")]));
     }
     network.sleep(None);
     let hub = network.key("hub").unwrap();

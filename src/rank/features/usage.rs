@@ -151,10 +151,6 @@ fn describe_shared(scope: &Scope, table: &mut Table<Usage>) {
         set(Usage::EditClock, by_clock(edits));
         set(Usage::ReadClock, by_clock(reads));
         set(Usage::EditsPerUse, edits.count as f32 / (edits.count.max(reads.count) as f32 + 1.0));
-        set(
-            Usage::EditedSinceHead,
-            flag(edits.last_time().is_some_and(|time| time / 1000 > scope.commit_index.head_time)),
-        );
     }
 }
 

@@ -22,6 +22,8 @@ const MOMENT_GAINS: Moments = Moments { mean: 0.1, square: 0.001 };
 const EPSILON: f32 = 1e-6;
 /// A smaller weight is set to zero. It would otherwise sink into subnormal numbers, which are very slow.
 const DEAD_WEIGHT: f32 = 1e-12;
+/// The least weight of a feature that is only in favour, which is enough to break a tie.
+const TIE_BREAKER: f32 = 0.02;
 /// A unit with no more say in the score than this is dropped.
 const IDLE_UNIT: f32 = 0.05;
 
@@ -34,6 +36,8 @@ pub struct Settings {
     pub steps: usize,
     /// The pull of every hidden weight towards zero.
     pub penalty: f32,
+    /// The columns in which a higher value has to mean a higher score.
+    pub only_in_favour: &'static [usize],
 }
 
 /// Running means of one weight's gradient, and of its square.
@@ -82,9 +86,17 @@ fn fit_from(seed: u64, examples: &[&Example], width: usize, settings: Settings) 
                 (*weight, moments.mean) = (0.0, 0.0);
             }
         }
+        settings.only_in_favour.iter().for_each(|&column| keep_in_favour(&mut model, column));
     }
     model.units.retain(|unit| unit.output.abs() > IDLE_UNIT);
     model
+}
+
+fn keep_in_favour(model: &mut Model, column: usize) {
+    model.linear[column] = model.linear[column].max(TIE_BREAKER);
+    for unit in model.units.iter_mut().filter(|unit| unit.weights[column] * unit.output < 0.0) {
+        unit.weights[column] = 0.0;
+    }
 }
 
 /// Its bias says that few candidates are right, and those of its units let each start out active.

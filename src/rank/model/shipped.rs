@@ -45,6 +45,21 @@ impl Target {
         }
     }
 
+    /// The columns of the features that may never count against a candidate. They overlap so much that a free fit plays
+    /// one off against another, and then a file could lose by being used.
+    pub fn only_in_favour(self) -> &'static [usize] {
+        const OF_USE: [usize; 7] = [
+            Usage::Primed as usize,
+            Usage::Weight as usize,
+            Usage::Myelination as usize,
+            Usage::FolderWeight as usize,
+            Usage::SimilarQueries as usize,
+            Usage::BestLesson as usize,
+            Usage::WiredToBest as usize,
+        ];
+        if self == Self::Usage { &OF_USE } else { &[] }
+    }
+
     pub fn file_name(self) -> String {
         format!("{self:?}.json").to_lowercase()
     }

@@ -116,14 +116,14 @@ impl Cutter<'_> {
     }
 
     /// A comment after a line of code begins a new piece, as it begins the next setting in a file of them.
-    fn push_paragraphs(&mut self, mut first: u32, last: u32) {
-        let mut has_code = false;
-        for line in first..=last {
+    fn push_paragraphs(&mut self, from: u32, last: u32) {
+        let (mut first, mut has_code) = (from, false);
+        for line in from..=last {
             let kind = self.layout.kind(line);
             let is_outermost = self.layout.at(line).indent == 0;
             let follows_blank = self.layout.kind(line - 1) == LineKind::Blank && kind != LineKind::Blank;
-            let opens =
-                if kind == LineKind::Comment { has_code } else { follows_blank && line - first >= MIN_BLOCK_LINES };
+            let is_long_enough = line - first >= MIN_BLOCK_LINES;
+            let opens = if kind == LineKind::Comment { has_code } else { follows_blank && is_long_enough };
             if opens && is_outermost {
                 self.push_blocks(first, line - 1, None, Shape::Stretch);
                 (first, has_code) = (line, false);

@@ -188,7 +188,7 @@ fn no_link_submodule_or_committed_setting_leads_outside() {
     run_with_input(outside.program("mkfifo").arg("pipe"), "").exits(0);
     symlink(outside.path("pipe"), repo.path(".brainboxignore")).unwrap();
     for planted in ["config.toml", ".config/brainbox/config.toml", "brainbox/config.toml", ".brainbox/config.toml"] {
-        repo.write(planted, "canary = 1\n");
+        repo.write(planted, "planted = 1\n");
     }
     let read = json!({"tool_name": "Bash", "tool_input": {"command": "tail -n 1 notes.txt"}});
     repo.hook("codex", &repo.event("s", "PostToolUse", read));
@@ -196,6 +196,7 @@ fn no_link_submodule_or_committed_setting_leads_outside() {
 
     let shown = run_everything(&repo, &usual_path()) + &repo.read(repo.state_dir().join("daemon.log"));
     assert!(shown.contains("quokka") && !shown.contains("canary") && !shown.contains("private.txt"), "{shown}");
+    assert!(!shown.replace("planted = 1", "").contains("planted"), "a planted file was read as settings: {shown}");
     assert_eq!((outside.read("private.txt"), fs::read_dir(&outside.root).unwrap().count()), (private, 3));
 }
 

@@ -90,11 +90,14 @@ fn worth_naming(answer: &Answer) -> Vec<Place<'_>> {
     places
 }
 
+/// The lines of a span that are to be read.
+type Extent = fn(&Span) -> Lines;
+
 /// Reads each file once, and no more lines than could be shown.
 fn fetch(places: &mut [Place], root: &Path, room: usize) {
     let exact = (0..places.len()).filter(|&at| places[at].is_exact()).collect();
     let mut wanted: Vec<Option<(&Span, Lines)>> = vec![None; places.len()];
-    let extents: [(Vec<usize>, fn(&Span) -> Lines); 2] = [(exact, core), (by_yield(places), |span| span.lines)];
+    let extents: [(Vec<usize>, Extent); 2] = [(exact, core), (by_yield(places), |span| span.lines)];
     for (order, extent) in extents {
         let mut lines_left = (room / SHORT_LINE_BYTES).max(1);
         for at in order {

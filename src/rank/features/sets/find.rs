@@ -87,9 +87,9 @@ features! {
         IsTest,
         IsDoc,
         IsExample,
+        /// It is generated, vendored, translated, recorded or data.
         IsForeign,
         IsGenerated,
-        IsData,
         IsSourceLanguage,
         IsMigration,
         IsLedger,

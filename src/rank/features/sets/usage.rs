@@ -45,8 +45,6 @@ features! {
         EditClock,
         ReadClock,
         EditsPerUse,
-        /// It was edited after HEAD was committed, and so most likely has uncommitted changes.
-        EditedSinceHead,
         /// The synapses to it from contexts like the query: all together, and the strongest.
         SimilarQueries,
         BestLesson,

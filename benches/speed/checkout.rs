@@ -64,7 +64,11 @@ impl Checkout {
     }
 
     pub fn find(&self, query: &str) -> Result<(Duration, Value)> {
-        let Run { time, output } = self.brainbox(&["find", "--json", "-"], query)?;
+        self.find_with(query, &[])
+    }
+
+    pub fn find_with(&self, query: &str, flags: &[&str]) -> Result<(Duration, Value)> {
+        let Run { time, output } = self.brainbox(&[&["find", "--json"], flags, &["-"]].concat(), query)?;
         Ok((time, serde_json::from_slice(&output)?))
     }
 

@@ -93,6 +93,7 @@ impl<'a> Bench<'a> {
         self.wormholes()?;
         let prose = (0..QUERIES).map(|_| self.questions.new_phrase().map(|phrase| phrase.0)).collect::<Result<_>>()?;
         self.table.time("`find`, a new prose query", searches(self.checkout, prose)?);
+        self.code()?;
         let reports = (0..QUERIES / 2).map(|_| self.questions.bug_report()).collect::<Result<_>>()?;
         let time = searches(self.checkout, reports)?;
         self.table.time("`find`, a 2,000-word bug report", time);
@@ -206,18 +207,33 @@ impl<'a> Bench<'a> {
         }
     }
 
+    fn code(&mut self) -> Result<()> {
+        let mut times = Vec::new();
+        for _ in 0..QUERIES {
+            let reply = self.checkout.brainbox(&["find", "--code", "-"], &self.questions.new_phrase()?.0)?;
+            let is_source =
+                |line: &str| line.split_once('\t').is_some_and(|(number, _)| number.trim().parse::<u32>().is_ok());
+            if String::from_utf8(reply.output)?.lines().any(is_source) {
+                times.push(Ok(reply.time));
+            }
+        }
+        ensure!(times.len() > QUERIES / 2, "only {} of {QUERIES} replies had source", times.len());
+        self.table.time("`find --code`, a new prose query", median(times)?);
+        Ok(())
+    }
+
     fn wormholes(&mut self) -> Result<()> {
         let lessons = (0..QUERIES).map(|_| self.questions.new_phrase()).collect::<Result<Vec<_>>>()?;
         self.teach(&lessons)?;
         let mut times = Vec::new();
         for (query, path) in &lessons {
-            let (time, answer) = self.checkout.find(query)?;
+            let (time, answer) = self.checkout.find_with(query, &["-n", "1"])?;
             if answer["tier"] == "wormhole" && answer["results"][0]["path"] == *path {
                 times.push(Ok(time));
             }
         }
         ensure!(times.len() > QUERIES / 2, "only {} of {QUERIES} lessons made a wormhole", times.len());
-        self.table.time("`find`, through a wormhole", median(times)?);
+        self.table.time("`find -n 1`, through a wormhole", median(times)?);
         Ok(())
     }
 

@@ -30,7 +30,7 @@ pub struct Event {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum EventKind {
-    /// A request. One with no terms is small talk, and continues the task in hand.
+    /// A request. One with no subject of its own continues the task in hand.
     Prompt {
         #[serde(flatten)]
         cue: Cue,

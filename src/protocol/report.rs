@@ -15,7 +15,7 @@ pub struct Report {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ReportKind {
-    /// The user's request, which starts a task unless it is small talk.
+    /// The user's request, which starts a task unless it is a follow-up.
     Prompt {
         text: String,
     },

@@ -13,6 +13,9 @@ pub mod staleness;
 mod wanted;
 mod words;
 
+use std::panic::resume_unwind;
+use std::thread;
+
 use rustc_hash::FxHashSet;
 
 pub use wanted::Wanted;
@@ -31,14 +34,27 @@ use pointers::Choice;
 const MAX_PREVIEW_BYTES: usize = 160;
 /// So much of a long line is kept before its match.
 const PREVIEW_LEAD_BYTES: usize = 40;
+/// Reading and cutting the files is a third of an answer's time, so two threads share so many.
+const MIN_FILES_TO_SHARE: usize = 6;
 /// No answer claims to be certain.
 const MAX_CONFIDENCE: f32 = 0.99;
 /// A smaller share of a score would be printed as 0.00.
 const MIN_SHARE: f32 = 0.005;
 
 /// The entries as results, each with its spans.
-pub fn hits(scope: &Scope, entries: Vec<Entry>, wanted: &Wanted) -> Vec<Hit> {
-    let mut hits: Vec<Hit> = entries.into_iter().map(|entry| hit(scope, entry, wanted)).collect();
+pub fn hits(scope: &Scope, mut entries: Vec<Entry>, wanted: &Wanted) -> Vec<Hit> {
+    let hits_of = |entries: Vec<Entry>| entries.into_iter().map(|entry| hit(scope, entry, wanted)).collect::<Vec<_>>();
+    let mut hits = if entries.len() < MIN_FILES_TO_SHARE {
+        hits_of(entries)
+    } else {
+        let later = entries.split_off(entries.len().div_ceil(2));
+        thread::scope(|threads| {
+            let later = threads.spawn(|| hits_of(later));
+            let mut hits = hits_of(entries);
+            hits.extend(later.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            hits
+        })
+    };
     put_exact_spans_first(&mut hits);
     hits
 }

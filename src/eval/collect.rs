@@ -8,7 +8,7 @@ use super::made_up;
 use super::replay::{Moment, Replay, path_of};
 use crate::base::rel_path::RelPath;
 use crate::protocol::{Asker, FindRequest, NextRequest, ReportKind};
-use crate::rank::fitting::examples::{CONTENT_ALONE, Examples, MADE_UP};
+use crate::rank::fitting::examples::{CONTENT_ALONE, Examples, MADE_UP, UNANSWERED};
 use crate::rank::model::Target;
 use crate::rank::workings::{Collector, Outcome};
 use crate::rank::{Scope, Timing};
@@ -62,13 +62,9 @@ impl Collection<'_> {
         // Every other line is asked with no history, and the number of cases decides which.
         let scopes = [replay.unused_scope(), replay.content_scope()].into_iter().cycle().skip(cases.len());
         for (line, scope) in UNANSWERABLE.lines().zip(scopes) {
-            self.ask(
-                &[Target::Find],
-                &format!("unanswerable{MADE_UP}"),
-                &scope,
-                &request(line, &Asker::default()),
-                &[],
-            )?;
+            let request = request(line, &Asker::default());
+            self.ask(&[Target::Find], UNANSWERED, &scope, &request, &[])?;
+            self.ask(&[Target::Usage], UNANSWERED, &replay.scope(), &request, &[])?;
         }
         Ok(())
     }

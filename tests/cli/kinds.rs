@@ -119,6 +119,9 @@ fn the_source_comes_before_data_that_holds_the_same_words() {
         repo.write(format!("reports/sales_{number}.csv"), "order,sales tax computed\n1,sales tax computed\n");
     }
     assert_eq!(repo.find("where is the sales tax computed").first(), "shop/totals.py");
+    for query in ["the csv with the sales tax", "what is in sales_7.csv"] {
+        assert!(repo.find(query).first().starts_with("reports/"), "{query}");
+    }
 }
 
 #[test]

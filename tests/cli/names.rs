@@ -50,7 +50,7 @@ fn the_latest_migration_goes_by_its_number() {
     ] {
         let repo = with_paths(&steps);
         repo.write("migrate.py", "def latest_migration():\n    'The newest migration, or the latest.'\n");
-        for query in ["latest migration", "the newest migration", "what is the most recent db migration?"] {
+        for query in ["latest migration", "whats the newest migration", "what is the most recent db migration?"] {
             assert_eq!(repo.find(query).first(), steps[1], "{query}");
         }
     }

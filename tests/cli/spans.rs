@@ -121,6 +121,15 @@ fn every_site_of_a_rare_name_comes_before_looser_matches() {
 }
 
 #[test]
+fn a_file_that_has_a_rare_name_is_one_of_its_sites() {
+    let repo = repo_with(&[
+        ("web/PantryRow.vue", "<template>\n  <input v-model=\"amount\">\n</template>\n".to_owned()),
+        ("web/page.vue", "<template>\n  <PantryRow />\n</template>\n".to_owned()),
+    ]);
+    assert_eq!(repo.find("reorder the fields of PantryRow").paths(), ["web/PantryRow.vue", "web/page.vue"]);
+}
+
+#[test]
 fn a_setting_is_offered_with_its_comment() {
     let setting =
         |topic: &str| format!("# Which {topic} things have.\n# Set this variable to change it.\nSHOP_{topic}=1\n\n");

@@ -4,12 +4,11 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::base::logs;
 use crate::base::read::read;
 use crate::git::commit_index::CommitIndex;
 use crate::index::{FileId, Index, MAX_WORDS_BYTES, Role};
 
-/// Files of records, which programs add to even when they are committed.
-const RECORD_EXTENSIONS: [&str; 4] = ["csv", "tsv", "jsonl", "ndjson"];
 const PROSE_EXTENSIONS: [&str; 4] = ["md", "mdx", "rst", "adoc"];
 
 /// Whether a file has only grown at its end since the index `before`, and is not of a kind that people write: code, prose, or
@@ -18,9 +17,10 @@ pub fn is_appended(root: &Path, before: &Index, file: FileId, commits: Option<&C
     let old = before.file(file);
     let path = &old.path;
     let is_committed = commits.is_some_and(|commits| commits.file(path.as_str()).is_some());
+    // Programs add to files of records even when those are committed.
     let is_written_by_hand = before.role(file).is(Role::CODE)
         || PROSE_EXTENSIONS.contains(&path.extension())
-        || (is_committed && !RECORD_EXTENSIONS.contains(&path.extension()));
+        || (is_committed && !logs::is_named_like_records(path));
     if is_written_by_hand {
         return false;
     }

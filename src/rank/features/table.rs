@@ -44,6 +44,8 @@ pub trait Feature: Copy + 'static {
 pub struct Table<F, Candidate = FileId> {
     pub candidates: Vec<Candidate>,
     values: Vec<f32>,
+    /// What a rule takes off each candidate's score, in log-odds.
+    pub handicaps: Vec<f32>,
     set: PhantomData<F>,
 }
 
@@ -58,7 +60,8 @@ impl<F: Feature> Table<F, ()> {
 
 impl<F: Feature, Candidate: Copy> Table<F, Candidate> {
     pub fn new(candidates: Vec<Candidate>) -> Self {
-        Self { values: vec![0.0; candidates.len() * F::NAMES.len()], candidates, set: PhantomData }
+        let (values, handicaps) = (vec![0.0; candidates.len() * F::NAMES.len()], vec![0.0; candidates.len()]);
+        Self { candidates, values, handicaps, set: PhantomData }
     }
 
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f32]> {

@@ -73,8 +73,10 @@ pub fn describe(scope: &Scope, evidence: &Evidence, table: &mut Table<Usage>) {
 }
 
 fn describe_words(scope: &Scope, Evidence { asked, matches, content, .. }: &Evidence, table: &mut Table<Usage>) {
+    // Files that tie share a rank, so that use decides between them.
+    let rank = |probability: f32| content.partition_point(|&(_, other)| other > probability);
     let ranks: FxHashMap<FileId, (usize, f32)> =
-        content.iter().enumerate().map(|(rank, &(file, probability))| (file, (rank, probability))).collect();
+        content.iter().map(|&(file, probability)| (file, (rank(probability), probability))).collect();
     for row in 0..table.candidates.len() {
         let file = table.candidates[row];
         let mut set = |feature: Usage, value: f32| table[(row, feature)] = value;

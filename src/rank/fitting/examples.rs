@@ -15,6 +15,8 @@ use crate::rank::model::Target;
 pub const CONTENT_ALONE: &str = ", content alone";
 /// Ends the name of a group whose questions a program made up, for what real cases have too little of.
 pub const MADE_UP: &str = ", made up";
+/// The group of questions that no file answers.
+pub const UNANSWERED: &str = "unanswerable, made up";
 
 #[derive(Serialize, Deserialize)]
 pub struct Examples {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::examples::Example;
+use super::examples::{Example, UNANSWERED};
 use crate::rank::model::{Model, Unit, softmax};
 
 const BATCH: usize = 32;
@@ -12,7 +12,7 @@ const LEARNING_RATE: f32 = 0.01;
 /// A candidate whose gradient is smaller than this is skipped, which is most of them.
 const NEGLIGIBLE: f32 = 5e-4;
 /// How much of the loss asks for every right file to rank high. The rest asks only that some right file does.
-const EVERY_RIGHT_FILE: f32 = 0.3;
+const EVERY_RIGHT_FILE: f32 = 0.2;
 /// How often a minor group is drawn, against another of its size.
 const MINOR_SHARE: f32 = 0.3;
 /// The share of the penalty that the linear weights feel.
@@ -125,7 +125,9 @@ impl<'a> Sampler<'a> {
         let groups: Vec<_> = by_name.into_values().collect();
         let mut total = 0.0;
         let accumulate = |group: &Vec<&Example>| {
-            total += (group.len() as f32).sqrt() * if group[0].is_minor() { MINOR_SHARE } else { 1.0 };
+            // No other group teaches when to say "none of these".
+            let is_minor = group[0].is_minor() && group[0].group != UNANSWERED;
+            total += (group.len() as f32).sqrt() * if is_minor { MINOR_SHARE } else { 1.0 };
             total
         };
         Self { ends: groups.iter().map(accumulate).collect(), groups }

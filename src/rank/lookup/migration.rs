@@ -11,7 +11,8 @@ use crate::rank::lead::Lead;
 
 const LATEST: [&str; 4] = ["last", "latest", "newest", "recent"];
 /// These fit any migration.
-const ASIDES: [&str; 9] = ["added", "alembic", "database", "db", "number", "schema", "script", "sql", "version"];
+const ASIDES: [&str; 12] =
+    ["added", "alembic", "database", "db", "number", "open", "schema", "script", "sql", "version", "whats", "wheres"];
 /// So many numbers in a row, as in `2024_04_12_101500`, name a step by themselves.
 const DATE_NUMBERS: usize = 4;
 const MAX_LATEST: usize = 5;

@@ -58,7 +58,10 @@ pub fn sites(scope: &Scope, query: &Query) -> Option<Lead> {
     for term in query.terms.iter().filter(is_rare_name).take(MAX_SPELLINGS) {
         let files = scope.index.postings(&term.text).into_iter().map(|posting| posting.file);
         let files = files.filter(|&file| scope.index.file(file).contents.is_text());
-        found.push((&term.spelling, read_for(scope, files, &term.spelling, Spelling::Whole)));
+        let mut holders = read_for(scope, files, &term.spelling, Spelling::Whole);
+        // A component is defined by its file's name, which its text may never spell.
+        holders.extend(scope.index.named(&term.spelling).into_iter().map(|file| (file, Vec::new())));
+        found.push((&term.spelling, holders));
     }
 
     let mut members: Vec<Member> = Vec::new();

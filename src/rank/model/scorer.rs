@@ -114,7 +114,8 @@ impl Model {
 
     /// Each candidate's probability of being right.
     pub fn probabilities<F: Feature, Candidate: Copy>(&self, table: &Table<F, Candidate>) -> Vec<f32> {
-        let scores: Vec<f32> = table.rows().map(|row| self.score(row)).collect();
+        let scores: Vec<f32> =
+            table.rows().zip(&table.handicaps).map(|(row, handicap)| self.score(row) - handicap).collect();
         self.calibration.probabilities(&scores, table.kind(), &table.calibrating())
     }
 

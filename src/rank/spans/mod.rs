@@ -130,7 +130,7 @@ fn span(file: &CutFile, choice: &Choice, weights: &[f32], file_confidence: f32) 
         focus,
         column,
         preview: preview(file.table.line(focus), column),
-        within: whole.filter(|whole| whole.first < lines.first || whole.last > lines.last),
+        within: whole.filter(|whole| whole.overlaps(lines) && (whole.first < lines.first || whole.last > lines.last)),
         is_exact,
     }
 }

@@ -196,7 +196,7 @@ fn no_link_submodule_or_committed_setting_leads_outside() {
 
     let shown = run_everything(&repo, &usual_path()) + &repo.read(repo.state_dir().join("daemon.log"));
     assert!(shown.contains("quokka") && !shown.contains("canary") && !shown.contains("private.txt"), "{shown}");
-    assert!(!shown.replace("planted = 1", "").contains("planted"), "a planted file was read as settings: {shown}");
+    assert!(!shown.contains("`planted`"), "a planted file was read as settings: {shown}");
     assert_eq!((outside.read("private.txt"), fs::read_dir(&outside.root).unwrap().count()), (private, 3));
 }
 

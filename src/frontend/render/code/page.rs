@@ -1,6 +1,7 @@
 //! Writes a plan as text: blocks of numbered code under their headings, and then the other places.
 
 use std::fmt::Write;
+use std::ptr;
 
 use super::excerpt::{Line, Obstacle};
 use super::places::Place;
@@ -20,12 +21,13 @@ pub struct Page<'a> {
 impl Page<'_> {
     pub fn write(&self, plan: &Plan) -> String {
         let (mut blocks, listed): (Vec<_>, Vec<_>) = plan.entries().partition(|(_, lines)| !lines.is_empty());
-        // A file's blocks stand together, in the order of their lines, where its best one would.
-        let files: Vec<usize> = blocks.iter().map(|(place, _)| place.rank).collect();
-        blocks.sort_by_key(|(place, lines)| (files.iter().position(|&rank| rank == place.rank), lines[0].number));
+        blocks.sort_by_key(|(place, lines)| (place.rank, lines[0].number));
+        // The likeliest comes first, but blocks that touch are read in the order of their lines.
+        let mut runs: Vec<_> = blocks.chunk_by(touch).collect();
+        runs.sort_by_key(|run| plan.entries().position(|(place, _)| run.iter().any(|block| ptr::eq(block.0, place))));
 
         let mut parts = Vec::new();
-        for (place, lines) in blocks {
+        for (place, lines) in runs.concat() {
             let focus = place.span.map(|span| span.focus);
             parts.push(self.heading(place, lines) + &numbered(lines, focus, self.palette));
         }
@@ -69,6 +71,11 @@ impl Page<'_> {
         let aside = format!("{:.0}%{remarks}", place.confidence() * 100.0);
         format!("{text} {}\n", self.palette.paint(ASIDE, &aside))
     }
+}
+
+/// Whether one block follows another in its file, with at most an empty line between them.
+fn touch((above, upper): &(&Place, &[Line]), (below, lower): &(&Place, &[Line])) -> bool {
+    above.rank == below.rank && extent(upper).is_some_and(|upper| lower[0].number <= upper.last + 2)
 }
 
 /// Each line after its number and a tab, so that nothing in a file can pass for a line of the reply's own.

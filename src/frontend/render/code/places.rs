@@ -11,7 +11,7 @@ const WORTH_A_LINE: f32 = 0.015;
 const WORTH_NAMING: f32 = 0.05;
 /// A span's code is worth showing from this confidence, and this share of the best span's, up. The share is what keeps
 /// a sure answer short.
-const WORTH_CODE: f32 = 0.02;
+const WORTH_CODE: f32 = 0.04;
 const SHARE_OF_BEST: f32 = 0.1;
 /// What an exact span shows at least: its match, with a little on each side.
 pub const CORE_LINES: u32 = 5;
@@ -45,7 +45,7 @@ impl Place<'_> {
 
     /// Confidence for its length. Dividing by the root of that put the most changed lines within reach.
     fn yield_per_line(&self) -> f32 {
-        self.confidence() / (self.span.map_or(1, |span| count(span.lines)) as f32).sqrt()
+        self.confidence() / (self.span.map_or(1, |span| span.lines.count()) as f32).sqrt()
     }
 }
 
@@ -105,7 +105,7 @@ fn fetch(places: &mut [Place], root: &Path, room: usize) {
                 && lines_left > 0
             {
                 wanted[at] = Some((span, extent(span)));
-                lines_left = lines_left.saturating_sub(count(extent(span)) as usize);
+                lines_left = lines_left.saturating_sub(extent(span).count() as usize);
             }
         }
     }
@@ -123,13 +123,9 @@ fn fetch(places: &mut [Place], root: &Path, room: usize) {
 
 fn core(span: &Span) -> Lines {
     // Saying that a line or two were cut would cost as much as they do.
-    if count(span.lines) <= CORE_LINES + 2 {
+    if span.lines.count() <= CORE_LINES + 2 {
         return span.lines;
     }
     let first = span.focus.saturating_sub(CORE_LINES / 2).clamp(span.lines.first, span.lines.last + 1 - CORE_LINES);
     Lines { first, last: first + CORE_LINES - 1 }
-}
-
-fn count(lines: Lines) -> u32 {
-    lines.last.saturating_sub(lines.first) + 1
 }

@@ -49,8 +49,17 @@ fn outline(answer: &Answer, budget: usize) -> Vec<String> {
 fn a_sure_answer_is_short_and_an_unsure_one_shows_more() {
     let with_best = |best| answer(vec![vec![span(50, 60, best), span(1, 9, 0.04)], vec![span(1, 9, 0.004)]]);
     assert_eq!(outline(&with_best(0.9), 2000), ["0.py:50-60 at_50 90%", "Other places:", "0.py:1-9 at_1 4%"]);
-    assert_eq!(outline(&with_best(0.2), 2000), ["0.py:1-9 at_1 4%", "0.py:50-60 at_50 20%"]);
+    assert_eq!(outline(&with_best(0.2), 2000), ["0.py:50-60 at_50 20%", "0.py:1-9 at_1 4%"]);
     assert_eq!(outline(&answer(vec![vec![span(1, 9, 0.001)], vec![span(1, 9, 0.0)]]), 2000), ["0.py:1-9 at_1 0%"]);
+}
+
+#[test]
+fn the_likeliest_block_comes_first_unless_it_touches_another() {
+    let answer = answer(vec![vec![span(50, 52, 0.5), span(1, 3, 0.1), span(47, 49, 0.08)], vec![span(1, 3, 0.2)]]);
+    let headings = outline(&answer, 2000);
+    let shares: Vec<&str> =
+        headings.iter().filter_map(|line| line.split(' ').find(|word| word.ends_with('%'))).collect();
+    assert_eq!(shares, ["8%", "50%", "20%", "10%"]);
 }
 
 #[test]

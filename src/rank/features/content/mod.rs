@@ -9,6 +9,7 @@ mod terms;
 use rustc_hash::FxHashMap;
 
 use super::{Find, Table};
+use crate::base::logs;
 use crate::base::text::{self, subject};
 use crate::index::{FileId, Role};
 use crate::rank::query::terms::Terms;
@@ -18,6 +19,8 @@ use crate::rank::{Scope, flag, lookup, neighbours, saturate};
 /// Terms with which something new is asked for.
 const FEATURE_WORDS: [&str; 9] =
     ["add", "allow", "feat", "featur", "implement", "introduc", "new", "option", "support"];
+const RECORDS_HANDICAP: f32 = 5.0;
+const NEARLY_ALL: f32 = 0.9;
 
 pub fn describe(scope: &Scope, terms: &Terms, table: &mut Table<Find>) {
     terms::describe(scope, terms, table);
@@ -26,6 +29,19 @@ pub fn describe(scope: &Scope, terms: &Terms, table: &mut Table<Find>) {
     describe_surroundings(scope, terms, table);
     describe_roles(scope, terms.query, table);
     describe_query(terms.query, table);
+    handicap_records(scope, table);
+}
+
+/// A table's cells hold a subject's words more densely than any code does. Public commits have too few such tables for
+/// the model to learn that, so this is a rule. It spares a table that the query names, and a query that asks for data.
+fn handicap_records(scope: &Scope, table: &mut Table<Find>) {
+    for row in 0..table.candidates.len() {
+        let is_named = table[(row, Find::PathNamed)] > 0.0 || table[(row, Find::TitleName)] > NEARLY_ALL;
+        let is_meant = is_named || table[(row, Find::WantedRole)] > 0.0;
+        if logs::is_named_like_records(scope.path(table.candidates[row])) && !is_meant {
+            table.handicaps[row] = RECORDS_HANDICAP;
+        }
+    }
 }
 
 fn describe_mentions(scope: &Scope, Terms { query, mentions, .. }: &Terms, table: &mut Table<Find>) {

@@ -62,11 +62,21 @@ fn yaml(text: &str) -> Vec<Entry> {
         continued = None;
         if !value.trim().is_empty() && !value.starts_with(['&', '#']) {
             let path: Vec<&str> = open.iter().map(|&(_, key)| key).collect();
-            entries.push(Entry::new(path.join("."), unquoted(value).trim_start_matches(['|', '>', '-']), number));
+            entries.push(Entry::new(path.join("."), yaml_text(value).trim_start_matches(['|', '>', '-']), number));
             continued = Some(depth);
         }
     }
     entries
+}
+
+/// A value without its quotes, and without the comment after it.
+fn yaml_text(value: &str) -> &str {
+    let value = value.trim();
+    let closed = value.chars().next().filter(|mark| "\"'".contains(*mark)).and_then(|mark| value[1..].rfind(mark));
+    match closed {
+        Some(length) => &value[1..1 + length],
+        None => unquoted(value.split(" #").next().unwrap_or(value)),
+    }
 }
 
 /// `key = text`, under a `[section]` or not.
@@ -137,4 +147,13 @@ fn resources(text: &str) -> Vec<Entry> {
         }
     }
     entries
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_comment_after_a_yaml_value_is_no_part_of_it() {
+        let values = ["\"Room #1\" # as on the door", "'Room #1'", "Room#1 # plain", "\"\""];
+        assert_eq!(values.map(super::yaml_text), ["Room #1", "Room #1", "Room#1", ""]);
+    }
 }

@@ -12,6 +12,9 @@ use crate::frontend::render::palette::{ASIDE, LINE, PATH, Palette, STRONG};
 use crate::protocol::{Answer, Asker, Explanation, Hit, Span};
 use crate::workspace::location::Location;
 
+/// More would bury the next file.
+const LOOSE_SPANS_A_FILE: usize = 3;
+
 /// How many of a result's features `--explain` prints as text.
 const SHOWN_FEATURES: usize = 10;
 
@@ -116,7 +119,9 @@ impl Page<'_> {
             let summary = render::summary(hit, first, hit.confidence);
             let _ = writeln!(text, "{}  {}", self.link(hit), self.palette.paint(STRONG, &summary));
             text.extend(first.and_then(render::preview).map(|preview| format!("    {preview}\n")));
-            text.extend(render::listed_spans(hit).skip(1).map(|span| self.further(hit, span)));
+            let further = render::listed_spans(hit).enumerate().skip(1);
+            let shown = further.filter(|(number, span)| *number < LOOSE_SPANS_A_FILE || span.is_exact);
+            text.extend(shown.map(|(_, span)| self.further(hit, span)));
             if !hit.why.is_empty() {
                 let _ = writeln!(text, "    {}", self.palette.paint(ASIDE, &printable(hit.why.join("; ").as_bytes())));
             }

@@ -22,7 +22,7 @@ impl Page<'_> {
     pub fn write(&self, plan: &Plan) -> String {
         let (mut blocks, listed): (Vec<_>, Vec<_>) = plan.entries().partition(|(_, lines)| !lines.is_empty());
         blocks.sort_by_key(|(place, lines)| (place.rank, lines[0].number));
-        // The likeliest comes first, but blocks that touch are read in the order of their lines.
+        // The likeliest comes first, but neighbouring blocks of one definition are read in the order of their lines.
         let mut runs: Vec<_> = blocks.chunk_by(touch).collect();
         runs.sort_by_key(|run| plan.entries().position(|(place, _)| run.iter().any(|block| ptr::eq(block.0, place))));
 
@@ -73,9 +73,12 @@ impl Page<'_> {
     }
 }
 
-/// Whether one block follows another in its file, with at most an empty line between them.
+/// Whether one block follows another in its definition, with at most an empty line between them.
 fn touch((above, upper): &(&Place, &[Line]), (below, lower): &(&Place, &[Line])) -> bool {
-    above.rank == below.rank && extent(upper).is_some_and(|upper| lower[0].number <= upper.last + 2)
+    let whole = |place: &Place| Some((place.rank, place.span?.within?));
+    whole(above).is_some()
+        && whole(above) == whole(below)
+        && extent(upper).is_some_and(|upper| lower[0].number <= upper.last + 2)
 }
 
 /// Each line after its number and a tab, so that nothing in a file can pass for a line of the reply's own.

@@ -54,8 +54,12 @@ fn a_sure_answer_is_short_and_an_unsure_one_shows_more() {
 }
 
 #[test]
-fn the_likeliest_block_comes_first_unless_it_touches_another() {
-    let answer = answer(vec![vec![span(50, 52, 0.5), span(1, 3, 0.1), span(47, 49, 0.08)], vec![span(1, 3, 0.2)]]);
+fn the_likeliest_block_comes_first_unless_it_continues_another() {
+    let block = |span| Span { within: Some(Lines { first: 47, last: 200 }), ..span };
+    let answer = answer(vec![
+        vec![block(span(50, 52, 0.5)), span(44, 46, 0.1), block(span(47, 49, 0.08))],
+        vec![span(1, 3, 0.2)],
+    ]);
     let headings = outline(&answer, 2000);
     let shares: Vec<&str> =
         headings.iter().filter_map(|line| line.split(' ').find(|word| word.ends_with('%'))).collect();

@@ -87,6 +87,10 @@ impl RelPath {
         root.join(OsString::from_vec(self.to_bytes().into_owned()))
     }
 
+    pub fn join(&self, below: &Self) -> Self {
+        Self(format!("{}/{}", self.0, below.0).into())
+    }
+
     /// The folder that holds it, which is empty at the root.
     pub fn folder(&self) -> &str {
         split_last(&self.0, b'/').map_or("", |(folder, _)| folder)

@@ -9,6 +9,7 @@ mod identity;
 mod indexer;
 pub mod insight;
 pub mod intake;
+mod overheard;
 mod presence;
 mod repository;
 mod saves;

@@ -146,6 +146,7 @@ mod tests {
             occasion: None,
             call: None,
             patience: Duration::ZERO,
+            source: crate::protocol::Source::Inside,
         };
         let mut presence = Presence::default();
         let admitted =

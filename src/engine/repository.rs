@@ -10,6 +10,7 @@ use super::backlog::Backlog;
 use super::config::Config;
 use super::identity::Identity;
 use super::intake;
+use super::overheard::Overheard;
 use super::presence::Presence;
 use crate::base::access::Access;
 use crate::base::clock;
@@ -27,6 +28,7 @@ pub struct Repository {
     pub library: Arc<Library>,
     pub history: Arc<HistoryReader>,
     pub presence: Mutex<Presence>,
+    pub overheard: Mutex<Overheard>,
     pub backlog: Backlog,
     /// Runs the scans that stand in for an index, one at a time.
     pub scanner: Worker<()>,
@@ -53,6 +55,7 @@ impl Repository {
             library: Arc::new(Library::open(state_dir.join("index"), access)?),
             history: Arc::new(HistoryReader::start(state_dir.join("history.bin"), access)?),
             presence: Mutex::default(),
+            overheard: Mutex::default(),
             backlog: Backlog::start()?,
             scanner: Worker::start("scanner", ())?,
             max_files: config.max_files as usize,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Lines;
+use super::{Bid, Lines};
 use crate::base::rel_path::RelPath;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,8 @@ pub struct Answer {
     pub absent: Vec<String>,
     /// Up to two past commits that did a like thing, the closest first.
     pub commits: Vec<Precedent>,
+    /// Given if the answer will be joined with those of other repositories.
+    pub bid: Option<Bid>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -12,7 +12,9 @@ impl Request {
         match self {
             Self::Find(request) | Self::FindWithCallers(request) => strip(&mut request.query),
             Self::Uses(request) => strip(&mut request.symbol),
-            Self::Record(reports) => reports.iter_mut().for_each(|report| strip_report(&mut report.kind)),
+            Self::Record(reports) | Self::RecordFromAbove(reports) => {
+                reports.iter_mut().for_each(|report| strip_report(&mut report.kind))
+            }
             Self::Feedback(report) => strip_report(&mut report.kind),
             Self::Hook(request) => request.kinds.iter_mut().for_each(strip_report),
             Self::Forget(Forget::Query(query))

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Hit, Map, ReportKind};
+use super::{Hit, Map, ReportKind, Source};
 use crate::base::rel_path::RelPath;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,7 @@ pub struct HookRequest {
     pub call: Option<(Stage, CallId)>,
     /// How long the hook will wait for the reply.
     pub patience: Duration,
+    pub source: Source,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

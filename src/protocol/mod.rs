@@ -3,6 +3,7 @@
 mod answer;
 mod bulk;
 mod escape_codes;
+mod folder;
 mod hook;
 pub mod insight;
 mod maintenance;
@@ -14,10 +15,11 @@ use serde::{Deserialize, Serialize};
 
 pub use answer::{Answer, Explanation, Hit, Precedent, Share, Span, Tier};
 pub use bulk::Bulk;
+pub use folder::{BID_FILES, Bid, BidTerm, Nested};
 pub use hook::{CallId, Hint, HookRequest, Occasion, Receipt, Stage};
 pub use maintenance::{Forget, Forgotten, Merged, Slept};
 pub use map::{Area, Folded, Map, Used};
-pub use report::{Lines, Report, ReportKind, ReportedVerdict};
+pub use report::{Lines, Report, ReportKind, ReportedVerdict, Source};
 
 use crate::base::rel_path::RelPath;
 
@@ -68,9 +70,15 @@ pub enum Request {
     Uses(uses::UsesRequest),
     /// A `Find` that replies with `AnswerAndCallers`.
     FindWithCallers(FindRequest),
+    /// Replies with `Done`, and so with only what is nested in the work tree.
+    Nested,
+    /// A `Record` from a folder above the work tree. What names no file is kept only once a file here is used.
+    RecordFromAbove(Vec<Report>),
+    /// Says that this session was shown this work tree's answer to a `Find` from above. Replies with `Done`.
+    Shown { session: Option<String> },
 }
 
-/// A request gets any number of `Progress` and `Text` replies, and then one of the others.
+/// A request gets any number of `Progress`, `Text` and `Nested` replies, and then one of the others.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Reply {
     Progress(Progress),
@@ -93,6 +101,8 @@ pub enum Reply {
     Uses(uses::Uses),
     /// There are callers only if the answer is sure of a function.
     AnswerAndCallers(Answer, Option<uses::Callers>),
+    /// Sent only if there is something.
+    Nested(Nested),
 }
 
 /// Who is asking, and whether the question may leave a trace in memory.
@@ -117,6 +127,8 @@ pub struct FindRequest {
     pub explain: bool,
     /// The query is being typed: its last word is a prefix, and it teaches nothing.
     pub typing: bool,
+    /// Where the work tree is in the folder above it that was asked, if one was. The globs start from that folder.
+    pub nested_at: Option<RelPath>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -158,4 +170,6 @@ pub struct Status {
     pub watcher: String,
     /// What went wrong and was worked around.
     pub warnings: Vec<String>,
+    /// The clones in the work tree.
+    pub clones: Vec<RelPath>,
 }

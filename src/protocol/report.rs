@@ -78,6 +78,37 @@ pub enum ReportKind {
     End,
 }
 
+impl ReportKind {
+    /// The file or folder that it is about. That of a move is where it went.
+    pub fn path(&self) -> Option<&RelPath> {
+        match self {
+            Self::Open { path }
+            | Self::Read { path, .. }
+            | Self::Edit { path, .. }
+            | Self::Revert { path }
+            | Self::Choice { path, .. }
+            | Self::Feedback { path, .. }
+            | Self::Pin { path, .. }
+            | Self::Rename { to: path, .. } => Some(path),
+            Self::RevertAll { within } => within.as_ref(),
+            Self::Prompt { .. } | Self::Search { .. } | Self::Grep { .. } | Self::Error { .. } | Self::End => None,
+        }
+    }
+
+    /// Whether it does not say which repository it is about.
+    pub fn is_unplaced(&self) -> bool {
+        self.path().is_none() && !matches!(self, Self::RevertAll { .. })
+    }
+}
+
+/// Where the client that makes a report is working.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Source {
+    Inside,
+    /// In a folder that holds this work tree and perhaps others, so its words may be about those.
+    Above,
+}
+
 /// Whether a file was the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]

@@ -16,6 +16,8 @@ pub struct UsesRequest {
     pub limit: usize,
     /// ripgrep's `-g` globs, relative to the root.
     pub globs: Vec<String>,
+    /// As in a `FindRequest`.
+    pub nested_at: Option<RelPath>,
 }
 
 /// Each line that holds the name as a whole word is a definition or a use, and never both.

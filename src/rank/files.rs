@@ -35,7 +35,8 @@ pub fn index_stamp(index: &Index) -> String {
 }
 
 pub fn rank_files(scope: &Scope, request: &FindRequest, asked: &Asked) -> Result<Ranked> {
-    let (filter, query) = (Filter::new(&request.globs, &request.types)?, &asked.own);
+    let filter = Filter::new(&request.globs, &request.types)?.nested_at(request.nested_at.as_ref());
+    let query = &asked.own;
     let activations = asked.cue.as_ref().map_or(Vec::new(), |cue| lessons::activate(scope, query.text, cue));
     let lessons = Lessons::of(scope, &activations, |file| filter.allows(scope.path(file)));
     let is_allowed = |file: FileId| filter.allows(scope.path(file)) && !lessons.rejected.contains(&file);
@@ -44,7 +45,8 @@ pub fn rank_files(scope: &Scope, request: &FindRequest, asked: &Asked) -> Result
     let rates = scope.network.rates();
     let strong = &lessons.all[..lessons.all.partition_point(|lesson| lesson.strength() >= rates.hybrid_strength)];
     let is_plain = filter.allows_all() && !asked.has_session && !request.typing && query.text.len() <= MAX_CUE_BYTES;
-    let is_repeatable = is_plain && strong.is_empty() && lessons.rejected.is_empty();
+    // The winner of a search in one repository need not be that of the folder around it.
+    let is_repeatable = is_plain && request.nested_at.is_none() && strong.is_empty() && lessons.rejected.is_empty();
     let mut ranking = Ranking::new(request.explain);
     let weigh = |lesson: &Lesson| {
         let facts = [(Claim::Subject, asked.subject_weight()), (Claim::SessionHasFiles, asked.session_has_files())];

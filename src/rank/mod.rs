@@ -3,6 +3,7 @@
 //! It changes nothing and opens nothing: the few files that it reads come through `Source`. `docs/internals/ranking.md` walks
 //! through an answer.
 
+mod bid;
 mod candidates;
 mod cue;
 pub mod features;
@@ -30,6 +31,7 @@ pub mod uses;
 mod working_set;
 pub mod workings;
 
+pub use bid::bid;
 pub use cue::{MAX_CUE_BYTES, cue_of, cue_of_failure, cue_of_request, place_of, place_read};
 pub use files::index_stamp;
 pub use find::find;

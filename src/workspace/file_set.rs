@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::thread;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -15,9 +16,10 @@ use super::inbox::Touched;
 use super::repositories::Repositories;
 use super::rules::{RULE_FILES, Rules};
 use super::walk::{BeforeListing, Excess, Symlink, Walk, Walked};
-use crate::base::rel_path::RelPath;
+use crate::base::rel_path::{PathKind, RelPath};
 use crate::base::stamp::{NANOS_PER_SECOND, Stamp};
 use crate::base::text::{counted, printable};
+use crate::protocol::Nested;
 
 /// How far a file's time may lag behind the clock: a few kernel ticks, or FAT's two seconds where times are whole.
 const FINE_TICK_NS: i64 = 20_000_000;
@@ -35,6 +37,9 @@ pub struct FileSet {
     folders: BTreeMap<String, Rules>,
     /// The folders that a limit has kept out, whole or in part.
     left_out: BTreeMap<String, Excess>,
+    /// The listed folders that have a `.git`, the root aside.
+    with_git: BTreeMap<String, ()>,
+    nested: OnceCell<Arc<Nested>>,
     max_files: usize,
     repositories: Repositories,
     /// The paths to report. They wait here through a failed update.
@@ -58,6 +63,8 @@ impl FileSet {
             silent_links: OnceCell::new(),
             folders: BTreeMap::new(),
             left_out: BTreeMap::new(),
+            with_git: BTreeMap::new(),
+            nested: OnceCell::new(),
             max_files,
             repositories: Repositories::default(),
             unreported: Vec::new(),
@@ -77,6 +84,17 @@ impl FileSet {
 
     pub fn repositories(&self) -> &Repositories {
         &self.repositories
+    }
+
+    /// A submodule is tracked, and so is part of the workspace.
+    pub fn nested(&self) -> Arc<Nested> {
+        let nested = self.nested.get_or_init(|| {
+            let folders = self.with_git.keys().filter_map(|folder| RelPath::new(folder));
+            let clones = folders.filter(|folder| !self.repositories.tracks(folder, PathKind::Folder)).collect();
+            let links = self.links.iter().filter(|(_, link)| link.is_outside_folder);
+            Arc::new(Nested { clones, links: links.map(|(path, _)| path.clone()).collect() })
+        });
+        nested.clone()
     }
 
     /// What a limit has kept out, and what to do about it.
@@ -208,6 +226,7 @@ impl FileSet {
     /// sides, so a commit or a branch switch costs no walk.
     fn adopt(&mut self, repositories: Repositories, suspects: &mut Suspects) {
         let old = std::mem::replace(&mut self.repositories, repositories);
+        self.nested.take();
         for top in self.repositories.tops_with_new_rules(&old) {
             self.rules_changed = true;
             suspects.insert(self.outermost_unlisted(top).to_owned());
@@ -260,6 +279,9 @@ impl FileSet {
         self.folders.extend(found.folders);
         remove_within(&mut self.left_out, top);
         self.left_out.extend(found.left_out);
+        remove_within(&mut self.with_git, top);
+        self.with_git.extend(found.with_git.into_iter().map(|folder| (folder, ())));
+        self.nested.take();
     }
 
     fn merge_files(&mut self, top: &str, found: Vec<(RelPath, Stamp)>) {

@@ -18,27 +18,31 @@ mod walk;
 mod watcher;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use crate::base::rel_path::{PathKind, RelPath};
 use crate::base::stamp::Stamp;
 use crate::git::GitDirs;
+use crate::protocol::Nested;
 use rules::{Inclusion, RULE_FILES, Rules};
 pub use tracker::Tracker;
 
 /// The workspace's files, from one walk and with no watcher.
+#[derive(Default)]
 pub struct Listing {
     /// Sorted.
     pub files: Vec<(RelPath, Stamp)>,
     /// What a limit has kept out, if anything.
     pub shortfall: Option<String>,
+    pub nested: Arc<Nested>,
 }
 
 pub fn list(root: &Path, max_files: usize) -> Result<Listing> {
     let mut set = file_set::FileSet::new(root, max_files);
     set.rescan(&mut |_| {})?;
-    Ok(Listing { files: set.take_changes().written, shortfall: set.shortfall() })
+    Ok(Listing { files: set.take_changes().written, shortfall: set.shortfall(), nested: set.nested() })
 }
 
 /// Whether the ignore rules cover `folder` or a folder above it. It lists nothing and runs no git.

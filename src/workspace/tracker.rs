@@ -2,6 +2,7 @@
 
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -11,6 +12,7 @@ use super::file_set::FileSet;
 use super::inbox::WatchBatch;
 use super::watcher::{Wake, Watcher};
 use crate::base::stamp::Stamp;
+use crate::protocol::Nested;
 
 /// After a failure the watcher is tried again: at once, and then at intervals that double up to the longest.
 const MIN_RETRY: Duration = Duration::from_secs(2);
@@ -88,6 +90,10 @@ impl Tracker {
     /// What a limit has kept out, if anything.
     pub fn shortfall(&self) -> Option<String> {
         self.set.shortfall()
+    }
+
+    pub fn nested(&self) -> Arc<Nested> {
+        self.set.nested()
     }
 
     /// One line for `status`.

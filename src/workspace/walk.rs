@@ -46,6 +46,8 @@ pub struct Walked {
     /// The folders that were listed, with the rules inside each.
     pub folders: Vec<(String, Rules)>,
     pub left_out: Vec<(String, Excess)>,
+    /// The folders below the root that have a `.git`.
+    pub with_git: Vec<String>,
     /// The folders still to list, with the rules around each.
     unlisted: Vec<(String, Rules)>,
 }
@@ -55,6 +57,7 @@ pub struct Symlink {
     pub stamp: Option<Stamp>,
     /// Set if that is a regular file below the root, which makes the link one of the workspace's files.
     pub target: Option<RelPath>,
+    pub is_outside_folder: bool,
 }
 
 impl Walk<'_> {
@@ -133,6 +136,9 @@ impl Walk<'_> {
         let most = found.entries() + entries.len();
         let rule_files: Vec<_> =
             entries.iter().map(|(path, _)| path).filter(|path| RULE_FILES.contains(&path.name())).collect();
+        if !folder.is_empty() && rule_files.iter().any(|path| path.name() == ".git") {
+            found.with_git.push(folder.to_owned());
+        }
         let rules = around.enter(self.root, folder, &rule_files, self.repositories.excludes(folder));
         for (path, entry) in entries {
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
@@ -174,11 +180,13 @@ impl Walk<'_> {
             Some(metadata) if metadata.is_symlink() => {
                 let followed = path.to_path(self.root).metadata().ok();
                 let stamp = followed.as_ref().map(Stamp::of);
+                let is_outside_folder = followed.as_ref().is_some_and(Metadata::is_dir)
+                    && path.to_path(self.root).canonicalize().is_ok_and(|real| !real.starts_with(self.root));
                 let target = followed.filter(Metadata::is_file).and_then(|_| resolve(self.root, &path).ok());
                 if let (Some(stamp), Some(_)) = (stamp, &target) {
                     found.files.push((path.clone(), stamp));
                 }
-                found.links.push((path, Symlink { stamp, target }));
+                found.links.push((path, Symlink { stamp, target, is_outside_folder }));
             }
             _ => {}
         }
@@ -196,6 +204,7 @@ impl Walked {
         self.links.extend(other.links);
         self.folders.extend(other.folders);
         self.left_out.extend(other.left_out);
+        self.with_git.extend(other.with_git);
         self.unlisted.extend(other.unlisted);
     }
 }

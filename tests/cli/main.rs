@@ -11,6 +11,7 @@ mod daemon;
 mod damage;
 mod faults;
 mod files;
+mod folders;
 mod formats;
 mod grep;
 mod hints;

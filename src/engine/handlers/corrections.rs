@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 
+use super::record;
 use crate::base::clock;
 use crate::base::rel_path::RelPath;
 use crate::engine::intake;
@@ -17,6 +18,7 @@ const UNSTORABLE: &str = "the query cannot be cleared of secrets, so the memory 
 /// Records a verdict durably, and returns the query that it was taken to be about.
 pub fn feedback(tree: &WorkTree, report: Report) -> Result<Option<String>> {
     let recorder = tree.repository.recorder()?;
+    record::release(tree, report.session.as_deref())?;
     let event = intake::event_of(&tree.catch_up(PATIENCE, Draws::OnEverything)?.scope(), report);
     let event = event.context(UNSTORABLE)?;
     let query = event.kind.cue().filter(|cue| !cue.terms.is_empty()).map(|cue| cue.text.clone());

@@ -12,7 +12,7 @@ use crate::engine::tree::{PATIENCE, WorkTree};
 use crate::git::tracked;
 use crate::index::Role;
 use crate::memory::event::{EventKind, clean_name};
-use crate::protocol::{Asker, Hint, Hit, HookRequest, NextRequest, Occasion, Receipt, Report, ReportKind};
+use crate::protocol::{Asker, Hint, Hit, HookRequest, NextRequest, Occasion, Receipt, Report, ReportKind, Source};
 use crate::rank::hint;
 
 const PARTNERS_PER_TASK: usize = 3;
@@ -20,7 +20,7 @@ const PARTNERS_PER_TASK: usize = 3;
 pub fn handle(tree: &Arc<WorkTree>, request: HookRequest) -> Result<Vec<Hint>> {
     let presence = &tree.repository.presence;
     let Some(kinds) = presence.lock().admit(&request) else { return Ok(Vec::new()) };
-    let HookRequest { session, agent, occasion, patience, .. } = request;
+    let HookRequest { session, agent, occasion, patience, source, .. } = request;
     let asker = Asker { session: clean_name(Some(&session)), agent: Some(agent), learn: false };
     let is_prompt = kinds.iter().any(|kind| matches!(kind, ReportKind::Prompt { .. }));
     let is_use = kinds.iter().any(|kind| matches!(kind, ReportKind::Read { .. } | ReportKind::Edit { .. }));
@@ -37,11 +37,11 @@ pub fn handle(tree: &Arc<WorkTree>, request: HookRequest) -> Result<Vec<Hint>> {
     let waits = is_prompt || occasion == Some(Occasion::Start);
     let patience = if waits { Some(PATIENCE.min(patience / 2)) } else { None };
     let Some(occasion) = occasion else {
-        take_in_later(tree, reports, patience)?;
+        take_in_later(tree, reports, source, patience)?;
         return Ok(Vec::new());
     };
     tree.repository.backlog.wait();
-    let (mut snapshot, likely) = take_in(tree, reports, patience)?;
+    let (mut snapshot, likely) = take_in(tree, reports, source, patience)?;
     snapshot.network = tree.repository.network();
 
     let mut hints = Vec::from_iter(generated(tree, &snapshot, &session, edited));
@@ -68,11 +68,11 @@ pub fn handle(tree: &Arc<WorkTree>, request: HookRequest) -> Result<Vec<Hint>> {
 }
 
 /// With no hint to wait for, the agent need not wait for the learning either.
-fn take_in_later(tree: &Arc<WorkTree>, reports: Vec<Report>, patience: Option<Duration>) -> Result<()> {
+fn take_in_later(tree: &Arc<WorkTree>, reports: Vec<Report>, source: Source, patience: Option<Duration>) -> Result<()> {
     tree.repository.recorder()?.check_room()?;
     let own_tree = tree.clone();
     tree.repository.backlog.push(move || {
-        if let Err(error) = take_in(&own_tree, reports, patience) {
+        if let Err(error) = take_in(&own_tree, reports, source, patience) {
             log::warn!("a hook's event was not recorded: {error:#}");
         }
     });
@@ -80,7 +80,12 @@ fn take_in_later(tree: &Arc<WorkTree>, reports: Vec<Report>, patience: Option<Du
 }
 
 /// Gives the snapshot that it used, and the hint for a prompt. With no patience, it does not catch up.
-fn take_in(tree: &WorkTree, mut reports: Vec<Report>, patience: Option<Duration>) -> Result<(Snapshot<'_>, Vec<Hit>)> {
+fn take_in(
+    tree: &WorkTree,
+    mut reports: Vec<Report>,
+    source: Source,
+    patience: Option<Duration>,
+) -> Result<(Snapshot<'_>, Vec<Hit>)> {
     // A hook knows of a revert only by its command, which leaves staged edits as they are.
     reports.retain(|report| match &report.kind {
         ReportKind::Revert { path } => !tracked::with_nothing_staged(&tree.root, vec![path.clone()]).is_empty(),
@@ -91,7 +96,7 @@ fn take_in(tree: &WorkTree, mut reports: Vec<Report>, patience: Option<Duration>
         Some(patience) => tree.catch_up(patience, Draws::OnEverything)?,
         None => tree.glance(),
     };
-    let likely = record::take_in(tree, &mut snapshot, reports)?;
+    let likely = record::take_in(tree, &mut snapshot, reports, source)?;
     Ok((snapshot, likely))
 }
 
@@ -138,7 +143,7 @@ fn exists(snapshot: &Snapshot, hit: &Hit) -> bool {
 }
 
 /// The log says what a session was told, so that it is not told twice and following the hint teaches nothing.
-pub fn remember(tree: &WorkTree, receipt: Receipt) {
+pub fn remember(tree: &WorkTree, receipt: Receipt) -> Result<()> {
     let Receipt { session, agent, files, generated, has_map, has_partner } = receipt;
     tree.repository.presence.lock().note_warnings(&session, generated);
     if has_map {
@@ -148,7 +153,9 @@ pub fn remember(tree: &WorkTree, receipt: Receipt) {
         tree.repository.presence.lock().name_partner(&session);
     }
     if !files.is_empty() {
+        record::release(tree, Some(&session))?;
         let asker = Asker { session: Some(session), agent: Some(agent), learn: false };
         tree.log(&asker, EventKind::Hint { results: files });
     }
+    Ok(())
 }

@@ -12,6 +12,7 @@ mod status;
 mod uses;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -19,13 +20,29 @@ use super::snapshot::Draws;
 use super::tree::{PATIENCE, WorkTree};
 use crate::base::clock;
 use crate::memory::SleepMode;
-use crate::protocol::{Reply, Request};
+use crate::protocol::{Nested, Reply, Request, Source};
 pub use uses::meant_by as uses_meant_by;
 
+/// A large tree can answer before its first walk is over, but only that walk finds the clones in it.
+const FIRST_WALK_PATIENCE: Duration = Duration::from_secs(5);
+
 pub fn handle(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply) -> Result<()>) -> Result<Reply> {
+    let needs_nested = matches!(request, Request::GrepFiles(_) | Request::Uses(_) | Request::Nested);
+    let reply = reply_to(tree, request, send)?;
+    if needs_nested {
+        tree.indexer.await_first_walk(FIRST_WALK_PATIENCE);
+    }
+    let nested = tree.indexer.snapshot().nested;
+    if *nested != Nested::default() {
+        send(Reply::Nested(Nested::clone(&nested)))?;
+    }
+    Ok(reply)
+}
+
+fn reply_to(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply) -> Result<()>) -> Result<Reply> {
     let repository = &tree.repository;
     // A hook decides for itself whether it has to wait, and `status` must answer whatever else is slow.
-    if !matches!(request, Request::Hook(_) | Request::Status) {
+    if !matches!(request, Request::Hook(_) | Request::Status | Request::Nested) {
         repository.backlog.wait();
     }
     Ok(match request {
@@ -44,9 +61,18 @@ pub fn handle(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply
             Reply::Files(files)
         }
         Request::Record(reports) => {
-            record::durably(tree, reports)?;
+            record::durably(tree, reports, Source::Inside)?;
             Reply::Done
         }
+        Request::RecordFromAbove(reports) => {
+            record::durably(tree, reports, Source::Above)?;
+            Reply::Done
+        }
+        Request::Shown { session } => {
+            record::release(tree, session.as_deref())?;
+            Reply::Done
+        }
+        Request::Nested => Reply::Done,
         Request::Feedback(report) => Reply::Judged(corrections::feedback(tree, report)?),
         Request::Forget(what) => Reply::Forgotten(corrections::forget(tree, what)?),
         Request::Sleep { dry_run } => {
@@ -55,7 +81,7 @@ pub fn handle(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply
         }
         Request::Hook(request) => Reply::Hints(hook::handle(tree, request)?),
         Request::Told(receipt) => {
-            hook::remember(tree, receipt);
+            hook::remember(tree, receipt)?;
             Reply::Done
         }
         Request::Merge { spool } => Reply::Merged(merge::from_spool(repository, &spool)?),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::uses;
+use super::{record, uses};
 use crate::base::rel_path::RelPath;
 use crate::engine::cold_scan;
 use crate::engine::indexer::IndexSnapshot;
@@ -50,19 +50,24 @@ fn find_and(
         answer.absent.clear();
     }
     let callers = if snapshot.is_fresh { callers_of(&snapshot.scope(), &answer) } else { None };
+    if request.nested_at.is_some() || !snapshot.files.nested.clones.is_empty() {
+        answer.bid = Some(rank::bid(&snapshot.scope(), &request, &answer.hits));
+    }
     answer.note = tree.conclude(snapshot).or_else(|| limit_note(&answer));
     if request.asker.learn
         && !request.typing
         && let Some(cue) = found.cue
     {
         let results = paths_of(&answer);
-        let (offered, asker) = (results.clone(), request.asker.clone());
-        tree.saves.send(move |saves| saves.note_answer(&offered, &asker));
-        let is_repeatable = found.is_repeatable && answer.note.is_none() && !request.no_memory;
+        let is_repeatable = found.is_repeatable && answer.note.is_none() && answer.bid.is_none() && !request.no_memory;
         let index = if is_repeatable { Some(index_stamp) } else { None };
         let tier = answer.tier.map_or("", |tier| tier.name()).to_owned();
         let confidence = answer.confidence;
-        tree.log(&request.asker, EventKind::Answer { cue, results, confidence, tier, index });
+        let event = EventKind::Answer { cue, results, confidence, tier, index };
+        match request.nested_at {
+            Some(_) => tree.repository.overheard.lock().hold_answer(request.asker, event),
+            None => record::answer(tree, &request.asker, event),
+        }
     }
     Ok((answer, callers))
 }

@@ -8,16 +8,17 @@ use crate::base::clock;
 use crate::base::rel_path::RelPath;
 use crate::base::stamp::Stamp;
 use crate::engine::intake;
+use crate::engine::overheard::Heard;
 use crate::engine::snapshot::{Draws, Snapshot};
 use crate::engine::tree::{PATIENCE, WorkTree};
 use crate::git::{marks, tracked};
-use crate::memory::event::clean_name;
-use crate::protocol::{Hit, Report, ReportKind};
+use crate::memory::event::{EventKind, clean_name};
+use crate::protocol::{Asker, Hit, Report, ReportKind, Source};
 
-pub fn durably(tree: &WorkTree, reports: Vec<Report>) -> Result<()> {
+pub fn durably(tree: &WorkTree, reports: Vec<Report>, source: Source) -> Result<()> {
     claim_reverts(tree, &reports);
     claim_edits(tree, &reports);
-    take_in(tree, &mut tree.catch_up(PATIENCE, Draws::OnEverything)?, reports)?;
+    take_in(tree, &mut tree.catch_up(PATIENCE, Draws::OnEverything)?, reports, source)?;
     tree.repository.recorder()?.flush()
 }
 
@@ -50,15 +51,51 @@ pub fn edited_paths(reports: &[Report]) -> Vec<RelPath> {
 
 /// Records the reports, and returns the hint for the last prompt among them. The snapshot is left with an
 /// empty network, since the recorder would have to copy one that is still held.
-pub fn take_in(tree: &WorkTree, snapshot: &mut Snapshot, reports: Vec<Report>) -> Result<Vec<Hit>> {
+pub fn take_in(tree: &WorkTree, snapshot: &mut Snapshot, reports: Vec<Report>, source: Source) -> Result<Vec<Hit>> {
+    let mut hint = Vec::new();
+    let prompt = reports.iter().rfind(|report| matches!(report.kind, ReportKind::Prompt { .. }));
+    if let (Some(prompt), Source::Above) = (prompt, source) {
+        intake::event_and_hint(&snapshot.scope(), prompt.clone(), &mut hint);
+    }
+    let due = tree.repository.overheard.lock().sift(reports, source);
+    let recorded_hint = record(tree, snapshot, due)?;
+    Ok(if source == Source::Above { hint } else { recorded_hint })
+}
+
+/// Records what a session has said from above, now that it is known to be about this repository.
+pub fn release(tree: &WorkTree, session: Option<&str>) -> Result<()> {
+    let due = tree.repository.overheard.lock().release(session);
+    if !due.is_empty() {
+        record(tree, &mut tree.glance(), due)?;
+    }
+    Ok(())
+}
+
+/// Records an answer, so that an edit of one of its files can confirm it.
+pub fn answer(tree: &WorkTree, asker: &Asker, answer: EventKind) {
+    if let EventKind::Answer { results, .. } = &answer {
+        let (offered, asker) = (results.clone(), asker.clone());
+        tree.saves.send(move |saves| saves.note_answer(&offered, &asker));
+    }
+    tree.log(asker, answer);
+}
+
+fn record(tree: &WorkTree, snapshot: &mut Snapshot, due: Vec<Heard>) -> Result<Vec<Hit>> {
     let (recorder, mut hint) = (tree.repository.recorder()?, Vec::new());
-    for (number, report) in reports.into_iter().enumerate() {
+    for (number, heard) in due.into_iter().enumerate() {
+        let report = match heard {
+            Heard::Report(report) => report,
+            Heard::Answer(asker, kind) => {
+                answer(tree, &asker, kind);
+                continue;
+            }
+        };
         if let ReportKind::RevertAll { within } = &report.kind {
             snapshot.network = recorder.snapshot()?;
             let reverts = each_revert(snapshot, &report, within.as_ref());
             claim_reverts(tree, &reverts);
             snapshot.network = Arc::default();
-            take_in(tree, snapshot, reverts)?;
+            record(tree, snapshot, reverts.into_iter().map(Heard::Report).collect())?;
             continue;
         }
         if matches!(report.kind, ReportKind::Prompt { .. }) {

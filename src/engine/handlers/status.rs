@@ -24,6 +24,7 @@ pub fn of(tree: &WorkTree) -> Status {
         commits: tree.history.commit_count() as u64,
         events: tree.repository.recorder().and_then(Recorder::event_count).unwrap_or(0),
         watcher: files.watcher,
+        clones: tree.indexer.snapshot().nested.clones.clone(),
         warnings,
     }
 }

@@ -39,7 +39,8 @@ pub fn meant_by(request: &FindRequest, limit: usize) -> Option<UsesRequest> {
     if request.typing || !request.types.is_empty() {
         return None;
     }
-    Some(UsesRequest { symbol: asked_about(&request.query)?.to_owned(), limit, globs: request.globs.clone() })
+    let symbol = asked_about(&request.query)?.to_owned();
+    Some(UsesRequest { symbol, limit, globs: request.globs.clone(), nested_at: request.nested_at.clone() })
 }
 
 /// The uses that a query asks for, as the spans of their files. With none, the query is searched like any other.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use crate::index::{Changed, Index};
+use crate::protocol::Nested;
 
 #[derive(Clone, Default)]
 pub struct IndexSnapshot {
@@ -16,6 +17,7 @@ pub struct IndexSnapshot {
     pub unread: Option<Arc<Vec<Changed>>>,
     /// What a limit has kept out, if anything.
     pub shortfall: Option<String>,
+    pub nested: Arc<Nested>,
     /// How changes are noticed.
     pub watcher: String,
 }

@@ -10,6 +10,7 @@ use super::setup::TreeSetup;
 use crate::base::access::Access;
 use crate::base::rel_path::RelPath;
 use crate::index::{Changed, Checkout, Index, IndexWriter, Work};
+use crate::protocol::Nested;
 use crate::workspace::{self, Listing, Tracker};
 
 pub struct TrackedIndex {
@@ -17,6 +18,7 @@ pub struct TrackedIndex {
     tracker: Option<Tracker>,
     /// Of that one look.
     shortfall: Option<String>,
+    nested: Arc<Nested>,
     pub writer: IndexWriter,
     backlog: Vec<Changed>,
     /// What the backlog's changes will turn out to be, once they are read.
@@ -35,18 +37,20 @@ impl TrackedIndex {
         let (listing, writer) = std::thread::scope(|scope| {
             let loading = scope.spawn(|| IndexWriter::load(library.clone(), root));
             let listing = match &mut tracker {
-                Some(tracker) => tracker.changes().map(|changes| Listing { files: changes.written, shortfall: None }),
+                Some(tracker) => {
+                    tracker.changes().map(|changes| Listing { files: changes.written, ..Listing::default() })
+                }
                 None => workspace::list(root, *max_files),
             };
             (listing, loading.join())
         });
         let mut writer = writer.unwrap_or_else(|_| IndexWriter::new(library.clone()));
         let before = Arc::new(writer.index().clone());
-        let Listing { files, shortfall } = listing?;
+        let Listing { files, shortfall, nested } = listing?;
         let (backlog, removed) = writer.reconcile(files);
         let is_unsaved = !backlog.is_empty() || !removed.is_empty();
         let pending = Some(ChangeSet { removed, ..ChangeSet::empty(before) });
-        Ok(Self { tracker, shortfall, writer, backlog, pending, is_unsaved })
+        Ok(Self { tracker, shortfall, nested, writer, backlog, pending, is_unsaved })
     }
 
     /// Runs the barrier and notes what has changed. Returns whether anything has.
@@ -105,6 +109,10 @@ impl TrackedIndex {
 
     pub fn shortfall(&self) -> Option<String> {
         self.tracker.as_ref().map_or_else(|| self.shortfall.clone(), Tracker::shortfall)
+    }
+
+    pub fn nested(&self) -> Arc<Nested> {
+        self.tracker.as_ref().map_or_else(|| self.nested.clone(), Tracker::nested)
     }
 
     pub fn describe(&self) -> String {

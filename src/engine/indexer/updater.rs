@@ -121,8 +121,8 @@ impl Updater {
                 self.published.set(snapshot);
             }
             None => {
-                let (shortfall, watcher) = (tracked.shortfall(), tracked.describe());
-                self.published.set(IndexSnapshot { shortfall, watcher, ..self.published.get() });
+                let (shortfall, nested, watcher) = (tracked.shortfall(), tracked.nested(), tracked.describe());
+                self.published.set(IndexSnapshot { shortfall, nested, watcher, ..self.published.get() });
             }
         }
         self.fresh_as_of = Some(began);
@@ -171,6 +171,7 @@ fn snapshot_of(tracked: &TrackedIndex) -> IndexSnapshot {
         is_loaded: true,
         unread: None,
         shortfall: tracked.shortfall(),
+        nested: tracked.nested(),
         watcher: tracked.describe(),
     }
 }

@@ -113,10 +113,13 @@ impl ToolEvent {
                 }
             }
             Self::Revert(path) if path.is_file() => ReportKind::Revert { path: file(&path)? },
-            // A branch's name, or a folder of another repository, is no folder of this work tree.
-            Self::Revert(folder) | Self::Reset(folder) if !is_folder_of(location, &folder) => return None,
-            Self::Revert(folder) => ReportKind::RevertAll { within: location.relative(&folder) },
-            Self::Reset(_) => ReportKind::RevertAll { within: None },
+            Self::Revert(folder) => {
+                work_tree_around(&folder, location)?;
+                ReportKind::RevertAll { within: location.relative(&folder) }
+            }
+            Self::Reset(folder) => {
+                ReportKind::RevertAll { within: location.relative(&work_tree_around(&folder, location)?) }
+            }
             Self::End => ReportKind::End,
         })
     }
@@ -151,8 +154,9 @@ impl Portion {
     }
 }
 
-fn is_folder_of(location: &Location, folder: &Path) -> bool {
-    Location::discover(Some(folder)).is_ok_and(|found| found.root == location.root)
+/// The root of the workspace or of a clone in it. None for a branch's name, or a folder elsewhere.
+fn work_tree_around(folder: &Path, location: &Location) -> Option<PathBuf> {
+    Some(Location::discover(Some(folder)).ok()?.root).filter(|root| root.starts_with(&location.root))
 }
 
 /// `path` seen from `dir`, with `.` and `..` worked out by spelling alone, as a shell's `cd` does.

@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use super::Outcome;
 use crate::base::text::printable;
+use crate::frontend::folder::Folder;
 use crate::frontend::place;
-use crate::ipc::client::Client;
 use crate::protocol::{Lines, Report, ReportKind, ReportedVerdict};
 use crate::workspace::location::Location;
 
@@ -34,7 +34,7 @@ pub struct Args {
 pub fn run(Args { verdict, path, query, session }: Args, location: &Location) -> Result<Outcome> {
     let (path, lines) = place::parse(location, &path)?;
     let kind = ReportKind::Feedback { verdict, path: path.clone(), lines, query };
-    let about = match Client::new(location).feedback(Report { session, agent: None, time: None, kind })? {
+    let about = match Folder::new(location).feedback(Report { session, agent: None, time: None, kind })? {
         Some(query) => format!(" for \"{}\"", printable(query.lines().next().unwrap_or("").as_bytes())),
         None => "; no query is known for it, and `--query` names one".into(),
     };

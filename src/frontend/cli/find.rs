@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use super::Outcome;
 use super::answer::{AnswerArgs, OutputForm, palette};
 use crate::base::text;
+use crate::frontend::folder::Folder;
 use crate::frontend::render::{code, uses};
-use crate::ipc::client::Client;
 use crate::protocol::{Answer, FindRequest, MAX_QUERY_BYTES};
 use crate::workspace::location::Location;
 
@@ -62,22 +62,23 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
         no_memory: args.no_memory,
         explain: args.answer.explain,
         typing: args.typing,
+        nested_at: None,
     };
     let form = if args.spans { OutputForm::Spans } else { args.answer.form() };
-    let (client, budget) = (Client::new(location), args.answer.budget.unwrap_or(code::DEFAULT_BUDGET));
+    let (folder, budget) = (Folder::new(location), args.answer.budget.unwrap_or(code::DEFAULT_BUDGET));
     // Scripts rely on the shape of the other forms, so there the uses come as results.
     let is_for_reading = form == OutputForm::Long || args.code && form != OutputForm::Json;
-    if is_for_reading && let Some(found) = client.uses_asked_for(&request, uses::limit_for(budget)) {
+    if is_for_reading && let Some(found) = folder.uses_asked_for(&request, uses::limit_for(budget)) {
         io::stdout().write_all(uses::text(&found, location, budget).as_bytes())?;
         return Ok(Outcome::Done);
     }
     if !args.code {
-        args.answer.print(client.find(request)?, form, location)
+        args.answer.print(folder.find(request)?, form, location)
     } else if form == OutputForm::Json {
-        let answer = client.find(request)?;
+        let answer = folder.find(request)?;
         print(&code::json(&answer, &location.root, budget), &answer)
     } else {
-        let (answer, callers) = client.find_with_callers(request)?;
+        let (answer, callers) = folder.find_with_callers(request)?;
         print(&code::text(&answer, callers.as_ref(), location, budget, palette()), &answer)
     }
 }

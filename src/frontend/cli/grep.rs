@@ -206,6 +206,9 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let totals = grep::search(location, &options, &mut io::stdout().lock()).map_err(with_advice)?;
     if !no_messages {
         totals.failures.iter().for_each(|failure| super::warn(failure));
+        if let (Some(unsearched), false) = (&totals.unsearched, totals.matched || options.format == Format::Quiet) {
+            super::warn(unsearched);
+        }
     }
     Ok(match (totals.matched, totals.failures.is_empty()) {
         (true, _) if options.format == Format::Quiet => Outcome::Done,

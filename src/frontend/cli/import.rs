@@ -11,6 +11,7 @@ use super::exclusion::Exclusion;
 use super::{Outcome, warn};
 use crate::base::text::counted;
 use crate::frontend::agents::{self, Agent, transcripts};
+use crate::frontend::folder::Folder;
 use crate::frontend::share::exchange::{self, EventSet};
 use crate::ipc::client::Client;
 use crate::ipc::lock;
@@ -81,7 +82,7 @@ pub fn transcripts(agent: Agent, location: &Location) -> Result<Outcome> {
     let _turn = if found > 0 { Some(lock::take_turn(&location.state_dir, "import.lock")?) } else { None };
     let news = unheard(past.sessions, &client)?;
     let (sessions, events) = (news.len(), news.iter().map(Vec::len).sum::<usize>());
-    news.concat().chunks(REPORTS_AT_ONCE).try_for_each(|reports| client.record(reports.to_vec()))?;
+    news.concat().chunks(REPORTS_AT_ONCE).try_for_each(|reports| Folder::new(location).record(reports.to_vec()))?;
     if found == 0 {
         warn(&format!("found no {agent} session that ran in {}", location.root.display()));
     } else {

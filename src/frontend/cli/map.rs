@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Outcome, warn};
 use crate::frontend::agents::hook::wording;
-use crate::ipc::client::Client;
+use crate::frontend::folder::Folder;
 use crate::workspace::location::Location;
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
-    let map = Client::new(location).map(args.session)?;
+    let map = Folder::new(location).map(args.session)?;
     map.note.iter().for_each(|note| warn(note));
     if map.files == 0 {
         warn(&format!("there are no files in {}", location.root.display()));

@@ -48,7 +48,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::base::text::{printable, printable_json, printable_lines};
 use crate::engine::config::Config;
-use crate::ipc::client::Client;
+use crate::frontend::folder::Folder;
 use crate::workspace::location::Location;
 
 /// Where a flag that every command has stands in their help.
@@ -229,7 +229,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Sync(args) => sync::run(args, &location()?),
         Command::Status(args) => status::run(args, &location()?),
         Command::Index => index::run(&location()?),
-        Command::Stop => Client::new(&location()?).stop().map(|()| Outcome::Done),
+        Command::Stop => Folder::new(&location()?).stop().map(|()| Outcome::Done),
         Command::Daemon(args) => daemon::run(args, &location()?),
         Command::Config => config::run(&location()?),
         Command::Completions(args) => completions::run(args),

@@ -7,8 +7,7 @@ use anyhow::Result;
 
 use super::answer::{AnswerArgs, OutputForm};
 use super::{Outcome, warn};
-use crate::git::uncommitted;
-use crate::ipc::client::Client;
+use crate::frontend::folder::Folder;
 use crate::protocol::{Answer, NextRequest};
 use crate::workspace::location::Location;
 
@@ -31,8 +30,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
+    let folder = Folder::new(location);
     let paths = if args.changed {
-        uncommitted::files(&location.root)?
+        folder.uncommitted()?
     } else {
         args.paths.iter().map(|path| location.name_of_file(path)).collect::<Result<_>>()?
     };
@@ -42,7 +42,7 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
         warn("there are no uncommitted changes to start from");
         return args.answer.print(Answer::default(), form, location);
     }
-    let answer = Client::new(location).next(NextRequest { paths, is_change: args.changed, limit, asker, explain })?;
+    let answer = folder.next(NextRequest { paths, is_change: args.changed, limit, asker, explain })?;
     if answer.hits.is_empty() && args.changed {
         warn("nothing else usually changes with the uncommitted changes");
     } else if answer.hits.is_empty() && form != OutputForm::Json && io::stdout().is_terminal() {

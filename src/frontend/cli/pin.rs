@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Outcome;
-use crate::ipc::client::Client;
+use crate::frontend::folder::Folder;
 use crate::protocol::{Report, ReportKind};
 use crate::workspace::location::Location;
 
@@ -25,6 +25,6 @@ pub fn unpin(args: Args, location: &Location) -> Result<Outcome> {
 }
 
 fn record(kind: ReportKind, location: &Location) -> Result<Outcome> {
-    Client::new(location).record(vec![Report { session: None, agent: None, time: None, kind }])?;
+    Folder::new(location).record(vec![Report { session: None, agent: None, time: None, kind }])?;
     Ok(Outcome::Done)
 }

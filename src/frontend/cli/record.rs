@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::Outcome;
 use super::event_line::EventLine;
 use crate::base::json_lines::JsonLines;
-use crate::ipc::client::Client;
+use crate::frontend::folder::Folder;
 use crate::protocol::Report;
 use crate::workspace::location::Location;
 
@@ -46,8 +46,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
-    let client = Client::new(location);
-    let Some(kind) = args.kind.clone() else { return record_stdin(&args, &client, location) };
+    let folder = Folder::new(location);
+    let Some(kind) = args.kind.clone() else { return record_stdin(&args, &folder, location) };
     let subject = args.subject.join(" ");
     check_subject(&kind, &subject, args.query.as_deref())?;
     let (path, line, end_line) = split_lines(&subject, &location.cwd);
@@ -65,7 +65,7 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
         ..EventLine::default()
     };
     let report = event.into_report(|path| location.name_of(path).ok())?;
-    client.record(vec![Report { session: args.session, ..report }])?;
+    folder.record(vec![Report { session: args.session, ..report }])?;
     Ok(Outcome::Done)
 }
 
@@ -91,7 +91,7 @@ fn check_file(path: &Path, location: &Location) -> Result<()> {
     Ok(())
 }
 
-fn record_stdin(args: &Args, client: &Client, location: &Location) -> Result<Outcome> {
+fn record_stdin(args: &Args, folder: &Folder, location: &Location) -> Result<Outcome> {
     let mut input = JsonLines::new(io::stdin(), MAX_LINE_BYTES);
     let (mut reports, mut bytes, mut outcome) = (Vec::new(), 0, Outcome::Done);
     while let Some(line) = input.next_line().context("cannot read stdin")? {
@@ -108,11 +108,11 @@ fn record_stdin(args: &Args, client: &Client, location: &Location) -> Result<Out
         }
         bytes += line.bytes.len();
         if bytes >= BATCH_BYTES {
-            client.record(std::mem::take(&mut reports))?;
+            folder.record(std::mem::take(&mut reports))?;
             bytes = 0;
         }
     }
-    client.record(reports)?;
+    folder.record(reports)?;
     Ok(outcome)
 }
 

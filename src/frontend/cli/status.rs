@@ -68,6 +68,7 @@ fn rows(location: &Location, daemon: Option<Running>) -> Vec<(&'static str, Stri
         ("events", status.events.to_string()),
         ("watcher", printable(status.watcher.as_bytes())),
     ]);
+    rows.extend(status.clones.iter().map(|clone| ("clone", format!("{clone}/"))));
     rows.extend(status.warnings.iter().map(warning));
     rows
 }

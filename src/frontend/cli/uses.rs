@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use anyhow::Result;
 
 use super::{Outcome, warn};
+use crate::frontend::folder::Folder;
 use crate::frontend::render;
-use crate::ipc::client::Client;
 use crate::protocol::uses::UsesRequest;
 use crate::workspace::location::Location;
 
@@ -37,7 +37,8 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let default_budget = if args.json || args.limit.is_some() { usize::MAX } else { render::uses::DEFAULT_BUDGET };
     let budget = args.budget.unwrap_or(default_budget);
     let limit = args.limit.unwrap_or(usize::MAX).min(render::uses::limit_for(budget));
-    let answer = Client::new(location).uses(UsesRequest { symbol: args.symbol, limit, globs: args.glob })?;
+    let answer =
+        Folder::new(location).uses(UsesRequest { symbol: args.symbol, limit, globs: args.glob, nested_at: None })?;
     if args.json {
         io::stdout().write_all(render::uses::json(&answer, budget).as_bytes())?;
         render::uses::remarks(&answer).iter().for_each(|remark| warn(remark));

@@ -11,6 +11,7 @@ mod outbox;
 mod pattern;
 mod printer;
 mod targets;
+mod totals;
 mod worker;
 
 use std::fs::File;
@@ -23,6 +24,7 @@ use serde_json::json;
 
 pub use options::{CaseMode, Format, LineLayout, Matching, Options};
 pub use pattern::{BadPattern, Remedy};
+pub use totals::Totals;
 
 use crate::protocol::MAX_QUERY_BYTES;
 use crate::workspace::location::Location;
@@ -38,17 +40,6 @@ const MAX_BATCH_FILES: usize = 64;
 const BATCHES_PER_THREAD: usize = 8;
 /// Fewer lines cost about as much as their summary.
 const MIN_FOLDED_LINES: usize = 3;
-
-/// How a search went.
-#[derive(Debug, Default)]
-pub struct Totals {
-    pub matched: bool,
-    /// There was more to print than `byte_limit` let through.
-    pub is_cut_short: bool,
-    /// A message for each path that could not be searched.
-    pub failures: Vec<String>,
-    stats: Stats,
-}
 
 /// Searches, and prints to `out`. Fails before it prints or teaches anything if a pattern, glob or type is bad.
 pub fn search(location: &Location, options: &Options, out: &mut dyn Write) -> Result<Totals> {
@@ -109,7 +100,7 @@ impl<'a> Search<'a> {
         let bytes: usize = options.patterns.iter().map(String::len).sum();
         ensure!(bytes <= MAX_QUERY_BYTES, "the patterns are longer than {} KiB", MAX_QUERY_BYTES >> 10);
         let matchers = Matchers::new(options)?;
-        let targets = targets::list(location, options, &mut totals.failures)?;
+        let targets = targets::list(location, options, totals)?;
         let cwd = File::open(&location.cwd).with_context(|| format!("cannot open {}", location.cwd.display()))?;
         Ok((Self { matchers, cwd }, targets))
     }

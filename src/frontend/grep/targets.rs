@@ -10,11 +10,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use ignore::WalkBuilder;
 
+use super::totals::Totals;
 use super::{Options, pattern};
 use crate::base::path_filter::PathFilter;
 use crate::base::rel_path::RelPath;
+use crate::frontend::folder::{Folder, Listed};
 use crate::git::GitDirs;
-use crate::ipc::client::Client;
 use crate::protocol::{Bulk, GrepRequest};
 use crate::workspace;
 use crate::workspace::location::Location;
@@ -29,8 +30,8 @@ pub struct Target {
 }
 
 /// The named files, then the workspace's files in the named folders, best-known first, then those folders' others.
-/// A path that cannot be listed adds to `failures`.
-pub fn list(location: &Location, options: &Options, failures: &mut Vec<String>) -> Result<Vec<Target>> {
+/// What cannot be listed is noted in `totals`.
+pub fn list(location: &Location, options: &Options, totals: &mut Totals) -> Result<Vec<Target>> {
     let filter = PathFilter::new(&location.cwd, &options.globs, &options.types, &options.types_not)?;
     let (mut targets, mut folders) = (Vec::new(), Vec::new());
     let working_directory = [PathBuf::new()];
@@ -38,7 +39,7 @@ pub fn list(location: &Location, options: &Options, failures: &mut Vec<String>) 
         match location.cwd.join(path).canonicalize() {
             Ok(real) if real.is_dir() => folders.push(SearchedFolder::new(location, path, real)),
             Ok(_) => targets.push(Target { path: path.clone(), is_named: true, bulk: None }),
-            Err(error) => failures.push(format!("{}: {error}", path.display())),
+            Err(error) => totals.failures.push(format!("{}: {error}", path.display())),
         }
     }
 
@@ -48,7 +49,10 @@ pub fn list(location: &Location, options: &Options, failures: &mut Vec<String>) 
             targets.push(Target { path, is_named: false, bulk });
         }
     };
-    for (file, bulk) in workspace_files(location, options, &folders, failures)? {
+    let Listed { files, shortfall, unsearched } = workspace_files(location, options, &folders)?;
+    totals.failures.extend(shortfall);
+    totals.unsearched = unsearched;
+    for (file, bulk) in files {
         let name = file.to_bytes();
         if let Some((folder, below)) = folders.iter().find_map(|folder| Some((folder, folder.below(&name)?))) {
             take(folder, below, bulk);
@@ -61,7 +65,7 @@ pub fn list(location: &Location, options: &Options, failures: &mut Vec<String>) 
                     take(folder, entry.path().strip_prefix(&folder.real)?, None);
                 }
                 Ok(_) => {}
-                Err(error) => failures.push(error.to_string()),
+                Err(error) => totals.failures.push(error.to_string()),
             }
         }
     }
@@ -77,27 +81,19 @@ pub fn list(location: &Location, options: &Options, failures: &mut Vec<String>) 
 }
 
 /// The files in `folders` that the index cannot rule out.
-fn workspace_files(
-    location: &Location,
-    options: &Options,
-    folders: &[SearchedFolder],
-    failures: &mut Vec<String>,
-) -> Result<Vec<(RelPath, Option<Bulk>)>> {
+fn workspace_files(location: &Location, options: &Options, folders: &[SearchedFolder]) -> Result<Listed> {
     let known = folders.iter().filter(|folder| folder.standing != Standing::Foreign);
     let within: Vec<Option<RelPath>> = known.map(|folder| RelPath::below(&location.root, &folder.real)).collect();
     if within.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Listed::default());
     }
-    Client::new(location).grep_files(
-        GrepRequest {
-            text: options.patterns.join(" "),
-            filter: pattern::filter(options),
-            // The root has no name, and stands for all the others.
-            within: within.into_iter().collect::<Option<_>>().unwrap_or_default(),
-            asker: options.asker.clone(),
-        },
-        failures,
-    )
+    Folder::new(location).grep_files(GrepRequest {
+        text: options.patterns.join(" "),
+        filter: pattern::filter(options),
+        // The root has no name, and stands for all the others.
+        within: within.into_iter().collect::<Option<_>>().unwrap_or_default(),
+        asker: options.asker.clone(),
+    })
 }
 
 /// A folder to be searched.

@@ -7,6 +7,7 @@ use tokio::sync::watch;
 use tower_lsp_server::ls_types::ProgressToken;
 
 use super::editor::Editor;
+use crate::frontend::folder::Folder;
 use crate::ipc::client::Client;
 use crate::protocol::Progress;
 use crate::workspace::location::Location;
@@ -21,7 +22,9 @@ pub fn start(location: Location, editor: Arc<Editor>) {
         tokio::spawn(show(editor.client.clone(), receiver));
     }
     tokio::task::spawn_blocking(move || {
-        if let Err(error) = Client::new(&location).index(|now| _ = sender.send_replace(now)) {
+        let indexed = Client::new(&location).index(|now| _ = sender.send_replace(now));
+        // This starts the daemons of the clones in it, which index by themselves.
+        if let Err(error) = indexed.and_then(|()| Folder::new(&location).members()) {
             editor.log(&error);
         }
     });

@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use super::activity::{Activity, EditorEvent};
 use super::editor::Editor;
 use super::project::Project;
+use crate::frontend::folder::Folder;
 use crate::ipc::client::Client;
 use crate::protocol::{NextRequest, ReportKind};
 
@@ -52,7 +53,7 @@ impl Drop for Learner {
 
 struct LearnerThread {
     activity: Activity,
-    daemon: Client,
+    daemon: Folder,
     project: Project,
     editor: Arc<Editor>,
     hints_are_stale: bool,
@@ -62,7 +63,7 @@ impl LearnerThread {
     fn new(project: Project, editor: Arc<Editor>) -> Self {
         let pause = Duration::from_secs(editor.options.pause_seconds);
         let activity = Activity::new(project.location.root.clone(), pause, Instant::now());
-        let daemon = Client::new(&project.location).with_deadline(PATIENCE);
+        let daemon = Folder::of(Client::new(&project.location).with_deadline(PATIENCE));
         Self { activity, daemon, project, editor, hints_are_stale: false }
     }
 

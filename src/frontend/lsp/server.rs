@@ -26,7 +26,7 @@ use super::project::Project;
 use super::projects::Projects;
 use super::{standard, uri};
 use crate::base::rel_path::RelPath;
-use crate::ipc::client::Client;
+use crate::frontend::folder::Folder;
 use crate::protocol::{Answer, FindRequest, NextRequest, ReportKind};
 
 const DEFAULT_LIMIT: usize = 10;
@@ -78,7 +78,7 @@ impl LspServer {
     pub async fn feedback(&self, FeedbackParams { uri, verdict, query }: FeedbackParams) -> Result<()> {
         let (project, path) = self.locate(&uri).ok_or_else(|| Error::invalid_params("the file is in no workspace"))?;
         let report = self.editor()?.report(ReportKind::Feedback { verdict, path, lines: None, query });
-        let reply = tokio::task::spawn_blocking(move || Client::new(&project.location).feedback(report)).await;
+        let reply = tokio::task::spawn_blocking(move || Folder::new(&project.location).feedback(report)).await;
         reply.unwrap_or_else(|panic| Err(panic.into())).map(drop).map_err(failure)
     }
 
@@ -250,10 +250,10 @@ impl LanguageServer for LspServer {
 /// no other. A failure counts only if all fail; otherwise it becomes an answer's note.
 async fn ask(
     projects: Vec<Project>,
-    question: impl FnOnce(Client) -> anyhow::Result<Answer> + Clone + Send + 'static,
+    question: impl FnOnce(Folder) -> anyhow::Result<Answer> + Clone + Send + 'static,
 ) -> Result<Vec<(Project, Answer)>> {
     let start = |project: &Project| {
-        let (daemon, question) = (Client::new(&project.location), question.clone());
+        let (daemon, question) = (Folder::new(&project.location), question.clone());
         tokio::task::spawn_blocking(move || question(daemon))
     };
     let tasks: Vec<_> = projects.iter().map(start).collect();

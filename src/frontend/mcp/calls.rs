@@ -11,11 +11,11 @@ use serde_json::Value;
 
 use crate::base::text::printable;
 use crate::frontend::agents::Agent;
+use crate::frontend::folder::Folder;
 use crate::frontend::grep::{self, BadPattern, CaseMode, Format, LineLayout, Matching, Remedy};
 use crate::frontend::place;
 use crate::frontend::render::palette::Palette;
 use crate::frontend::render::{self, BYTES_PER_TOKEN};
-use crate::git::uncommitted;
 use crate::ipc::client::Client;
 use crate::protocol::uses::UsesRequest;
 use crate::protocol::{Answer, Asker, CallId, FindRequest, NextRequest, Report, ReportKind, ReportedVerdict};
@@ -68,12 +68,12 @@ pub fn find(caller: &Caller, arguments: Value) -> Result<String> {
     ensure!(!query.trim().is_empty(), "`query` is empty");
     let (limit, budget) = (checked_limit(limit, FIND_LIMIT)?, checked_budget(budget, render::code::DEFAULT_BUDGET)?);
     let (asker, globs) = (caller.asker("find", &query), given(glob));
-    let (client, location) = (Client::new(&caller.location), &caller.location);
+    let (folder, location) = (Folder::new(&caller.location), &caller.location);
     let request = FindRequest { query, limit, globs, asker, ..Default::default() };
-    let text = if let Some(uses) = client.uses_asked_for(&request, render::uses::limit_for(budget)) {
+    let text = if let Some(uses) = folder.uses_asked_for(&request, render::uses::limit_for(budget)) {
         render::uses::text(&uses, location, budget)
     } else {
-        let (answer, callers) = client.find_with_callers(request)?;
+        let (answer, callers) = folder.find_with_callers(request)?;
         render::code::text(&answer, callers.as_ref(), location, budget, Palette::Plain)
     };
     Ok(text.trim_end_matches('\n').to_owned())
@@ -90,8 +90,8 @@ struct UsesArguments {
 pub fn uses(caller: &Caller, arguments: Value) -> Result<String> {
     let UsesArguments { symbol, glob, budget } = parse(arguments)?;
     let budget = checked_budget(budget, render::uses::DEFAULT_BUDGET)?;
-    let request = UsesRequest { symbol, limit: render::uses::limit_for(budget), globs: given(glob) };
-    let answer = Client::new(&caller.location).uses(request)?;
+    let request = UsesRequest { symbol, limit: render::uses::limit_for(budget), globs: given(glob), nested_at: None };
+    let answer = Folder::new(&caller.location).uses(request)?;
     Ok(render::uses::text(&answer, &caller.location, budget).trim_end().to_owned())
 }
 
@@ -147,7 +147,10 @@ pub fn grep(caller: &Caller, arguments: Value) -> Result<String> {
     match totals.failures.len() {
         _ if totals.is_cut_short => text.push_str(CUT_SHORT),
         0 if totals.matched => {}
-        0 => text.push_str("No matches."),
+        0 => {
+            text.push_str("No matches.");
+            text.extend(totals.unsearched.map(|unsearched| format!("\n({unsearched})")));
+        }
         1 => write!(text, "({})", printable(totals.failures[0].as_bytes()))?,
         unread => write!(text, "({unread} files could not be read)")?,
     }
@@ -173,16 +176,16 @@ pub fn next(caller: &Caller, arguments: Value) -> Result<String> {
     let NextArguments { paths, limit } = parse(arguments)?;
     let paths = paths.iter().flatten().map(|path| caller.location.name_of_file(path)).collect::<Result<_>>()?;
     let limit = checked_limit(limit, NEXT_LIMIT)?;
-    let (client, location) = (Client::new(&caller.location), &caller.location);
+    let (folder, location) = (Folder::new(&caller.location), &caller.location);
     let request = NextRequest { paths, limit, asker: caller.asker("next", ""), ..NextRequest::default() };
     if !request.paths.is_empty() {
-        return Ok(listing(client.next(request)?, location, NEXT_BUDGET));
+        return Ok(listing(folder.next(request)?, location, NEXT_BUDGET));
     }
-    let why_none = match uncommitted::files(&location.root) {
+    let why_none = match folder.uncommitted() {
         Err(error) => printable(format!("{error:#}").as_bytes()),
         Ok(paths) if paths.is_empty() => "there are no uncommitted changes".to_owned(),
         Ok(paths) => {
-            let answer = client.next(NextRequest { paths, is_change: true, ..request.clone() })?;
+            let answer = folder.next(NextRequest { paths, is_change: true, ..request.clone() })?;
             if !answer.hits.is_empty() {
                 return Ok(format!("{}\n{FROM_DIFF}", listing(answer, location, NEXT_BUDGET)));
             }
@@ -190,7 +193,7 @@ pub fn next(caller: &Caller, arguments: Value) -> Result<String> {
         }
     };
     // The session's files are a start too.
-    let answer = client.next(request)?;
+    let answer = folder.next(request)?;
     let remark = if answer.hits.is_empty() { format!("\n({why_none}; give `paths`)") } else { String::new() };
     Ok(listing(answer, location, NEXT_BUDGET) + &remark)
 }
@@ -209,7 +212,7 @@ pub fn feedback(caller: &Caller, arguments: Value) -> Result<String> {
     let (path, lines) = place::parse(&caller.location, &path)?;
     let kind = ReportKind::Feedback { verdict, path, lines, query: given(query).pop() };
     // The query is not repeated, since it may be someone else's words.
-    Ok(match Client::new(&caller.location).feedback(Report { session, agent, time: None, kind })? {
+    Ok(match Folder::new(&caller.location).feedback(Report { session, agent, time: None, kind })? {
         Some(_) => "Noted.".into(),
         None => "Noted for the file alone: no query is known for it, so give `query`.".into(),
     })

@@ -19,6 +19,7 @@ use crate::engine::Engine;
 use crate::protocol::{Answer, Reply, Request, Status};
 use crate::workspace::location::Location;
 use connection::{Connection, Deadline};
+pub use requests::Replied;
 
 /// How long one daemon may take to leave and the next to start.
 const HANDOVER_LIMIT: Duration = Duration::from_secs(30);
@@ -28,7 +29,7 @@ const OUT_OF_REACH_LIMIT: Duration = Duration::from_secs(10);
 const OUT_OF_REACH_QUERY_LIMIT: Duration = Duration::from_millis(250);
 /// How many daemons one request starts, or sees die, before it gives up.
 const MAX_TRIES: usize = 3;
-const WRONG_REPLY: &str = "the daemon sent a reply of the wrong kind";
+pub const WRONG_REPLY: &str = "the daemon sent a reply of the wrong kind";
 
 /// Cheap to make and to clone, and usable from many threads at once.
 #[derive(Clone, Debug)]
@@ -55,12 +56,21 @@ impl Client {
         Self { deadline: Some(deadline), ..self }
     }
 
+    /// A client like this one, of another work tree.
+    pub fn at(&self, location: &Location) -> Self {
+        Self { location: location.clone(), ..self.clone() }
+    }
+
+    pub fn location(&self) -> &Location {
+        &self.location
+    }
+
     /// The final reply to `request`.
     fn request(&self, request: Request) -> Result<Reply> {
         self.stream(request, |_| Ok(()))
     }
 
-    /// The final reply to `request`. The `Progress` and `Text` replies before it go to `on_interim`.
+    /// The final reply to `request`. The interim replies before it go to `on_interim`.
     fn stream(&self, request: Request, mut on_interim: impl FnMut(Reply) -> Result<()>) -> Result<Reply> {
         let deadline = Deadline::after(self.deadline);
         // A query can be asked twice, and be answered from the files alone.
@@ -86,7 +96,7 @@ impl Client {
             };
             while let Some(response) = connection.response()? {
                 match response.map_err(|message| anyhow!(message))? {
-                    interim @ (Reply::Progress(_) | Reply::Text(_)) => on_interim(interim)?,
+                    interim @ (Reply::Progress(_) | Reply::Text(_) | Reply::Nested(_)) => on_interim(interim)?,
                     last => return Ok(last),
                 }
             }

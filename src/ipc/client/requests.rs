@@ -3,17 +3,21 @@
 use anyhow::{Result, bail};
 
 use super::{Client, WRONG_REPLY};
-use crate::base::rel_path::RelPath;
-use crate::engine::uses_meant_by;
 use crate::protocol::insight::{Graph, Insight, InsightRequest, InspectSubject, Inspection, Stats};
-use crate::protocol::uses::{Callers, Uses, UsesRequest};
 use crate::protocol::{
-    Answer, Asker, Bulk, CallId, FindRequest, Forget, Forgotten, GrepRequest, Hint, HookRequest, Map, Merged,
-    NextRequest, Progress, Receipt, Reply, Report, Request, Slept, Status,
+    Asker, CallId, Forget, Forgotten, Merged, Nested, Progress, Receipt, Reply, Report, Request, Slept, Source, Status,
 };
 
 /// Keeps a long list of reports under the size limit of a call.
 const REPORTS_PER_CALL: usize = 2000;
+
+/// A reply, and what the daemon said before it.
+pub struct Replied {
+    pub reply: Reply,
+    pub nested: Nested,
+    /// What a limit has kept out of a list of files.
+    pub shortfalls: Vec<String>,
+}
 
 /// The value inside a reply, which has to be of this variant.
 macro_rules! inside {
@@ -26,47 +30,29 @@ macro_rules! inside {
 }
 
 impl Client {
-    pub fn find(&self, request: FindRequest) -> Result<Answer> {
-        inside!(Reply::Answer, self.request(Request::Find(request))?)
-    }
-
-    pub fn find_with_callers(&self, request: FindRequest) -> Result<(Answer, Option<Callers>)> {
-        match self.request(Request::FindWithCallers(request))? {
-            Reply::AnswerAndCallers(answer, callers) => Ok((answer, callers)),
-            _ => bail!(WRONG_REPLY),
-        }
-    }
-
-    pub fn uses(&self, request: UsesRequest) -> Result<Uses> {
-        inside!(Reply::Uses, self.request(Request::Uses(request))?)
-    }
-
-    /// The uses that a query such as "who calls X" asks for. With none, or an error, it is for `find` to answer.
-    pub fn uses_asked_for(&self, request: &FindRequest, limit: usize) -> Option<Uses> {
-        let found = self.uses(uses_meant_by(request, limit)?).ok()?;
-        if found.is_empty() { None } else { Some(found) }
-    }
-
-    pub fn next(&self, request: NextRequest) -> Result<Answer> {
-        inside!(Reply::Answer, self.request(Request::Next(request))?)
-    }
-
-    /// The files that a search has to open, best-known first. What a limit has kept out is added to `failures`.
-    pub fn grep_files(&self, request: GrepRequest, failures: &mut Vec<String>) -> Result<Vec<(RelPath, Option<Bulk>)>> {
-        let take_note = |interim| inside!(Reply::Text, interim).map(|shortfall| failures.push(shortfall));
-        inside!(Reply::Files, self.stream(Request::GrepFiles(request), take_note)?)
-    }
-
-    pub fn map(&self, session: Option<String>) -> Result<Map> {
-        inside!(Reply::Map, self.request(Request::Map { session })?)
+    /// For a request whose answer may go on in the repositories that are nested in this one.
+    pub fn ask(&self, request: Request) -> Result<Replied> {
+        let (mut nested, mut shortfalls) = (Nested::default(), Vec::new());
+        let reply = self.stream(request, |interim| {
+            match interim {
+                Reply::Nested(found) => nested = found,
+                Reply::Text(shortfall) => shortfalls.push(shortfall),
+                _ => {}
+            }
+            Ok(())
+        })?;
+        Ok(Replied { reply, nested, shortfalls })
     }
 
     /// Returns when the reports are on disk.
-    pub fn record(&self, reports: Vec<Report>) -> Result<()> {
+    pub fn record(&self, reports: Vec<Report>, source: Source) -> Result<()> {
         let mut reports = reports.into_iter();
         while reports.len() > 0 {
             let reports = reports.by_ref().take(REPORTS_PER_CALL).collect();
-            self.request(Request::Record(reports))?;
+            self.request(match source {
+                Source::Inside => Request::Record(reports),
+                Source::Above => Request::RecordFromAbove(reports),
+            })?;
         }
         Ok(())
     }
@@ -82,10 +68,6 @@ impl Client {
 
     pub fn sleep(&self, dry_run: bool) -> Result<Slept> {
         inside!(Reply::Slept, self.request(Request::Sleep { dry_run })?)
-    }
-
-    pub fn hook(&self, request: HookRequest) -> Result<Vec<Hint>> {
-        inside!(Reply::Hints, self.request(Request::Hook(request))?)
     }
 
     pub fn told(&self, receipt: Receipt) -> Result<()> {

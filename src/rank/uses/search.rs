@@ -44,7 +44,8 @@ pub fn uses_among(scope: &Scope, request: &UsesRequest, paths: Vec<RelPath>) -> 
 }
 
 fn answer(scope: &Scope, request: &UsesRequest, symbol: &Symbol, mut files: Vec<(RelPath, Role)>) -> Result<Uses> {
-    let (filter, limit) = (Filter::new(&request.globs, &[])?, request.limit.min(MAX_USES));
+    let filter = Filter::new(&request.globs, &[])?.nested_at(request.nested_at.as_ref());
+    let limit = request.limit.min(MAX_USES);
     files.retain(|(path, _)| filter.allows(path));
     sort(scope, symbol, &mut files);
     let Findings { owned, namesakes, in_code, in_tests, definition_count, counts, left_out } =

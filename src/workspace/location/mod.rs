@@ -2,6 +2,7 @@
 //!
 //! Every hook starts here, so this reads a few small files, runs no program and creates nothing.
 
+mod clones;
 mod state;
 
 use std::path::{Component, Path, PathBuf};
@@ -36,9 +37,10 @@ impl Location {
         Self::around(cwd, home.as_deref())
     }
 
-    /// Whether hooks and servers may start work here: in git, or where someone has run brainbox by hand.
+    /// Whether hooks and servers may start work here: in git, in a folder of repositories, or where someone has run
+    /// brainbox by hand.
     pub fn is_enabled(&self) -> bool {
-        self.git.is_some() || self.state_dir.is_dir()
+        self.git.is_some() || self.state_dir.is_dir() || clones::is_folder_of_clones(&self.root)
     }
 
     /// Itself, if servers may start work here, and otherwise what to do about that.

@@ -23,8 +23,9 @@ use parking_lot::ReentrantMutex;
 
 use super::Agent;
 use crate::engine::config::{Config, Hints};
+use crate::frontend::folder::{self, Folder, Receipts};
 use crate::ipc::client::Client;
-use crate::protocol::{HookRequest, MAX_MESSAGE_BYTES, Occasion, Receipt, ReportKind};
+use crate::protocol::{HookRequest, MAX_MESSAGE_BYTES, Occasion, ReportKind, Source};
 use crate::workspace::location::Location;
 use payload::Payload;
 
@@ -85,7 +86,7 @@ struct Hook {
 /// What the agent is to be told, and the word of that for the daemon.
 struct Delivery {
     reply: serde_json::Value,
-    receipt: Receipt,
+    receipts: Receipts,
 }
 
 impl Hook {
@@ -104,10 +105,9 @@ impl Hook {
         std::process::exit(0)
     }
 
-    fn deliver(&self, Delivery { reply, receipt }: Delivery) {
-        if let (Ok(()), Some(location)) = (writeln!(io::stdout(), "{reply}"), self.location.get()) {
-            // A receipt that is lost costs no more than the same hint again.
-            let _ = Client::new(location).with_deadline(self.time_left().max(RECEIPT_GRACE)).told(receipt);
+    fn deliver(&self, Delivery { reply, receipts }: Delivery) {
+        if writeln!(io::stdout(), "{reply}").is_ok() {
+            receipts.send(self.time_left().max(RECEIPT_GRACE));
         }
     }
 
@@ -123,7 +123,9 @@ impl Hook {
 
         let dir = payload.dir();
         let found = Location::discover(self.root.as_deref().or(dir.as_deref()));
-        let Some(location) = found.ok().filter(Location::is_enabled) else { return Ok(None) };
+        let Some(location) = found.ok().map(|found| self.widened(found)).filter(Location::is_enabled) else {
+            return Ok(None);
+        };
         let location = self.location.get_or_init(|| location);
         let Some(news) = payload.news(dir.as_deref().unwrap_or(&location.cwd)) else { return Ok(None) };
         let events = if news.events.len() <= MAX_EVENTS { news.events } else { Vec::new() };
@@ -137,18 +139,26 @@ impl Hook {
             kinds,
             call: news.call,
             patience: self.time_left(),
+            source: Source::Inside,
         };
         // The start of a session starts the daemon, hints or not, so that it is ready for the first prompt.
         if request.kinds.is_empty() && request.call.is_none() && news.occasion != Some(Occasion::Start) {
             return Ok(None);
         }
-        let (session, agent) = (request.session.clone(), request.agent.clone());
-        let hints = Client::new(location).with_deadline(request.patience).hook(request)?;
+        let (hints, receipts) = Folder::of(Client::new(location).with_deadline(request.patience)).hook(request)?;
         if hints.is_empty() {
             return Ok(None);
         }
         let texts: Vec<String> = hints.iter().map(|hint| wording::hint(hint, *level, location)).collect();
-        Ok(Some(Delivery { reply: payload.reply(&texts.join("\n\n")), receipt: Receipt::of(session, agent, &hints) }))
+        Ok(Some(Delivery { reply: payload.reply(&texts.join("\n\n")), receipts }))
+    }
+
+    /// An agent's shell may have gone into one of the clones in its project, while its task spans them all.
+    fn widened(&self, found: Location) -> Location {
+        match env::var_os("CLAUDE_PROJECT_DIR") {
+            Some(project) if self.root.is_none() => folder::around(found, Path::new(&project)),
+            _ => found,
+        }
     }
 
     fn level(&self, location: &Location) -> Hints {

@@ -1,0 +1,15 @@
+//! How a search went.
+
+use grep_printer::Stats;
+
+#[derive(Debug, Default)]
+pub struct Totals {
+    pub matched: bool,
+    /// There was more to print than `byte_limit` let through.
+    pub is_cut_short: bool,
+    /// A message for each path that could not be searched.
+    pub failures: Vec<String>,
+    /// The links and work trees that no search enters. It is no failure, and is worth saying if nothing matches.
+    pub unsearched: Option<String>,
+    pub(super) stats: Stats,
+}

@@ -161,7 +161,8 @@ impl<'a> Bench<'a> {
             let query = queries.next().context("there is no query")?;
             let output = checkout.brainbox(&["find", "--json", "-n", "1000", "-"], query)?.output;
             let answer: Value = serde_json::from_slice(&output)?;
-            ensure!(answer["complete"] == true, "the answer to {query:?} is incomplete");
+            let is_full = answer["results"][999].is_object();
+            ensure!(is_full || answer["complete"] == true, "the answer to {query:?} is incomplete");
             Ok(())
         })?;
         self.table.time("A tool hook, while another client repeats `find -n 1000`", time);

@@ -28,12 +28,14 @@ const FIRST_WALK_PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn handle(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply) -> Result<()>) -> Result<Reply> {
     let needs_nested = matches!(request, Request::GrepFiles(_) | Request::Uses(_) | Request::Nested);
+    // This one is read by clients that expect nothing before it.
+    let is_status = matches!(request, Request::Status);
     let reply = reply_to(tree, request, send)?;
     if needs_nested {
         tree.indexer.await_first_walk(FIRST_WALK_PATIENCE);
     }
     let nested = tree.indexer.snapshot().nested;
-    if *nested != Nested::default() {
+    if *nested != Nested::default() && !is_status {
         send(Reply::Nested(Nested::clone(&nested)))?;
     }
     Ok(reply)

@@ -12,7 +12,7 @@ use crate::protocol::{Asker, CallId, HookRequest, Occasion, ReportKind, Stage};
 
 /// Long enough for a user to allow a call that has been announced.
 const PRESENT_FOR: Duration = Duration::from_secs(10 * 60);
-/// Hooks that are registered twice, for the user and for the project, bring each event twice within this time.
+/// Hooks that are registered twice, as by a plugin and by `setup`, bring each event twice within this time.
 const ECHO: Duration = Duration::from_secs(1);
 /// A call whose other half never came is forgotten after so many more.
 const MAX_OPEN_CALLS: usize = 64;
@@ -23,6 +23,8 @@ pub struct Presence {
     sessions: HashMap<String, Present>,
     announced: Vec<(CallId, String)>,
     counted: Vec<CallId>,
+    /// The latest events that have a fingerprint of their own. The echoes of parallel tools come in any order.
+    heard: Vec<(u64, Instant)>,
     /// The generated files that each session was warned of. These outlast a pause in the session.
     warned: Vec<(String, RelPath)>,
 }
@@ -44,6 +46,12 @@ impl Presence {
         let known = self.sessions.get(session);
         if known.is_some_and(|known| known.last_event == *fingerprint && known.last_heard.elapsed() < ECHO) {
             return None;
+        }
+        if request.is_unique {
+            if self.heard.iter().any(|(event, time)| event == fingerprint && time.elapsed() < ECHO) {
+                return None;
+            }
+            push(&mut self.heard, (*fingerprint, Instant::now()));
         }
         let starts_task = kinds
             .iter()
@@ -142,6 +150,7 @@ mod tests {
             session: session.into(),
             agent: "codex".into(),
             fingerprint,
+            is_unique: false,
             kinds: vec![ReportKind::End],
             occasion: None,
             call: None,
@@ -152,5 +161,9 @@ mod tests {
         let admitted =
             [event("a", 1), event("a", 1), event("b", 1), event("a", 2)].map(|event| presence.admit(&event).is_some());
         assert_eq!(admitted, [true, false, true, true]);
+
+        let unique = |fingerprint| HookRequest { is_unique: true, ..event("a", fingerprint) };
+        let admitted = [unique(3), unique(4), unique(3), unique(4)].map(|event| presence.admit(&event).is_some());
+        assert_eq!(admitted, [true, true, false, false]);
     }
 }

@@ -13,6 +13,8 @@ pub struct HookRequest {
     pub agent: String,
     /// The same for two copies of one event.
     pub fingerprint: u64,
+    /// Whether the same thing done again would have another fingerprint.
+    pub is_unique: bool,
     pub kinds: Vec<ReportKind>,
     /// The kind of hint that the agent can be given now.
     pub occasion: Option<Occasion>,

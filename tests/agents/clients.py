@@ -11,6 +11,8 @@ from model import Call, Json
 
 class Client(ABC):
     name: str
+    has_transcripts = True
+    """Whether brainbox can import them."""
 
     def __init__(self, home: Path, root: Path, url: str) -> None:
         self.home, self.root, self.url = home, root, url
@@ -39,6 +41,7 @@ class Client(ABC):
 
 class ClaudeCode(Client):
     name = "claude-code"
+    server = "brainbox"
 
     def prepare(self) -> dict[str, str]:
         return {
@@ -49,10 +52,10 @@ class ClaudeCode(Client):
         }
 
     def command(self, prompt: str) -> list[str]:
-        return ["claude", "-p", prompt, "--permission-mode", "acceptEdits", "--allowedTools", "Bash,mcp__brainbox"]
+        return ["claude", "-p", prompt, "--permission-mode", "acceptEdits"]
 
     def mcp(self, tool: str, arguments: Json) -> Call:
-        return Call(f"mcp__brainbox__{tool}", arguments)
+        return Call(f"mcp__{self.server}__{tool}", arguments)
 
     def shell(self, command: str) -> Call:
         return Call("Bash", {"command": command})
@@ -78,7 +81,11 @@ class Codex(Client):
 
     def command(self, prompt: str) -> list[str]:
         # The flag stands in for the user's approval with /hooks, which needs a terminal.
-        return ["codex", "exec", "-s", "workspace-write", "--dangerously-bypass-hook-trust", "-m", "gpt-5.5", prompt]
+        flags = ["--dangerously-bypass-hook-trust"]
+        if not (self.root / ".git").exists():
+            # Codex does not start without it.
+            flags.append("--skip-git-repo-check")
+        return ["codex", "exec", "-s", "workspace-write", *flags, "-m", "gpt-5.5", prompt]
 
     def mcp(self, tool: str, arguments: Json) -> Call:
         return Call(tool, arguments, namespace="mcp__brainbox")
@@ -103,6 +110,7 @@ class GeminiCli(Client):
         return {"GOOGLE_GEMINI_BASE_URL": self.url, "GEMINI_API_KEY": "dummy", "GEMINI_CLI_TRUST_WORKSPACE": "true"}
 
     def command(self, prompt: str) -> list[str]:
+        # With no terminal to ask on, this is how a user approves the edits and shell commands.
         return ["gemini", "-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", prompt]
 
     def mcp(self, tool: str, arguments: Json) -> Call:
@@ -142,4 +150,25 @@ class Opencode(Client):
         return [Call("read", {"filePath": path}), Call("edit", {"filePath": path, "oldString": old, "newString": new})]
 
 
-CLIENTS: list[type[Client]] = [ClaudeCode, Codex, GeminiCli, Opencode]
+class CopilotCli(Client):
+    name = "copilot-cli"
+    has_transcripts = False
+
+    def prepare(self) -> dict[str, str]:
+        self.write_settings(".copilot/config.json", json.dumps({"trustedFolders": [str(self.root)]}))
+        return {"COPILOT_OFFLINE": "true", "COPILOT_PROVIDER_BASE_URL": f"{self.url}/v1", "COPILOT_MODEL": "scripted"}
+
+    def command(self, prompt: str) -> list[str]:
+        return ["copilot", "-p", prompt, "--allow-tool", "write", "--allow-tool", "shell"]
+
+    def mcp(self, tool: str, arguments: Json) -> Call:
+        return Call(f"brainbox-{tool}", arguments)
+
+    def shell(self, command: str) -> Call:
+        return Call("bash", {"command": command, "description": "look"})
+
+    def edit(self, path: str, old: str, new: str) -> list[Call]:
+        return [Call("edit", {"path": str(self.root / path), "old_str": old, "new_str": new})]
+
+
+CLIENTS: list[type[Client]] = [ClaudeCode, Codex, GeminiCli, Opencode, CopilotCli]

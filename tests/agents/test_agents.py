@@ -2,124 +2,65 @@
 
 from __future__ import annotations
 
-import json
-import os
-import subprocess
-import tempfile
-import unittest
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-
-from clients import CLIENTS, ClaudeCode, Client, Codex
-from model import Call, Json, Model
-
-FILES = {
-    "src/socket.py": "import net\n\n\ndef open_websocket(url):\n    retries = 3\n    return net.dial(url, retries)\n",
-    "src/ledger.py": "def total(entries):\n    scale = 1\n    return scale * sum(entries)\n",
-    "src/net.py": "def dial(url, retries):\n    return url, retries\n",
-    "README.md": "# A small service\n",
-}
-# No word of this is in any file, so only experience can answer it.
-RIDDLE = "quarterly invoices drift apart"
+from clients import CLIENTS, ClaudeCode, Client, Codex, CopilotCli, GeminiCli
+from project import LEDGER_LINE, RIDDLE, AgentTest, project
 
 
-class Project:
-    """A scratch repository and home directory, with a model to talk to."""
-
-    def __init__(self, top: Path, model: Model) -> None:
-        self.root, self.home, self.model = top / "project", top / "home", model
-        for folder in (self.root / "src", self.home, top / "tmp"):
-            folder.mkdir(parents=True)
-        for name, text in FILES.items():
-            (self.root / name).write_text(text)
-        self.env = {"HOME": str(self.home), "TMPDIR": str(top / "tmp"), "PATH": os.environ["PATH"]}
-        self.run("git", "init", "-q")
-        self.run("git", "add", ".")
-        self.run("git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Start")
-
-    def run(self, *command: str) -> str:
-        done = subprocess.run(
-            command, cwd=self.root, env=self.env, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=180
-        )
-        if done.returncode != 0:
-            raise AssertionError(f"{command} exited with {done.returncode}:\n{done.stdout}\n{done.stderr}")
-        return done.stdout
-
-    def install(self, kind: type[Client]) -> Client:
-        client = kind(self.home, self.root, self.model.url)
-        self.env |= client.prepare()
-        return client
-
-    def converse(self, client: Client, prompt: str, calls: list[Call]) -> list[str]:
-        """Runs the agent to its end. Returns the requests that the model got: one at first, and one after each call."""
-        self.model.script, self.model.turns = list(calls), []
-        output = self.run(*client.command(prompt))
-        if self.model.script:
-            raise AssertionError(f"{client.name} stopped before {self.model.script[0]}:\n{output}")
-        return [json.dumps(turn) for turn in self.model.turns]
-
-    def events(self, client: Client) -> list[Json]:
-        events = map(json.loads, self.run("brainbox", "export").splitlines()[1:])
-        return [event for event in events if event.get("agent") == client.name]
-
-    def find(self, query: str) -> tuple[str, str]:
-        answer = json.loads(self.run("brainbox", "find", "--json", "--no-learn", query))
-        return answer["tier"], answer["results"][0]["path"]
-
-
-@contextmanager
-def project() -> Iterator[Project]:
-    with tempfile.TemporaryDirectory() as top, Model() as model:
-        scratch = Project(Path(top).resolve(), model)
-        try:
-            yield scratch
-        finally:
-            scratch.run("brainbox", "stop")
-            model.shutdown()
-
-
-class RealAgents(unittest.TestCase):
-    def assert_first_sent_in(self, turns: list[str], turn: int, text: str) -> None:
-        self.assertEqual(next((at for at, request in enumerate(turns) if text in request), None), turn, text)
-
-    def check_a_task(self, kind: type[Client], *scope: str) -> None:
+class Setup(AgentTest):
+    def check_setup(self, kind: type[Client], *scope: str) -> None:
         with project() as work:
             client = work.install(kind)
-            work.run("brainbox", "setup", client.name, *scope)
-            work.run("brainbox", "index")
-            calls = [
-                client.mcp("find", {"query": "total of the entries"}),
-                client.shell("sed -n '1,2p' src/net.py"),
-                *client.edit("src/socket.py", "    retries = 3", "    retries = 5"),
-            ]
-            turns = work.converse(client, "Make open_websocket try harder", calls)
-            self.assert_first_sent_in(turns, 0, "most used files")
-            self.assert_first_sent_in(turns, 0, "src/socket.py:4-6")
-            self.assert_first_sent_in(turns, 1, "src/ledger.py:1: total (lines 1-3")
-
-            events = work.events(client)
-            self.assertEqual(len({event.get("session") for event in events}), 1, events)
-            self.assertEqual(sum(event.get("text") == "total of the entries" for event in events), 1, events)
-            uses = [(event["kind"], event.get("path"), event.get("line"), event.get("end_line")) for event in events]
-            self.assertIn(("read", "src/net.py", 1, 2), uses)
-            self.assertIn(("edit", "src/socket.py", 5, 5), uses)
-            self.assertNotIn("warning  hook", work.run("brainbox", "doctor"))
-            # The hooks have told all that the transcript holds.
-            self.assertIn("0 of 1 sessions", work.run("brainbox", "import", "--from", client.name))
+            work.run("brainbox", "setup", client.name, "--allow-tools", *scope)
+            self.check_a_task(work, client)
+            if client.has_transcripts:
+                # The hooks have told all that the transcript holds.
+                self.assertIn("0 of 1 sessions", work.run("brainbox", "import", "--from", client.name))
 
     def test_hints_tools_and_learning_with_project_settings(self) -> None:
         for kind in CLIENTS:
             with self.subTest(kind.name):
-                self.check_a_task(kind)
+                self.check_setup(kind)
 
     def test_hints_tools_and_learning_with_user_settings(self) -> None:
         for kind in CLIENTS:
             with self.subTest(kind.name):
-                self.check_a_task(kind, "--user")
+                self.check_setup(kind, "--user")
 
     def test_hints_tools_and_learning_with_shared_settings(self) -> None:
-        self.check_a_task(ClaudeCode, "--shared")
+        self.check_setup(ClaudeCode, "--shared")
+
+    def test_copilot_cli_with_claude_codes_settings_alone_and_beside_its_own(self) -> None:
+        for agents in (["claude-code"], ["claude-code", "copilot-cli"]):
+            with self.subTest(agents), project() as work:
+                copilot = work.install(CopilotCli)
+                work.run("brainbox", "setup", "--shared", *agents)
+                self.check_a_task(work, copilot)
+
+    def test_a_run_with_no_approvals_gets_the_read_only_tools_once_they_are_allowed(self) -> None:
+        for kind, program in ((ClaudeCode, ["claude"]), (GeminiCli, ["gemini", "-m", "gemini-2.5-pro"])):
+            with self.subTest(kind.name), project() as work:
+                client = work.install(kind)
+                calls = [
+                    client.mcp("find", {"query": "total of the entries"}),
+                    client.mcp("feedback", {"verdict": "good", "path": "src/net.py", "query": RIDDLE}),
+                ]
+                for flags in ([], ["--allow-tools"]):
+                    work.run("brainbox", "setup", client.name, "--user", *flags)
+                    work.model.script, work.model.turns = list(calls), []
+                    work.run(*program, "-p", "Look around")
+                    self.assertEqual(LEDGER_LINE in str(work.model.turns[-1]), bool(flags))
+                self.assertNotIn(RIDDLE, work.run("brainbox", "export"))
+
+    def test_instructions_reach_the_model_and_hide_none_of_the_projects(self) -> None:
+        for kind in CLIENTS:
+            with self.subTest(kind.name), project() as work:
+                client = work.install(kind)
+                (work.root / "AGENTS.md").write_text("Mind the otters.\n")
+                work.run("brainbox", "setup", client.name, "--instructions")
+                request = work.converse(client, "Look around", [])[0]
+                self.assertIn("brainbox uses SYMBOL", request)
+                # Gemini CLI reads only GEMINI.md.
+                self.assertEqual("Mind the otters." in request, kind is not GeminiCli)
 
     def test_one_agents_work_gives_the_next_a_wormhole(self) -> None:
         for teacher_kind, pupil_kind in zip(CLIENTS, CLIENTS[1:] + CLIENTS[:1], strict=True):
@@ -133,7 +74,7 @@ class RealAgents(unittest.TestCase):
                 self.assert_first_sent_in(work.converse(pupil, RIDDLE, []), 0, "best first:\\nsrc/ledger.py:1-3")
 
     def test_past_sessions_are_imported(self) -> None:
-        for kind in CLIENTS:
+        for kind in (kind for kind in CLIENTS if kind.has_transcripts):
             with self.subTest(kind.name), project() as work:
                 client = work.install(kind)
                 work.converse(client, RIDDLE, client.edit("src/ledger.py", "    scale = 1", "    scale = 2"))
@@ -154,7 +95,3 @@ class RealAgents(unittest.TestCase):
             turns = work.converse(codex, "Look around", [codex.shell(command) for command in wanted])
             for turn, text in enumerate(wanted.values(), start=1):
                 self.assert_first_sent_in(turns, turn, text)
-
-
-if __name__ == "__main__":
-    unittest.main(verbosity=2)

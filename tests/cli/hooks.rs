@@ -161,6 +161,58 @@ fn cursor_also_at_claude_codes_entry_point() {
 }
 
 #[test]
+fn copilot_cli_also_at_claude_codes_entry_point() {
+    for client in ["copilot-cli", "claude-code"] {
+        let repo = Sandbox::with_project();
+        let send_whole = |event: Value| {
+            let mut command = repo.command(&["hook", "--client", client]);
+            command.env("COPILOT_CLI", "1").env("BRAINBOX_HOOK_TIMEOUT_MS", "30000");
+            run_with_input(&mut command, event.to_string()).exits(0)
+        };
+        let send = |name, fields| send_whole(with(repo.event("s", name, fields), "timestamp", "2026-01-01T00:00:00Z"));
+        let used = |name: &str, input: Value, output: &str| {
+            let result = json!({"result_type": "success", "text_result_for_llm": output});
+            send("PostToolUse", json!({"tool_name": name, "tool_input": input, "tool_result": result}))
+        };
+        let reply = send("UserPromptSubmit", json!({"prompt": "Fix open_websocket"})).json();
+        assert!(reply["additionalContext"].as_str().unwrap().contains("src/socket.py:3-5"));
+        used("brainbox-find", json!({"query": "dial"}), "");
+        used("Read", json!({"path": repo.path("src/socket.py"), "view_range": [3, 4]}), "");
+        used("Read", json!({"path": repo.path("src/ledger.py"), "view_range": [2, -1]}), "");
+        used("Edit", json!({"path": "src/socket.py", "old_str": "retries = 2", "new_str": "retries = 3"}), "");
+        used(
+            "Edit",
+            json!("*** Begin Patch\n*** Update File: src/ledger.py\n@@\n-1\n+    scale = 2\n*** End Patch\n"),
+            "",
+        );
+        let command = json!({"command": "pytest && echo x >> README.md"});
+        used("Bash", command, "KeyError: 'url'\n<shellId: 0 completed with exit code 1>");
+        assert_eq!(send_whole(json!({"sessionId": "s", "cwd": repo.root, "agentName": "explore"})).stdout, "");
+        send("Stop", json!({"session_id": "a1", "agent_id": "a1", "parent_agent_id": "s"}));
+        send("Stop", json!({"transcript_path": "t"}));
+
+        let story = [
+            "prompt Fix open_websocket",
+            "search dial",
+            "read src/socket.py:3-4",
+            "read src/ledger.py:2-3",
+            "edit src/socket.py:4-4",
+            "edit src/ledger.py:2-2",
+            "error KeyError: 'url'",
+            "end",
+        ];
+        assert_eq!(repo.story("s"), story);
+        assert_eq!(repo.story("s/a1"), ["end"]);
+        assert!(repo.events().iter().all(|event| event["agent"] == "copilot-cli"));
+        assert!(!repo.run(&["doctor"]).stdout.contains("warning  hook"));
+
+        // Claude Code itself, started from Copilot CLI's shell.
+        send_whole(repo.event("inner", "Stop", json!({"transcript_path": "t"})));
+        assert_eq!(repo.events().last().unwrap()["agent"], client);
+    }
+}
+
+#[test]
 fn small_talk_continues_the_task() {
     let repo = Sandbox::with_project();
     let send = |name, fields| repo.hook("claude-code", &repo.event("s", name, fields));

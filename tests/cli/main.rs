@@ -25,6 +25,8 @@ mod lsp;
 mod mcp;
 mod memory;
 mod names;
+mod picker;
+mod plugins;
 mod precedent;
 mod privacy;
 mod queries;

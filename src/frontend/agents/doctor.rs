@@ -6,9 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
+use super::fields::items;
 use super::hook::journal;
+use super::plugins::{self, Plugin};
 use super::setup::files::SettingsFile;
-use super::setup::{self, Registration, SetupScope, json, toml};
+use super::setup::{self, Part, Registration, SetupScope, json, toml};
 use super::{Agent, find_program, shown};
 use crate::ipc::client::Client;
 use crate::workspace::location::Location;
@@ -94,20 +96,50 @@ impl Examination<'_> {
         if self.agent == Agent::ClaudeCode {
             scopes.insert(1, SetupScope::Shared(self.location));
         }
-        let (mut has_hooks, mut has_server) = (false, false);
+        let has_plugin = self.plugin()?;
+        let (mut has_hooks, mut has_server, mut borrows_server) = (has_plugin, has_plugin, false);
         for scope in scopes {
-            let [hooks, server] = setup::registrations(self.agent, scope)?;
-            has_hooks |= self.registration(&hooks, scope);
-            has_server |= self.registration(&server, scope);
+            for part in [Part::Hooks, Part::Server, Part::Picker] {
+                let Some(registration) = setup::registration(self.agent, scope, part)? else { continue };
+                if part == Part::Server && is_anothers(&registration, scope) {
+                    borrows_server = true;
+                } else if self.registration(&registration, scope) {
+                    has_hooks |= part == Part::Hooks;
+                    has_server |= part == Part::Server;
+                }
+            }
         }
         let remedy = self.setup_command(SetupScope::Local(self.location));
         match (has_hooks, has_server) {
-            (true, false) => self.add(Health::Broken(remedy), "the MCP server is not registered".into()),
+            (true, false) if !borrows_server => {
+                self.add(Health::Broken(remedy), "the MCP server is not registered".into())
+            }
             (false, true) => self.add(Health::Broken(remedy), "no hooks are registered".into()),
             (false, false) if self.agent.is_installed() => self.add(Health::Doubtful(remedy), "not connected".into()),
             _ => {}
         }
         Ok(has_hooks || has_server)
+    }
+
+    /// Returns whether a plugin brings the hooks and the server.
+    fn plugin(&mut self) -> Result<bool> {
+        let Some(Plugin { place, is_enabled }) = plugins::installed(self.agent, self.location)? else {
+            return Ok(false);
+        };
+        let place = format!("plugin in {}", shown(&place, Some(&self.location.root)));
+        if !is_enabled {
+            self.add(Health::Fine, format!("{place}: disabled"));
+            return Ok(false);
+        }
+        if find_program("brainbox").is_some() {
+            self.add(Health::Fine, place);
+        } else {
+            self.add(Health::Broken("put brainbox on the PATH".into()), format!("{place}: cannot find `brainbox`"));
+        }
+        if self.agent == Agent::Codex {
+            self.codex_approval(plugins::ID_PREFIX, "the plugin's hooks");
+        }
+        Ok(true)
     }
 
     /// Returns whether the registration is there, sound or not.
@@ -133,29 +165,50 @@ impl Examination<'_> {
             self.add(Health::Broken(remedy), format!("{place}: cannot find `{program}`"));
         } else if let Some(gap) = gap {
             self.add(Health::Broken(self.setup_command(scope)), format!("{place}: {gap}"));
-        } else if registration.is_hooks() && json::is_switched_on(&text, "disableAllHooks") {
+        } else if registration.is_hooks() && json::value(&text)["disableAllHooks"] == true {
             self.add(Health::Broken("take that setting out".into()), format!("{place}: `disableAllHooks` is set"));
         } else {
             self.add(Health::Fine, place);
         }
-        if self.agent == Agent::Codex {
-            self.codex_trust(registration, scope);
+        match self.agent {
+            Agent::Codex => self.codex_trust(registration, scope),
+            Agent::CopilotCli if scope.location().is_some() => self.copilot_trust(),
+            _ => {}
         }
         true
     }
 
     /// Codex passes over what the user has not approved, and says nothing.
     fn codex_trust(&mut self, registration: &Registration, scope: SetupScope) {
-        let own_file = Agent::Codex.user_dir().map(|dir| dir.join("config.toml"));
-        let settings = own_file.and_then(|file| SettingsFile::read(&file)).unwrap_or_default().text;
+        let settings = self.own_settings("config.toml");
         let roots = [setup::main_work_tree(self.location).ok(), self.location.root.to_str()];
         if scope.location().is_some() && !roots.iter().flatten().any(|root| toml::trusts_project(&settings, root)) {
             let advice = "start `codex` here and trust the project";
             self.add(Health::Doubtful(advice.into()), "the project is not trusted, so its settings are ignored".into());
         }
-        if registration.is_hooks() && !toml::approves_hooks(&settings, &registration.file.to_string_lossy()) {
-            self.add(Health::Doubtful("type /hooks in Codex".into()), "the hooks do not seem to be approved".into());
+        if registration.is_hooks() {
+            self.codex_approval(&registration.file.to_string_lossy(), "the hooks");
         }
+    }
+
+    fn codex_approval(&mut self, source: &str, subject: &str) {
+        if !toml::approves_hooks(&self.own_settings("config.toml"), source) {
+            self.add(Health::Doubtful("type /hooks in Codex".into()), format!("{subject} do not seem to be approved"));
+        }
+    }
+
+    /// Copilot CLI's trust of a folder covers those below it.
+    fn copilot_trust(&mut self) {
+        let settings = json::value(&self.own_settings("config.json"));
+        let mut trusted = items(&settings["trustedFolders"]).iter().filter_map(|folder| folder.as_str());
+        if !trusted.any(|folder| self.location.root.starts_with(folder)) {
+            let advice = "start `copilot` here and trust the folder";
+            self.add(Health::Doubtful(advice.into()), "the folder is not trusted, so its settings are ignored".into());
+        }
+    }
+
+    fn own_settings(&self, name: &str) -> String {
+        self.agent.user_dir().map(|dir| SettingsFile::text_or_empty(&dir.join(name))).unwrap_or_default()
     }
 
     fn setup_command(&self, scope: SetupScope) -> String {
@@ -173,4 +226,9 @@ impl Examination<'_> {
             self.findings.push(Finding { subject: self.agent.to_string(), health, detail });
         }
     }
+}
+
+/// A server that was registered for another agent serves this one too, and is examined as the other's.
+fn is_anothers(server: &Registration, scope: SetupScope) -> bool {
+    SettingsFile::read_for(scope.location(), &server.file).is_ok_and(|file| server.is_anothers(&file.text))
 }

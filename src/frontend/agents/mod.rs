@@ -9,7 +9,9 @@ mod fields;
 mod fuzz;
 pub mod hook;
 mod patch;
+pub mod picker;
 mod places;
+mod plugins;
 mod prompt;
 pub mod setup;
 mod shell;
@@ -32,10 +34,12 @@ pub enum Agent {
     GeminiCli,
     Opencode,
     Cursor,
+    CopilotCli,
 }
 
 impl Agent {
-    pub const ALL: [Self; 5] = [Self::ClaudeCode, Self::Codex, Self::GeminiCli, Self::Opencode, Self::Cursor];
+    pub const ALL: [Self; 6] =
+        [Self::ClaudeCode, Self::Codex, Self::GeminiCli, Self::Opencode, Self::Cursor, Self::CopilotCli];
 
     /// Its name on the command line and in the memory.
     pub fn name(self) -> &'static str {
@@ -45,6 +49,7 @@ impl Agent {
             Self::GeminiCli => "gemini-cli",
             Self::Opencode => "opencode",
             Self::Cursor => "cursor",
+            Self::CopilotCli => "copilot-cli",
         }
     }
 
@@ -61,6 +66,7 @@ impl Agent {
             Self::GeminiCli => &["gemini"],
             Self::Opencode => &["opencode"],
             Self::Cursor => &["cursor", "cursor-agent"],
+            Self::CopilotCli => &["copilot"],
         };
         programs.iter().any(|name| find_program(name).is_some()) || self.user_dir().is_ok_and(|dir| dir.is_dir())
     }
@@ -73,6 +79,7 @@ impl Agent {
             Self::GeminiCli => dir_from("GEMINI_CLI_HOME", "")?.join(".gemini"),
             Self::Opencode => dir_from("XDG_CONFIG_HOME", ".config")?.join("opencode"),
             Self::Cursor => home()?.join(".cursor"),
+            Self::CopilotCli => dir_from("COPILOT_HOME", ".copilot")?,
         })
     }
 }

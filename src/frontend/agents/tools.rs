@@ -11,8 +11,12 @@ use super::tool_event::{Portion, ToolEvent, joined};
 use super::{failure, patch};
 use crate::protocol::CallId;
 
-/// How each client spells the names of brainbox's own MCP tools. Cursor leaves out the server's name.
-const OWN_PREFIXES: [&str; 4] = ["mcp__brainbox__", "mcp_brainbox_", "brainbox_", "MCP:"];
+/// How Claude Code spells the names of brainbox's own MCP tools: as Codex does, or as those of a plugin.
+pub const CLAUDE_CODE_PREFIXES: [&str; 2] = ["mcp__brainbox__", "mcp__plugin_brainbox_brainbox__"];
+/// How the other clients do. Cursor leaves out the server's name.
+const OTHER_PREFIXES: [&str; 4] = ["mcp_brainbox_", "brainbox_", "brainbox-", "MCP:"];
+/// All of the tools but `feedback`.
+pub const READ_ONLY_TOOLS: [&str; 4] = ["find", "uses", "grep", "next"];
 
 pub struct ToolCall<'a> {
     pub name: &'a str,
@@ -54,6 +58,8 @@ impl ToolCall<'_> {
                 let names = items(&input["include"]).iter().filter_map(Value::as_str);
                 return names.map(|name| ToolEvent::Read(name.into(), Portion::Whole)).collect();
             }
+            // Copilot CLI reports a patch so.
+            "Edit" if let Some(patch) = input.as_str() => return patch::events(patch),
             "Edit" | "MultiEdit" | "NotebookEdit" | "replace" | "edit" => {
                 return file.map_or(Vec::new(), |file| patch::edits(file, self.edit_spans()));
             }
@@ -104,7 +110,7 @@ impl ToolCall<'_> {
         }
         let changes = std::iter::once(self.input).chain(items(&self.input["edits"]));
         changes
-            .filter_map(|change| text(change, &["new_string", "newString"]))
+            .filter_map(|change| text(change, &["new_string", "newString", "new_str"]))
             .map(|new| Portion::Text(new.into()))
             .collect()
     }
@@ -127,6 +133,17 @@ impl<'a> Ending<'a> {
         }
     }
 
+    /// Copilot CLI ends a shell's output with a line such as `<shellId: 0 completed with exit code 3>`.
+    pub fn of_copilot(output: &'a str) -> Self {
+        let (before, last) = output.trim_end().rsplit_once('\n').unwrap_or(("", output));
+        let remark = last.strip_prefix('<').and_then(|last| last.strip_suffix('>'));
+        match remark.and_then(|remark| remark.rsplit_once(" exit code ")) {
+            Some((_, "0")) => Self::Finished(before),
+            Some(_) => Self::Failed(before),
+            None => Self::Finished(output),
+        }
+    }
+
     /// `status` is a shell's exit status, where there is one.
     pub fn of_status(status: &Value, output: &'a str) -> Self {
         if status.as_i64().is_some_and(|status| status != 0) { Self::Failed(output) } else { Self::Finished(output) }
@@ -139,15 +156,17 @@ pub fn own_call(name: &str, input: &Value) -> Option<CallId> {
 }
 
 fn own_tool(name: &str) -> Option<&str> {
-    let tool = OWN_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix))?;
-    matches!(tool, "find" | "uses" | "grep" | "next" | "feedback").then_some(tool)
+    let tool = CLAUDE_CODE_PREFIXES.iter().chain(&OTHER_PREFIXES).find_map(|prefix| name.strip_prefix(prefix))?;
+    if READ_ONLY_TOOLS.contains(&tool) || tool == "feedback" { Some(tool) } else { None }
 }
 
 fn read_span(input: &Value) -> Portion {
-    let number = |field: &str| input[field].as_u64().and_then(|number| u32::try_from(number).ok());
-    let first = number("offset").or(number("start_line"));
-    match number("end_line") {
+    let number = |value: &Value| value.as_u64().and_then(|number| u32::try_from(number).ok());
+    // A `view_range` that ends in -1 goes to the end of the file.
+    let range = &input["view_range"];
+    let first = [&input["offset"], &input["start_line"], &range[0]].into_iter().find_map(number);
+    match number(&input["end_line"]).or(number(&range[1])) {
         Some(last) => Portion::Lines(first.unwrap_or(1), last),
-        None => Portion::window(first, number("limit")),
+        None => Portion::window(first, number(&input["limit"])),
     }
 }

@@ -27,6 +27,7 @@ mod lsp;
 mod man;
 mod map;
 mod next;
+mod pick;
 mod pin;
 mod record;
 mod setup;
@@ -88,6 +89,8 @@ enum Command {
     Doctor,
     /// Take an agent's event on stdin, and reply with any hint
     Hook(hook::Args),
+    /// Suggest paths for Claude Code's @ picker, whose query is on stdin
+    Pick,
     /// Serve an agent over the Model Context Protocol, on stdin and stdout
     Mcp,
     /// Serve an editor over the Language Server Protocol, on stdin and stdout
@@ -212,6 +215,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Setup(args) => setup::run(args, cli.root.as_deref()),
         Command::Doctor => doctor::run(&location()?),
         Command::Hook(args) => hook::run(args, cli.root.as_deref()),
+        Command::Pick => pick::run(cli.root.as_deref()),
         Command::Mcp => crate::frontend::mcp::serve(cli.root).map(|()| Outcome::Done),
         Command::Lsp(args) => lsp::run(args, cli.root),
         Command::Record(args) => record::run(args, &location()?),

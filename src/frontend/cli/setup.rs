@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::{Outcome, import, warn};
 use crate::base::text::printable;
 use crate::engine::config::Hints;
-use crate::frontend::agents::setup::{self, Change, Launch, Registration, SetupScope};
+use crate::frontend::agents::setup::{self, Change, Launch, Part, Registration, SetupScope};
 use crate::frontend::agents::{Agent, shown, transcripts};
 use crate::ipc::client::Client;
 use crate::workspace::location::Location;
@@ -16,6 +16,7 @@ use crate::workspace::location::Location;
 const EXAMPLES: &str = "Examples:
   brainbox setup --dry-run
   brainbox setup claude-code --shared
+  brainbox setup --allow-tools --instructions
   brainbox setup --remove";
 
 #[derive(clap::Args)]
@@ -44,6 +45,14 @@ pub struct Args {
     /// Which hints the agents get, whatever config.toml says
     #[arg(long, value_name = "LEVEL", value_enum, conflicts_with = "remove")]
     hints: Option<Hints>,
+
+    /// Let the agents call the read-only tools with no question; their own rules about reading do not bind those
+    #[arg(long, conflicts_with = "remove")]
+    allow_tools: bool,
+
+    /// Add a few lines to AGENTS.md or CLAUDE.md that name the shell commands, for subagents
+    #[arg(long, conflicts_with = "remove")]
+    instructions: bool,
 }
 
 pub fn run(args: Args, root: Option<&Path>) -> Result<Outcome> {
@@ -67,9 +76,9 @@ pub fn run(args: Args, root: Option<&Path>) -> Result<Outcome> {
     let (mut outcome, mut is_changed) = (Outcome::Done, false);
     for &agent in &agents {
         let mut failures = Vec::new();
-        for registration in setup::registrations(agent, scope)? {
+        for registration in registrations(&args, agent, scope)? {
             match apply(&args, &registration, scope, &launch) {
-                Ok(change) => is_changed |= change != Change::None,
+                Ok(change) => is_changed |= !matches!(change, Change::None | Change::Forgone),
                 Err(error) => failures.push(format!("{} was left alone: {error:#}", file_name(&registration, scope))),
             }
         }
@@ -95,6 +104,29 @@ pub fn run(args: Args, root: Option<&Path>) -> Result<Outcome> {
     Ok(outcome)
 }
 
+/// All that there may be to remove, or else what was asked for.
+fn registrations(args: &Args, agent: Agent, scope: SetupScope) -> Result<Vec<Registration>> {
+    let mut registrations = Vec::new();
+    for part in Part::ALL {
+        let is_wanted = match part {
+            Part::Hooks | Part::Server | Part::Picker => true,
+            Part::Permissions => args.allow_tools,
+            Part::Instructions => args.instructions,
+        };
+        if args.remove {
+            registrations.extend(setup::candidates(agent, scope, part)?);
+        } else if is_wanted {
+            match (setup::registration(agent, scope, part)?, part, agent) {
+                (Some(registration), ..) => registrations.push(registration),
+                (None, Part::Permissions, Agent::GeminiCli) => warn("gemini-cli takes --allow-tools only with --user"),
+                (None, Part::Instructions, _) => warn(&format!("{agent} takes --instructions only in a project")),
+                (None, ..) => {}
+            }
+        }
+    }
+    Ok(registrations)
+}
+
 fn apply(args: &Args, registration: &Registration, scope: SetupScope, launch: &Launch) -> Result<Change> {
     let change = match args.remove {
         true => setup::remove(registration, scope, args.dry_run)?,
@@ -106,6 +138,7 @@ fn apply(args: &Args, registration: &Registration, scope: SetupScope, launch: &L
         Change::Added => ("added", "would be added"),
         Change::Updated => ("updated", "would be updated"),
         Change::Removed => ("removed", "would be removed"),
+        Change::Forgone => ("left out, since you have your own", "would be left out, since you have your own"),
     };
     let verb = if args.dry_run { planned } else { done };
     let mut lines =
@@ -113,10 +146,13 @@ fn apply(args: &Args, registration: &Registration, scope: SetupScope, launch: &L
     if matches!(change, Change::Added | Change::Updated) {
         lines.extend(registration.effect(launch).lines().map(|line| format!("    {line}")));
         if matches!(scope, SetupScope::Local(_)) && setup::is_tracked(registration, scope) {
-            lines.push("    git tracks this file, and the agent has no local one".into());
+            lines.push("    git tracks this file, so your team will see the change".into());
         }
         if registration.agent == Agent::Codex && registration.is_hooks() {
             lines.push("    Codex skips hooks until you trust the project and approve them with /hooks".into());
+        }
+        if registration.agent == Agent::CopilotCli && registration.is_hooks() && scope.location().is_some() {
+            lines.push("    Copilot CLI skips a project's settings until you trust the folder".into());
         }
     }
     // A reader that has left must not stop the work half done.

@@ -84,7 +84,7 @@ fn every_command_spells_out_what_would_steer_a_terminal() {
     let is_run = |name: &str| COMMANDS.split(", ").any(|line| line.split(' ').next() == Some(name));
     let mut others: Vec<String> = names.filter(|name| !is_run(name)).collect();
     others.sort_unstable();
-    assert_eq!(others, ["completions", "hook", "lsp", "man", "mcp"], "a new command belongs in the list");
+    assert_eq!(others, ["completions", "hook", "lsp", "man", "mcp", "pick"], "a new command belongs in the list");
 }
 
 #[test]

@@ -25,6 +25,11 @@ fn payloads() -> Vec<(Agent, Value)> {
             Agent::GeminiCli,
             common("AfterTool", "replace", json!({"llmContent": "ok", "returnDisplay": {"fileDiff": diff}})),
         ),
+        (
+            Agent::CopilotCli,
+            json!({"session_id": "s", "hook_event_name": "PostToolUse", "tool_name": "Read",
+                "tool_input": {"path": "pool.rs", "view_range": [2, 5]}, "tool_result": {"text_result_for_llm": "a"}}),
+        ),
         (Agent::Opencode, opencode("bash")),
         (Agent::Opencode, opencode("edit")),
         (Agent::Cursor, json!({"hook_event_name": "afterFileEdit", "file_path": "pool.rs", "edits": [input]})),

@@ -135,6 +135,7 @@ impl Hook {
             session: payload.session()?,
             agent: payload.agent.name().into(),
             fingerprint: xxhash_rust::xxh3::xxh3_64(&bytes),
+            is_unique: payload.is_unique(),
             occasion: news.occasion.and_then(|occasion| allowed(*level, occasion, &kinds)),
             kinds,
             call: news.call,

@@ -1,5 +1,6 @@
 //! Reads each client's hook events, and words the reply that it expects.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -30,9 +31,7 @@ impl Payload {
     pub fn parse(agent: Agent, bytes: &[u8]) -> Result<Self> {
         let text = crate::base::text::decode(bytes).context("the event is not text")?;
         let json: Value = crate::base::json_lines::from_str(&text).context("the event is not JSON")?;
-        // Cursor also runs the hooks in Claude Code's settings, and speaks its own dialect to them.
-        let agent = if json.get("cursor_version").is_some() { Agent::Cursor } else { agent };
-        let payload = Self { agent, json };
+        let payload = Self { agent: sender(agent, &json), json };
         ensure!(!payload.event().is_empty(), "the event has no name");
         Ok(payload)
     }
@@ -44,15 +43,25 @@ impl Payload {
     }
 
     pub fn session(&self) -> Result<String> {
+        if let (Agent::CopilotCli, Some(parent)) = (self.agent, text(&self.json, &["parent_agent_id"])) {
+            return Ok(session_name(parent, text(&self.json, &["agent_id"])));
+        }
         let holders = [&self.json, &self.json["input"], &self.json["event"]["properties"]];
-        let id = holders.iter().find_map(|holder| text(holder, &["conversation_id", "session_id", "sessionID"]));
+        let id = holders
+            .iter()
+            .find_map(|holder| text(holder, &["conversation_id", "session_id", "sessionId", "sessionID"]));
         Ok(session_name(id.context("the event names no session")?, text(&self.json, &["agent_id"])))
+    }
+
+    /// Whether it has a mark that sets it apart from the same thing done again.
+    pub fn is_unique(&self) -> bool {
+        ["tool_use_id", "timestamp"].iter().any(|field| self.json.get(field).is_some())
     }
 
     /// None for an event that is of no interest. Relative paths start at `dir`.
     pub fn news(&self, dir: &Path) -> Option<News> {
         match self.agent {
-            Agent::ClaudeCode | Agent::Codex | Agent::GeminiCli => self.common_news(dir),
+            Agent::ClaudeCode | Agent::Codex | Agent::GeminiCli | Agent::CopilotCli => self.common_news(dir),
             Agent::Opencode => self.opencode_news(dir),
             Agent::Cursor => self.cursor_news(dir),
         }
@@ -60,10 +69,11 @@ impl Payload {
 
     /// The reply that gives `hint` to the model. Codex drops a reply that has any field more.
     pub fn reply(&self, hint: &str) -> Value {
+        let specific = json!({"hookEventName": self.event(), "additionalContext": hint});
         match self.agent {
-            Agent::ClaudeCode | Agent::Codex | Agent::GeminiCli => {
-                json!({"hookSpecificOutput": {"hookEventName": self.event(), "additionalContext": hint}})
-            }
+            Agent::ClaudeCode | Agent::Codex | Agent::GeminiCli => json!({"hookSpecificOutput": specific}),
+            // VS Code's agent reads Copilot CLI's settings too, and takes Claude Code's form.
+            Agent::CopilotCli => json!({"additionalContext": hint, "hookSpecificOutput": specific}),
             Agent::Cursor if self.event() == "beforeSubmitPrompt" => {
                 json!({"continue": true, "additional_context": hint})
             }
@@ -72,10 +82,13 @@ impl Payload {
     }
 
     fn event(&self) -> &str {
-        text(&self.json["event"], &["type"]).or(text(&self.json, &["hook_event_name", "hook"])).unwrap_or_default()
+        // Copilot CLI leaves this one unnamed. It gets no map, which would come back as part of the subagent's prompt.
+        let unnamed = if self.json.get("agentName").is_some() { "subagentStart" } else { "" };
+        let name = text(&self.json, &["hook_event_name", "hookEventName", "hook"]);
+        text(&self.json["event"], &["type"]).or(name).unwrap_or(unnamed)
     }
 
-    /// Claude Code, Codex and Gemini CLI share one shape, and differ in the names of events.
+    /// Claude Code, Codex, Gemini CLI and Copilot CLI share one shape, and differ in the names of events.
     fn common_news(&self, dir: &Path) -> Option<News> {
         let json = &self.json;
         let (name, input) = (json["tool_name"].as_str().unwrap_or_default(), &json["tool_input"]);
@@ -88,6 +101,9 @@ impl Payload {
             "SessionStart" | "SubagentStart" => News::of_start(),
             "UserPromptSubmit" | "BeforeAgent" => News::of_prompt(json["prompt"].as_str()?, dir),
             "PreToolUse" | "BeforeTool" => News::of_coming_call(name, input)?,
+            "PostToolUse" if let Some(output) = json["tool_result"]["text_result_for_llm"].as_str() => {
+                used(response, if name == "Bash" { Ending::of_copilot(output) } else { Ending::Finished(output) })
+            }
             "PostToolUse" => {
                 let output = response.as_str().or(text(response, &["stderr", "stdout"]));
                 used(response, Ending::Finished(output.unwrap_or_default()))
@@ -156,6 +172,19 @@ impl Payload {
             "stop" | "sessionEnd" => News::of_end(),
             _ => return None,
         })
+    }
+}
+
+/// Cursor and Copilot CLI also run the hooks in Claude Code's settings, and speak their own dialects to them.
+fn sender(named: Agent, json: &Value) -> Agent {
+    // A Claude Code that was started from Copilot CLI's shell has its variable too.
+    let is_like_claude_code = json.get("transcript_path").is_some() && json.get("timestamp").is_none();
+    if json.get("cursor_version").is_some() {
+        Agent::Cursor
+    } else if named == Agent::ClaudeCode && env::var_os("COPILOT_CLI").is_some() && !is_like_claude_code {
+        Agent::CopilotCli
+    } else {
+        named
     }
 }
 

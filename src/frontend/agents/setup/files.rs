@@ -38,6 +38,11 @@ impl SettingsFile {
         Ok(Self { text: unmarked.unwrap_or(&text).to_owned(), exists: true, has_mark: unmarked.is_some() })
     }
 
+    /// For a look at one of the user's own files, where one that cannot be read says nothing.
+    pub fn text_or_empty(path: &Path) -> String {
+        Self::read(path).unwrap_or_default().text
+    }
+
     /// As `read`, for an agent's file. One in the project must not lead out of its files: a clone can bring a link.
     pub fn read_for(location: Option<&Location>, path: &Path) -> Result<Self> {
         if let Some(Location { root, .. }) = location.filter(|location| path.starts_with(&location.root)) {

@@ -4,40 +4,48 @@ use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
 
+use super::hook_tables::{HookTable, Layout, SERVER_TOOLS};
 use crate::frontend::agents::shell;
 
 const SERVER_NAME: &str = "brainbox";
-
-/// The hooks that one client gets.
-pub struct HookTable {
-    /// Each event, with a pattern for the tools that it is limited to.
-    pub events: &'static [(&'static str, Option<&'static str>)],
-    pub timeout: usize,
-    /// Cursor lists an event's hooks directly. The others put them in groups.
-    pub is_flat: bool,
-}
+/// Claude Code's setting for the command behind `@`.
+pub const PICKER: &str = "fileSuggestion";
+pub const PICKER_VERB: &str = "pick";
 
 /// A hook that is there keeps its place and any field that the user gave it. New ones go last, since Codex ties its
 /// approval of a hook to the position.
 pub fn add_hooks(text: &str, table: &HookTable, command: &str) -> Result<String> {
     let (root, top) = parse(text)?;
-    if table.is_flat && top.get("version").is_none() {
+    if table.layout != Layout::Grouped && top.get("version").is_none() {
         top.append("version", json!(1));
     }
     let hooks = object_in(&top, "hooks")?;
     for &(event, matcher) in table.events {
         let present = own_hooks(&hooks, event);
-        present.iter().for_each(|(hook, _)| set(hook, "command", json!(command)));
+        for (hook, _) in &present {
+            set(hook, "command", json!(command));
+            if let Some(matcher) = matcher {
+                renew_matcher(hook, matcher);
+            }
+        }
         if present.is_empty() {
             let list = hooks.array_value_or_create(event).with_context(|| format!("`{event}` is not a list"))?;
             let mut fields: Vec<_> =
                 matcher.map(|matcher| ("matcher".to_owned(), json!(matcher))).into_iter().collect();
             let timeout = table.timeout;
-            if table.is_flat {
-                fields.extend([("command".into(), json!(command)), ("timeout".into(), json!(timeout))]);
-            } else {
-                let hook = json!({"type": "command", "command": command, "timeout": timeout});
-                fields.push(("hooks".into(), CstInputValue::Array(vec![hook])));
+            match table.layout {
+                Layout::Grouped => {
+                    let hook = json!({"type": "command", "command": command, "timeout": timeout});
+                    fields.push(("hooks".into(), CstInputValue::Array(vec![hook])));
+                }
+                Layout::Cursor => {
+                    fields.extend([("command".into(), json!(command)), ("timeout".into(), json!(timeout))])
+                }
+                Layout::Copilot => fields.extend([
+                    ("type".into(), json!("command")),
+                    ("command".into(), json!(command)),
+                    ("timeoutSec".into(), json!(timeout)),
+                ]),
             }
             list.append(CstInputValue::Object(fields));
         }
@@ -95,11 +103,59 @@ pub fn server_program(text: &str, keys: &[String]) -> Result<Option<String>> {
     Ok(program.as_ref().and_then(string))
 }
 
-/// Whether the settings have this switch, at their top, set to true.
-pub fn is_switched_on(text: &str, name: &str) -> bool {
-    parse(text).is_ok_and(|(_root, top)| {
-        top.get(name).and_then(|switch| switch.value()?.as_boolean_lit()).is_some_and(|on| on.value())
-    })
+pub fn add_picker(text: &str, command: &str) -> Result<String> {
+    let (root, top) = parse(text)?;
+    let picker = object_in(&top, PICKER)?;
+    set(&picker, "type", json!("command"));
+    set(&picker, "command", json!(command));
+    Ok(printed(&root, text))
+}
+
+pub fn remove_picker(text: &str) -> Result<String> {
+    let (root, top) = parse(text)?;
+    let own = top.object_value(PICKER).filter(|picker| own_program(picker, PICKER_VERB).is_some());
+    let Some(picker) = own else { return Ok(text.to_owned()) };
+    remove_upwards(picker.into());
+    Ok(printed(&root, text))
+}
+
+/// None also if the picker is another program's.
+pub fn picker_program(text: &str) -> Result<Option<String>> {
+    let (_root, top) = parse(text)?;
+    Ok(top.object_value(PICKER).and_then(|picker| own_program(&picker, PICKER_VERB)))
+}
+
+/// Adds those of `texts` that the list lacks. It is in an object at the top.
+pub fn add_to_list(text: &str, [object, name]: [&str; 2], texts: &[String]) -> Result<String> {
+    let (root, top) = parse(text)?;
+    let list = object_in(&top, object)?.array_value_or_create(name);
+    let list = list.with_context(|| format!("`{name}` is not a list"))?;
+    let present: Vec<String> = list.elements().iter().filter_map(string).collect();
+    let missing: Vec<&String> = texts.iter().filter(|text| !present.contains(text)).collect();
+    if missing.is_empty() {
+        return Ok(text.to_owned());
+    }
+    for item in missing {
+        list.append(CstInputValue::String(item.clone()));
+    }
+    Ok(printed(&root, text))
+}
+
+pub fn remove_from_list(text: &str, [object, name]: [&str; 2], texts: &[String]) -> Result<String> {
+    let (root, top) = parse(text)?;
+    let list = top.object_value(object).and_then(|object| object.array_value(name));
+    let mut own = list.map_or(Vec::new(), |list| list.elements());
+    own.retain(|item| string(item).is_some_and(|item| texts.contains(&item)));
+    if own.is_empty() {
+        return Ok(text.to_owned());
+    }
+    own.into_iter().rev().for_each(remove_upwards);
+    Ok(printed(&root, text))
+}
+
+/// The settings, to look at. Those that cannot be parsed are null.
+pub fn value(text: &str) -> serde_json::Value {
+    jsonc_parser::parse_to_serde_value(text, &ParseOptions::default()).unwrap_or_default()
 }
 
 /// Takes comments and trailing commas, and none of the parser's other liberties: clients reject those.
@@ -170,14 +226,29 @@ fn own_hooks(hooks: &CstObject, event: &str) -> Vec<(CstObject, String)> {
     let objects = |parent: &CstObject, name: &str| -> Option<Vec<CstObject>> {
         Some(parent.array_value(name)?.elements().iter().filter_map(CstNode::as_object).collect())
     };
-    let with_program = |hook: CstObject| {
-        let words = shell::first_command(&string(&hook.get("command")?.value()?)?);
-        let [program, verb, ..] = &words[..] else { return None };
-        let is_own = verb == "hook" && program.rsplit('/').next().is_some_and(|name| name.contains("brainbox"));
-        is_own.then(|| (hook, program.clone()))
-    };
+    let with_program = |hook: CstObject| own_program(&hook, "hook").map(|program| (hook, program));
     let entries = objects(hooks, event).unwrap_or_default().into_iter();
     entries.flat_map(|entry| objects(&entry, "hooks").unwrap_or(vec![entry])).filter_map(with_program).collect()
+}
+
+/// The program of the entry's `command`, if that is brainbox with this verb.
+fn own_program(entry: &CstObject, verb: &str) -> Option<String> {
+    let words = shell::first_command(&string(&entry.get("command")?.value()?)?);
+    let [program, second, ..] = &words[..] else { return None };
+    let is_own = second == verb && program.rsplit('/').next().is_some_and(|name| name.contains("brainbox"));
+    if is_own { Some(program.clone()) } else { None }
+}
+
+/// Replaces the first release's matcher, where it is for this hook alone. One that the user wrote stays.
+fn renew_matcher(hook: &CstObject, matcher: &str) {
+    let mut above = hook.ancestors().map(CstNode::from);
+    let is_alone = above.next().and_then(|list| list.as_array()).is_some_and(|list| list.elements().len() == 1);
+    if is_alone
+        && let Some(group) = above.find_map(|node| node.as_object())
+        && group.get("matcher").and_then(|field| string(&field.value()?)).as_deref() == Some(SERVER_TOOLS)
+    {
+        set(&group, "matcher", json!(matcher));
+    }
 }
 
 /// Removes a value, and then each list and object above it that is left with nothing to say.

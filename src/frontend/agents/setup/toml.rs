@@ -42,11 +42,19 @@ pub fn trusts_project(text: &str, root: &str) -> bool {
     text.parse().is_ok_and(is_trusted)
 }
 
-/// Whether Codex's user settings hold an approval of any hook in `file`.
-pub fn approves_hooks(text: &str, file: &str) -> bool {
+/// Whether Codex's user settings enable a plugin whose id begins so, if they name one.
+pub fn plugin_switch(text: &str, id_prefix: &str) -> Option<bool> {
+    let document = text.parse().ok()?;
+    let plugins = setting(&document, &["plugins"])?.as_table_like()?;
+    let own = plugins.iter().filter(|(id, _)| id.starts_with(id_prefix));
+    own.map(|(_, plugin)| plugin.get("enabled").and_then(Item::as_bool) != Some(false)).max()
+}
+
+/// Whether Codex's user settings hold an approval of any hook from `source`, which is a file or a plugin's id.
+pub fn approves_hooks(text: &str, source: &str) -> bool {
     let has_approval = |document| {
         let approvals = setting(&document, &["hooks", "state"]).and_then(Item::as_table_like);
-        approvals.is_some_and(|approvals| approvals.iter().any(|(hook, _)| hook.starts_with(file)))
+        approvals.is_some_and(|approvals| approvals.iter().any(|(hook, _)| hook.starts_with(source)))
     };
     text.parse().is_ok_and(has_approval)
 }

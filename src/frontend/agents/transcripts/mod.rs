@@ -46,6 +46,7 @@ pub fn read(agent: Agent, location: &Location) -> Result<Past> {
         }
         Agent::Opencode => opencode::read(location)?.into_iter().for_each(|transcript| reader.add(transcript)),
         Agent::Cursor => bail!("Cursor's transcripts have no documented format, so only its hooks can teach brainbox"),
+        Agent::CopilotCli => bail!("brainbox does not read Copilot CLI's transcripts, so only its hooks can teach it"),
     }
     reader.past.sessions.sort_by_key(|reports| reports[0].time);
     Ok(reader.past)
@@ -58,7 +59,7 @@ pub fn exist(agent: Agent, location: &Location) -> bool {
         Agent::Codex => codex::files(location).map(|files| files.len()),
         Agent::GeminiCli => gemini_cli::projects(location).map(|all| all.iter().map(|(_, files)| files.len()).sum()),
         Agent::Opencode => opencode::count(location),
-        Agent::Cursor => Ok(0),
+        Agent::Cursor | Agent::CopilotCli => Ok(0),
     };
     found.is_ok_and(|count| count > 0)
 }

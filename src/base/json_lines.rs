@@ -21,6 +21,8 @@ pub struct JsonLines<R> {
     lines_read: usize,
     /// The last line ended in CR, so an LF that comes next is still its end.
     after_return: bool,
+    /// The last line was given up at the limit. Its rest may never end, so it is passed over only if more is wanted.
+    is_mid_line: bool,
 }
 
 /// A line that is not blank.
@@ -29,7 +31,7 @@ pub struct Line {
     pub number: usize,
     /// Cut just past the limit.
     pub bytes: Vec<u8>,
-    /// False for a last line that has no line end.
+    /// False for a last line that is within the limit and has no line end.
     pub is_ended: bool,
     max_bytes: usize,
 }
@@ -37,14 +39,19 @@ pub struct Line {
 impl<R: Read> JsonLines<R> {
     pub fn new(input: R, max_line_bytes: usize) -> Self {
         let input = BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input));
-        Self { input, max_line_bytes, lines_read: 0, after_return: false }
+        Self { input, max_line_bytes, lines_read: 0, after_return: false, is_mid_line: false }
     }
 
     pub fn next_line(&mut self) -> std::io::Result<Option<Line>> {
         while let Some((bytes, is_ended)) = self.read_line()? {
+            let is_rest = std::mem::replace(&mut self.is_mid_line, !is_ended);
+            if is_rest {
+                continue;
+            }
             self.lines_read += 1;
             // DOS tools end a file with Ctrl-Z.
             if bytes.len() > self.max_line_bytes || !matches!(bytes.trim_ascii(), b"" | b"\x1a") {
+                let is_ended = is_ended || bytes.len() > self.max_line_bytes;
                 return Ok(Some(Line { number: self.lines_read, bytes, is_ended, max_bytes: self.max_line_bytes }));
             }
         }
@@ -66,8 +73,8 @@ impl<R: Read> JsonLines<R> {
             line.extend(&buffer[..length.min(self.max_line_bytes + 1 - line.len())]);
             self.after_return = buffer.get(length) == Some(&b'\r');
             self.input.consume(length + usize::from(end.is_some()));
-            if end.is_some() {
-                return Ok(Some((line, true)));
+            if end.is_some() || line.len() > self.max_line_bytes {
+                return Ok(Some((line, end.is_some())));
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::base::rel_path::RelPath;
-use crate::base::text;
+use crate::base::text::{self, secrets};
 use crate::memory::event::{Cue, Event, EventId, EventKind, Verdict, clean_name};
 use crate::memory::{Origin, TreeId};
 use crate::protocol::{self, Asker, Hit, Report, ReportKind};
@@ -11,6 +11,7 @@ use crate::rank::{self, Scope};
 
 /// The start of a longer text says enough, and the rest is a pasted log.
 const MAX_TEXT_BYTES: usize = 64 << 10;
+const MAX_EXTENSION_BYTES: usize = 6;
 
 /// None if the report cannot be cleaned.
 pub fn event_of(scope: &Scope, report: Report) -> Option<Event> {
@@ -61,6 +62,10 @@ pub fn event_and_hint(scope: &Scope, report: Report, hint: &mut Vec<Hit>) -> Opt
         ReportKind::Rename { from, to } => EventKind::Rename { from, to },
         ReportKind::End => EventKind::End,
     };
+    let is_move = matches!(kind, EventKind::Rename { .. });
+    if !is_move && kind.subjects().into_iter().any(|path| is_secret_for_path(scope, path)) {
+        return None;
+    }
     let asker = Asker { session: report.session, agent: report.agent, learn: true };
     Some(event(&asker, scope.tree, report.time.unwrap_or(scope.now), kind))
 }
@@ -77,8 +82,21 @@ pub fn event(asker: &Asker, tree: TreeId, time: i64, kind: EventKind) -> Event {
     }
 }
 
+/// A path that names no file is only a text that someone gave, and may be a secret that was pasted in the wrong place.
+fn is_secret_for_path(scope: &Scope, path: &RelPath) -> bool {
+    let name = path.as_str();
+    if scope.index.id_of(name).is_some() || scope.network.key(name).is_some() {
+        return false;
+    }
+    // A file of another branch may have any name, but it is seldom without a folder and an extension.
+    let is_like_file =
+        !name.contains(' ') && (name.contains('/') || (1..=MAX_EXTENSION_BYTES).contains(&path.extension().len()));
+    let clean = if is_like_file { secrets::scrub(name) } else { rank::cleaned(name, scope.index) };
+    clean.as_deref() != Some(name) && scope.source.read(path, 1).is_err()
+}
+
 fn start_of(text: &str) -> &str {
-    &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]
+    secrets::start_of(text, MAX_TEXT_BYTES)
 }
 
 fn in_thousandths(likely: Vec<(RelPath, f32)>) -> BTreeMap<RelPath, u16> {

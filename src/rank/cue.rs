@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Scope;
+use super::cleaning::cleaned;
 use super::query::mentions::Mentions;
 use super::query::template::{OwnText, without_template};
 use super::query::{CUE_SCALE, Form, Query, Term};
@@ -24,14 +25,19 @@ const MAX_WEIGHED_TERMS: usize = 150;
 
 /// A text's cue, with its secrets taken out. Text that cannot be cleaned has none.
 pub fn cue_of(text: &str, index: &Index) -> Option<Cue> {
-    let clean = secrets::scrub(text)?;
-    Some(cue_of_clean(&Query::parse(&clean.replace("[secret]", "..."), index)))
+    Some(cue_of_clean(&Query::parse(&cleaned(text, index)?, index)))
+}
+
+/// The cue that a text got when the workspace held all its words, or from the first release. It is never to be kept.
+pub fn cue_as_typed(text: &str, index: &Index) -> Option<Cue> {
+    Some(cue_of_clean(&Query::parse(&secrets::scrub(text)?.replace(secrets::PLACEHOLDER, "..."), index)))
 }
 
 /// The cue of a failure's message, without what differs from run to run. Its text ends with the trace's files.
 pub fn cue_of_failure(message: &str, index: &Index) -> Option<Cue> {
     // Secrets go first, since one that has lost its digits may not be known for one.
-    let cue = cue_of(&failure::gist(&secrets::scrub(failure::without_frames(message))?), index)?;
+    let gist = failure::gist(&cleaned(failure::without_frames(message), index)?);
+    let cue = cue_of_clean(&Query::parse(&gist, index));
     let mentions = Mentions::of(message, index).files.into_iter();
     let mut frames: Vec<_> = mentions.filter_map(|(file, mention)| Some((mention.depth?, file))).collect();
     frames.sort_unstable();
@@ -41,14 +47,23 @@ pub fn cue_of_failure(message: &str, index: &Index) -> Option<Cue> {
 
 /// The cue of a prompt or a search, in which the words that many prompts share count for little.
 pub fn cue_of_request(scope: &Scope, text: &str) -> Option<Cue> {
-    let own = without_template(text, scope.network);
-    cue_of_parsed(scope, &own, &Query::parse(&own.text, scope.index))
+    // Secrets go first, since the word that announces one may be the template's.
+    Some(cue_of_clean_request(scope, &cleaned(text, scope.index)?))
 }
 
 /// The same, without parsing again a query that holds no secret.
 pub(super) fn cue_of_parsed(scope: &Scope, own: &OwnText, query: &Query) -> Option<Cue> {
-    let is_clean = secrets::scrub(query.text)? == query.text;
-    let mut cue = if is_clean { cue_of_clean(query) } else { cue_of(query.text, scope.index)? };
+    let clean = cleaned(own.request, scope.index)?;
+    Some(if clean == own.request { weighed_by_use(scope, own, query) } else { cue_of_clean_request(scope, &clean) })
+}
+
+fn cue_of_clean_request(scope: &Scope, clean: &str) -> Cue {
+    let own = without_template(clean, scope.network);
+    weighed_by_use(scope, &own, &Query::parse(&own.text, scope.index))
+}
+
+fn weighed_by_use(scope: &Scope, own: &OwnText, query: &Query) -> Cue {
+    let mut cue = cue_of_clean(query);
     for (term, weight) in &mut cue.terms {
         let destinations = scope.network.prompts().destinations(term_hash(term));
         if destinations > MAX_DESTINATIONS {
@@ -61,7 +76,7 @@ pub(super) fn cue_of_parsed(scope: &Scope, own: &OwnText, query: &Query) -> Opti
             cue.terms.entry(term.clone()).or_insert(0);
         }
     }
-    Some(cue)
+    cue
 }
 
 fn cue_of_clean(query: &Query) -> Cue {
@@ -112,9 +127,13 @@ pub fn place_of(path: RelPath, lines: Option<Lines>, index: &Index, source: &dyn
         .filter(|(definition, fit)| *fit > 0.0 && definition.kind != Kind::Block)
         .max_by(|a, b| a.1.total_cmp(&b.1));
     if let Some((definition, _)) = best {
-        place.symbol = secrets::scrub(&definition.name[..definition.name.floor_char_boundary(MAX_CUE_BYTES)]);
-        let body = secrets::scrub(LineTable::new(&text).range(definition.line, definition.end_line));
-        place.symbol_terms = rare_terms(definition.name, &body.unwrap_or_default().replace("[secret]", ""), index);
+        // An ignored file is where a password is kept, and it cannot vouch for its own words.
+        let is_indexed = index.id_of(place.path.as_str()).is_some();
+        let clean = |text: &str| if is_indexed { secrets::scrub(text) } else { cleaned(text, index) };
+        let words = |text: &str| clean(text).unwrap_or_default().replace(secrets::PLACEHOLDER, "");
+        let body = words(LineTable::new(&text).range(definition.line, definition.end_line));
+        place.symbol = clean(secrets::start_of(definition.name, MAX_CUE_BYTES));
+        place.symbol_terms = rare_terms(&words(definition.name), &body, index);
     }
     place
 }

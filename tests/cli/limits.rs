@@ -170,6 +170,12 @@ fn settings_that_are_too_large_or_too_deep_are_named_and_left_alone() {
 }
 
 #[test]
+fn a_case_on_an_endless_line_is_refused() {
+    let repo = Sandbox::with_project();
+    repo.run(&["eval", "--cases", "/dev/zero"]).fails_with("line 1: it is longer than 16 MiB");
+}
+
+#[test]
 fn an_export_a_list_of_cases_or_a_shared_ref_may_have_512_mib() {
     let repo = Sandbox::with_project();
     write_sparse(&repo, "../huge.jsonl", 512 * MIB + 1);

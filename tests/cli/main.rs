@@ -32,6 +32,7 @@ mod privacy;
 mod queries;
 mod replay;
 mod saving;
+mod secrets;
 mod seen;
 mod setup;
 mod sharing;

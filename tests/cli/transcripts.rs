@@ -138,6 +138,20 @@ fn opencode() {
         }
     }
     check_import(&repo, "opencode");
+
+    // The session `u` has a part that is too long and one that is not, and `v` has the long one forty times.
+    let add = "INSERT INTO session SELECT 'u', directory FROM session WHERE id = 's';
+               INSERT INTO session SELECT 'v', directory FROM session WHERE id = 's';
+               INSERT INTO part VALUES ('long', 'long', zeroblob(64 * 1024 * 1024 + 1));
+               INSERT INTO message VALUES ('long', 'u', 1, '{}');
+               INSERT INTO message SELECT id, 'u', time_created, data FROM message WHERE session_id = 's';
+               WITH RECURSIVE times (n) AS (SELECT 1 UNION SELECT n + 1 FROM times WHERE n < 40)
+               INSERT INTO message SELECT 'long', 'v', n, '{}' FROM times;";
+    database.execute_batch(add).unwrap();
+    repo.run(&["import", "--from", "opencode"])
+        .fails_with("session u: skipped 1 record longer than 64 MiB")
+        .fails_with("session v: it is larger than 2 GiB");
+    assert_eq!(repo.story("u"), repo.story("s"));
 }
 
 #[test]

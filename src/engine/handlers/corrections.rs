@@ -34,9 +34,13 @@ pub fn forget(tree: &WorkTree, what: Forget) -> Result<Forgotten> {
     let subject = match what {
         Forget::Path(path) => Subject::Paths(with_names_in_git(&snapshot.scope(), path)),
         Forget::Query(text) => {
-            let text = &text[..text.floor_char_boundary(MAX_QUERY_BYTES)];
+            let (text, index) = (&text[..text.floor_char_boundary(MAX_QUERY_BYTES)], &snapshot.files.index);
             // A prompt is kept without its template, once that is known for one.
-            let cues = [rank::cue_of(text, &snapshot.files.index), rank::cue_of_request(&snapshot.scope(), text)];
+            let cues = [
+                rank::cue_as_typed(text, index),
+                rank::cue_of(text, index),
+                rank::cue_of_request(&snapshot.scope(), text),
+            ];
             Subject::Query(cues.into_iter().collect::<Option<_>>().context(UNSTORABLE)?)
         }
         Forget::Agent(name) => Subject::Agent(clean_name(Some(&name)).context("the agent's name is empty")?),

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::base::rel_path::RelPath;
+use crate::base::text::secrets;
 use crate::engine::bulk;
 use crate::engine::snapshot::Draws;
 use crate::engine::tree::WorkTree;
@@ -34,7 +35,7 @@ pub fn files(tree: &WorkTree, request: &GrepRequest) -> Result<(Vec<Listed>, Opt
     if !request.within.is_empty() {
         paths.retain(|path| request.within.iter().any(|folder| path.is_within(folder.as_str())));
     }
-    let cue = rank::cue_of(&request.text[..request.text.floor_char_boundary(MAX_QUERY_BYTES)], index);
+    let cue = rank::cue_of(secrets::start_of(&request.text, MAX_QUERY_BYTES), index);
     let session = clean_name(request.asker.session.as_deref());
     let paths = rank::favourites_first(&snapshot.scope(), paths, cue.as_ref(), session.as_deref());
     let with_kind = |path: RelPath| {

@@ -1,7 +1,7 @@
 //! Picks the line that names a failure, and its trace's frames, out of a command's output. The rest, which may show
 //! files, is dropped.
 
-use crate::base::text::without_escape_codes;
+use crate::base::text::{secrets, without_escape_codes};
 use crate::memory::failure::FRAME_MARK;
 
 /// How much of a long output's end is looked at.
@@ -83,7 +83,7 @@ fn is_error(line: &str) -> bool {
 }
 
 fn shortened(line: &str) -> String {
-    line[..line.floor_char_boundary(MAX_LINE_BYTES)].trim().to_owned()
+    secrets::start_of(line, MAX_LINE_BYTES).trim().to_owned()
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ use memchr::memmem;
 
 use crate::base::read::read;
 use crate::base::rel_path::RelPath;
+use crate::base::text::secrets;
 use crate::protocol::{Lines, ReportKind};
 use crate::workspace::location::Location;
 
@@ -78,7 +79,7 @@ impl ToolEvent {
     /// None for what the disk does not bear out: a path that is no file of this workspace, a move that did not happen.
     pub fn into_report_kind(self, location: &Location) -> Option<ReportKind> {
         let said = |mut text: String| {
-            text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
+            text.truncate(secrets::start_of(&text, MAX_TEXT_BYTES).len());
             (!text.trim().is_empty()).then_some(text)
         };
         let file = |path: &Path| if path.is_file() { location.relative(path) } else { None };

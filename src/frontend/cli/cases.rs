@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -69,10 +70,13 @@ impl CaseArgs {
     fn read_file(&self, file: &Path) -> Result<Vec<Case>> {
         let file = File::open(file)?;
         exchange::file::check_size(file.metadata()?.len())?;
-        let (mut lines, mut cases) = (JsonLines::new(file, MAX_LINE_BYTES), Vec::new());
+        // A pipe has no size.
+        let mut input = file.take(exchange::file::MAX_BYTES + 1);
+        let (mut lines, mut cases) = (JsonLines::new(&mut input, MAX_LINE_BYTES), Vec::new());
         while let Some(line) = lines.next_line()? {
             cases.extend(self.parse(&line).with_context(|| format!("line {}", line.number))?);
         }
+        exchange::file::check_size(exchange::file::MAX_BYTES + 1 - input.limit())?;
         Ok(cases)
     }
 

@@ -22,8 +22,13 @@ pub fn path(state_dir: &Path) -> PathBuf {
 pub fn install(state_dir: &Path, echo: bool) {
     if log::set_logger(Box::leak(Box::new(LogFile { path: Mutex::new(path(state_dir)), echo }))).is_ok() {
         log::set_max_level(LevelFilter::Info);
-        std::panic::set_hook(Box::new(|panic| log::error!("{panic}")));
+        std::panic::set_hook(Box::new(|panic| log::error!("{}", without_quotation(&panic.to_string()))));
     }
+}
+
+/// A panic's message may quote the start of a prompt, cut where no rule would know a secret any more.
+fn without_quotation(message: &str) -> &str {
+    message.split(['`', '"']).next().unwrap_or(message)
 }
 
 struct LogFile {
@@ -53,7 +58,7 @@ impl Log for LogFile {
         if !self.enabled(record.metadata()) {
             return;
         }
-        let message = secrets::scrub(&record.args().to_string()).unwrap_or_else(|| "(held a secret)".into());
+        let message = secrets::for_log(&record.args().to_string(), &self.path.lock());
         let message = printable(&message.as_bytes()[..message.floor_char_boundary(LINE_LIMIT)]);
         let line = format!("{:.3} {:5} {message}\n", jiff::Timestamp::now(), record.level());
         // A log that cannot be written must not stop the work that it describes.

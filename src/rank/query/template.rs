@@ -14,6 +14,8 @@ const MIN_WORDS: usize = 12;
 const MIN_RUN: usize = 3;
 
 pub struct OwnText<'a> {
+    /// With its template.
+    pub request: &'a str,
     pub text: Cow<'a, str>,
     /// The terms that were taken out.
     pub template: Vec<String>,
@@ -26,7 +28,7 @@ struct Word<'a> {
 }
 
 pub fn without_template<'a>(request: &'a str, network: &Network) -> OwnText<'a> {
-    let whole = OwnText { text: Cow::Borrowed(request), template: Vec::new() };
+    let whole = OwnText { request, text: Cow::Borrowed(request), template: Vec::new() };
     if network.prompts().is_empty() || text::words(request).nth(MIN_WORDS).is_none() {
         return whole;
     }
@@ -47,7 +49,7 @@ pub fn without_template<'a>(request: &'a str, network: &Network) -> OwnText<'a> 
     }
     let mut template: Vec<String> = template.iter().filter_map(|term| spelled.remove(term)).collect();
     template.sort();
-    OwnText { text: Cow::Owned(own), template }
+    OwnText { request, text: Cow::Owned(own), template }
 }
 
 /// The text without its runs of a template's words. Words with no subject, which a cue may have left out, end no run.

@@ -40,6 +40,8 @@ const SHAPES: &[Shape] = &[
     Shape("dop_v1_", 30, b""), // DigitalOcean
     Shape("shpat_", 30, b""),  // Shopify
     Shape("dckr_pat_", 20, b""),
+    Shape("sbp_", 30, b""), // Supabase
+    Shape("sb_secret_", 20, b""),
     Shape("AGE-SECRET-KEY-", 30, b""),
 ];
 

@@ -25,7 +25,7 @@ pub fn note(state_dir: &Path, message: &str) -> io::Result<()> {
     if file.metadata()?.len() > MAX_BYTES {
         file.set_len(0)?;
     }
-    let message = secrets::scrub(message).unwrap_or_else(|| "(held a secret)".into());
+    let message = secrets::for_log(message, state_dir);
     // One write, so that the lines of hooks that run at once do not mix.
     file.write_all(format!("{:.0} {}\n", Timestamp::now(), printable(message.as_bytes())).as_bytes())
 }

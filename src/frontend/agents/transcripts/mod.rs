@@ -44,7 +44,7 @@ pub fn read(agent: Agent, location: &Location) -> Result<Past> {
                 reader.each(files, |records| gemini_cli::read(records, &dir));
             }
         }
-        Agent::Opencode => opencode::read(location)?.into_iter().for_each(|transcript| reader.add(transcript)),
+        Agent::Opencode => reader.past.problems = opencode::read(location, |transcript| reader.add(transcript))?,
         Agent::Cursor => bail!("Cursor's transcripts have no documented format, so only its hooks can teach brainbox"),
         Agent::CopilotCli => bail!("brainbox does not read Copilot CLI's transcripts, so only its hooks can teach it"),
     }

@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 use rusqlite::{Connection, OpenFlags};
 use serde_json::Value;
 
-use super::{Transcript, ran_in};
+use super::{MAX_FILE_BYTES, MAX_LINE_BYTES, Transcript, ran_in};
+use crate::base::{json_lines, text};
 use crate::frontend::agents::fields::message_text;
 use crate::frontend::agents::shell::WorkingDir;
 use crate::frontend::agents::tool_event::ToolEvent;
@@ -14,17 +15,36 @@ use crate::frontend::agents::tools::{Ending, ToolCall};
 use crate::frontend::agents::{dir_from, prompt};
 use crate::workspace::location::Location;
 
-const PARTS: &str = "SELECT message.id, message.time_created, message.data, part.data \
-                     FROM message JOIN part ON part.message_id = message.id \
-                     WHERE message.session_id = ?1 ORDER BY message.time_created, message.id, part.id";
+/// `octet_length` reads no value, so one that is longer than `?2` costs nothing, and comes as null.
+const MESSAGES: &str = "SELECT id, time_created, CASE WHEN octet_length(data) <= ?2 THEN data END \
+                        FROM message WHERE session_id = ?1 ORDER BY time_created, id";
+const PARTS: &str =
+    "SELECT CASE WHEN octet_length(data) <= ?2 THEN data END FROM part WHERE message_id = ?1 ORDER BY id";
+const SESSION_BYTES: &str = "SELECT total(octet_length(message.data) + octet_length(part.data)) \
+                             FROM message JOIN part ON part.message_id = message.id WHERE message.session_id = ?1";
 
 pub fn count(location: &Location) -> Result<usize> {
     with_database(|database| Ok(sessions(database, location)?.len()))
 }
 
-pub fn read(location: &Location) -> Result<Vec<Transcript>> {
+/// Hands over one session at a time, and returns what had to be skipped.
+pub fn read(location: &Location, mut each: impl FnMut(Transcript)) -> Result<Vec<String>> {
     with_database(|database| {
-        sessions(database, location)?.into_iter().map(|(session, dir)| transcript(database, session, &dir)).collect()
+        let mut problems = Vec::new();
+        for (session, dir) in sessions(database, location)? {
+            let name = format!("opencode's session {session}");
+            if database.query_row(SESSION_BYTES, [&session], |row| row.get::<_, f64>(0))? > MAX_FILE_BYTES as f64 {
+                problems.push(format!("skipped {name}: it is larger than {}", text::size(MAX_FILE_BYTES)));
+                continue;
+            }
+            let (transcript, skipped) = transcript(database, session, &dir)?;
+            if skipped > 0 {
+                let (records, limit) = (text::counted(skipped, "record"), text::size(MAX_LINE_BYTES as u64));
+                problems.push(format!("{name}: skipped {records} longer than {limit}"));
+            }
+            each(transcript);
+        }
+        Ok(problems)
     })
 }
 
@@ -44,27 +64,34 @@ fn sessions(database: &Connection, location: &Location) -> rusqlite::Result<Vec<
     rows.filter(|row| row.as_ref().map_or(true, |(_, dir)| ran_in(dir, location))).collect()
 }
 
-fn transcript(database: &Connection, session: String, dir: &Path) -> rusqlite::Result<Transcript> {
-    let json = |text: String| crate::base::json_lines::from_str::<Value>(&text).unwrap_or_default();
-    let mut query = database.prepare(PARTS)?;
-    let rows = query.query_map([&session], |row| {
-        Ok((row.get::<_, String>(0)?, row.get::<_, i64>(1)?, json(row.get(2)?)["role"] == "user", json(row.get(3)?)))
-    })?;
-    let rows = rows.collect::<rusqlite::Result<Vec<_>>>()?;
+/// Also gives the number of messages and parts that were too long.
+fn transcript(database: &Connection, session: String, dir: &Path) -> rusqlite::Result<(Transcript, usize)> {
+    let mut skipped = 0;
+    let mut json = |data: Option<String>| {
+        skipped += usize::from(data.is_none());
+        data.and_then(|data| json_lines::from_str::<Value>(&data).ok()).unwrap_or_default()
+    };
+    let (mut messages, mut parts) = (database.prepare(MESSAGES)?, database.prepare(PARTS)?);
+    let mut messages = messages.query((&session, MAX_LINE_BYTES as i64))?;
     let mut transcript = Transcript { session, events: Vec::new() };
-    for message in rows.chunk_by(|a, b| a.0 == b.0) {
-        let (_, time, is_users, _) = message[0];
-        let parts = message.iter().map(|(.., part)| part);
-        if is_users {
-            transcript.add(Some(time), prompt::events(&message_text(&parts.cloned().collect()), dir));
-        } else {
-            for part in parts {
+    while let Some(message) = messages.next()? {
+        let (id, time, is_users): (String, i64, _) =
+            (message.get(0)?, message.get(1)?, json(message.get(2)?)["role"] == "user");
+        let mut said = String::new();
+        for part in parts.query_map((id, MAX_LINE_BYTES as i64), |row| row.get(0))? {
+            let part = json(part?);
+            if !is_users {
                 let time = part["state"]["time"]["end"].as_i64().unwrap_or(time);
-                transcript.add(Some(time), tool_events(part, dir).unwrap_or_default());
+                transcript.add(Some(time), tool_events(&part, dir).unwrap_or_default());
+            } else if said.len() <= MAX_LINE_BYTES {
+                said.extend([&message_text(&Value::Array(vec![part])), "\n"]);
             }
         }
+        if is_users {
+            transcript.add(Some(time), prompt::events(&said, dir));
+        }
     }
-    Ok(transcript)
+    Ok((transcript, skipped))
 }
 
 pub(super) fn tool_events(part: &Value, dir: &Path) -> Option<Vec<ToolEvent>> {

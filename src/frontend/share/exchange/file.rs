@@ -14,7 +14,7 @@ use crate::memory::FORMAT_VERSION;
 use crate::memory::event::Event;
 
 /// Several times what a memory holds once it has levelled off.
-const MAX_BYTES: u64 = 512 << 20;
+pub const MAX_BYTES: u64 = 512 << 20;
 /// A real event is some hundred bytes long.
 const MAX_LINE_BYTES: usize = 128 << 10;
 const FORMAT: &str = "brainbox";

@@ -8,6 +8,8 @@ pub mod path_filter;
 pub mod platform;
 pub mod read;
 pub mod rel_path;
+pub mod retry;
 pub mod stamp;
 pub mod text;
+pub mod version_control;
 pub mod worker;

@@ -39,7 +39,7 @@ impl PathFilter {
     }
 }
 
-/// Refuses a glob, or a line of an ignore file, that is not safe to compile.
+/// Refuses a glob that is not safe to compile.
 pub fn check_glob(glob: &str) -> Result<()> {
     ensure!(glob.len() <= MAX_PATH_BYTES, "a glob is longer than {MAX_PATH_BYTES} bytes");
     let groups = glob.replace(r"\\", "").replace(r"\{", "").matches('{').count();

@@ -11,6 +11,7 @@ use rustix::io::Errno;
 use super::platform;
 use super::rel_path::RelPath;
 use super::text::secrets::is_secret_file;
+use super::version_control::{is_git_folder, is_reserved_name};
 
 /// `NONBLOCK` keeps the opening of a pipe from waiting for a writer. It changes nothing for a regular file.
 const READ_ONLY: OFlags = OFlags::RDONLY.union(OFlags::NONBLOCK).union(OFlags::NOCTTY).union(OFlags::CLOEXEC);
@@ -20,6 +21,8 @@ const READ_ONLY: OFlags = OFlags::RDONLY.union(OFlags::NONBLOCK).union(OFlags::N
 pub fn read(root: &Path, path: &RelPath, max_bytes: u64) -> io::Result<Vec<u8>> {
     let file = match platform::open_without_links(&path.to_path(root), READ_ONLY) {
         Ok(file) => file,
+        // No link was on the way, so following links would not find it either.
+        Err(Errno::NOENT) => return Err(Errno::NOENT.into()),
         Err(_) => {
             let root = root.canonicalize()?;
             let target = resolve(&root, path)?;
@@ -45,8 +48,14 @@ pub fn read_outside(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
 
 /// Where `path` leads once its links are followed. `root` must be canonical.
 pub fn resolve(root: &Path, path: &RelPath) -> io::Result<RelPath> {
+    let is_in_version_control = |target: &RelPath| {
+        let mut folders = target.folders().filter_map(RelPath::new);
+        // A test's fixture may be a git folder, whose tracked files are read under their own names.
+        target.as_str().split('/').any(is_reserved_name)
+            || (target != path && folders.any(|folder| is_git_folder(&folder.to_path(root))))
+    };
     RelPath::below(root, &path.to_path(root).canonicalize()?)
-        .filter(|target| !target.as_str().split('/').any(|part| part == ".git"))
+        .filter(|target| !is_in_version_control(target))
         .ok_or_else(|| io::Error::new(io::ErrorKind::PermissionDenied, "a link leads out of the workspace"))
 }
 

@@ -17,7 +17,7 @@ use crate::git::follower::TreeHistory;
 use crate::index::Checkout;
 use crate::memory::event::EventKind;
 use crate::memory::{Network, TreeId};
-use crate::protocol::Asker;
+use crate::protocol::{Asker, Gap};
 
 /// How long a request waits for indexing before it answers with what there is.
 pub const PATIENCE: Duration = Duration::from_secs(1);
@@ -65,7 +65,10 @@ impl WorkTree {
         };
         let is_fresh = self.indexer.catch_up(deadline)?;
         let commit_index = match draws {
-            Draws::OnEverything => ready.or_else(|| self.history.follow_head(deadline)),
+            // A read that had failed may be under way again.
+            Draws::OnEverything => {
+                ready.filter(|commits| commits.gap.is_none()).or_else(|| self.history.follow_head(deadline))
+            }
             Draws::ContentAlone | Draws::OnMemory => ready,
         };
         let files = if is_fresh { self.indexer.snapshot() } else { self.unchecked_files() };
@@ -94,6 +97,8 @@ impl WorkTree {
             let progress = self.indexer.progress();
             notes.push(format!("still indexing ({} of {} files)", progress.done, progress.total));
         }
+        let gaps = Gap::merged(snapshot.files.gaps.all().chain(snapshot.commit_index.gap.clone()));
+        notes.extend(gaps.iter().map(Gap::to_string));
         notes.extend(snapshot.files.shortfall);
         if !snapshot.has_history {
             notes.push("still reading the git history".to_owned());

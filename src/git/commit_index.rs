@@ -10,6 +10,7 @@ use super::history::{ChangeKind, Commit};
 use crate::base::rel_path::RelPath;
 use crate::base::text;
 use crate::base::text::{TermHash, term_hash};
+use crate::protocol::Gap;
 
 /// How far back the history is read.
 pub const MAX_COMMITS: usize = 6000;
@@ -43,6 +44,8 @@ pub struct CommitIndex {
     pub busiest: Vec<u32>,
     /// Of the newest commit, in Unix seconds.
     pub head_time: i64,
+    /// Set if it is empty because git failed.
+    pub gap: Option<Gap>,
 }
 
 pub struct PastCommit {
@@ -107,6 +110,10 @@ impl CommitIndex {
     /// As if every commit were as fresh as HEAD.
     pub fn without_decay(commits: &[Arc<Commit>], known: &mut CommitTerms) -> Self {
         Self::build(commits, known, |_| 0.0)
+    }
+
+    pub fn unreadable(gap: Option<Gap>) -> Self {
+        Self { gap, ..Self::default() }
     }
 
     fn build(commits: &[Arc<Commit>], known: &mut CommitTerms, age_in_days: impl Fn(&Commit) -> f32) -> Self {

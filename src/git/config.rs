@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -10,6 +10,8 @@ use super::run::output;
 
 pub struct ConfigEntry {
     pub level: ConfigLevel,
+    /// None for the environment, and for `git -c`.
+    pub file: Option<PathBuf>,
     pub key: OsString,
     pub value: OsString,
 }
@@ -24,14 +26,21 @@ pub enum ConfigLevel {
     Repository,
 }
 
-/// Every setting that holds in the work tree at `root`. One that is given with no value is `true`.
-pub fn list(root: &Path) -> Result<Vec<ConfigEntry>> {
-    let listed = output(root, &["config", "--list", "--show-scope", "-z"])?;
-    let fields: Vec<&[u8]> = listed.split(|&byte| byte == 0).collect();
-    Ok(fields.as_chunks().0.iter().map(|&[scope, setting]| parse(scope, setting)).collect())
+impl ConfigEntry {
+    pub fn is_true(&self) -> bool {
+        let is_word = ["true", "yes", "on"].iter().any(|word| self.value.eq_ignore_ascii_case(word));
+        is_word || self.value.to_string_lossy().parse::<i64>().is_ok_and(|number| number != 0)
+    }
 }
 
-fn parse(scope: &[u8], setting: &[u8]) -> ConfigEntry {
+/// Every setting that holds in the work tree at `root`. One that is given with no value is `true`.
+pub fn list(root: &Path) -> Result<Vec<ConfigEntry>> {
+    let listed = output(root, &["config", "--list", "--show-scope", "--show-origin", "-z"])?;
+    let fields: Vec<&[u8]> = listed.split(|&byte| byte == 0).collect();
+    Ok(fields.as_chunks().0.iter().map(|&[scope, origin, setting]| parse(root, scope, origin, setting)).collect())
+}
+
+fn parse(root: &Path, scope: &[u8], origin: &[u8], setting: &[u8]) -> ConfigEntry {
     let level = match scope {
         b"system" | b"global" => ConfigLevel::Machine,
         b"command" => ConfigLevel::Command,
@@ -41,5 +50,6 @@ fn parse(scope: &[u8], setting: &[u8]) -> ConfigEntry {
         Some(end) => (&setting[..end], &setting[end + 1..]),
         None => (setting, &b"true"[..]),
     };
-    ConfigEntry { level, key: OsStr::from_bytes(key).into(), value: OsStr::from_bytes(value).into() }
+    let file = origin.strip_prefix(b"file:").map(|file| root.join(OsStr::from_bytes(file)));
+    ConfigEntry { level, file, key: OsStr::from_bytes(key).into(), value: OsStr::from_bytes(value).into() }
 }

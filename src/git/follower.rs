@@ -5,19 +5,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 use parking_lot::{Condvar, Mutex};
 
 use super::commit_index::{CommitIndex, CommitTerms, MAX_COMMITS};
 use super::dirs::GitDirs;
+use super::failure::Failure;
 use super::history::{CommitCache, HeadStamp};
 use crate::base::access::Access;
 use crate::base::worker::{State, Worker};
-
-/// Answers do without a history that could not be read, as when git is missing, and it is tried again after this.
-const RETRY: Duration = Duration::from_secs(30);
+use crate::protocol::Gap;
 
 /// Reads commits for all of a repository's work trees, on a thread of its own.
 pub struct HistoryReader {
@@ -82,7 +81,7 @@ struct LatestRead {
     head: Option<HeadStamp>,
     commit_index: Arc<CommitIndex>,
     is_reading: bool,
-    failed: Option<Instant>,
+    failure: Option<Failure>,
 }
 
 impl TreeHistory {
@@ -91,13 +90,16 @@ impl TreeHistory {
     }
 
     /// Has new commits read if HEAD has moved, and gives the commit index if that is done by the deadline. An older one
-    /// is never given: it could hold commits that HEAD no longer reaches.
+    /// is never given: it could hold commits that HEAD no longer reaches. A read that has failed is tried again, and
+    /// until that is over the failure stands.
     pub fn follow_head(self: &Arc<Self>, deadline: Instant) -> Option<Arc<CommitIndex>> {
+        let asked = Instant::now();
         loop {
             let head = HeadStamp::read(&self.root);
             let mut latest = self.latest.lock();
-            if latest.head.as_ref() == Some(&head) && latest.failed.is_none_or(|when| when.elapsed() < RETRY) {
-                return Some(latest.commit_index.clone());
+            let known = if latest.head.as_ref() == Some(&head) { Some(latest.commit_index.clone()) } else { None };
+            if known.is_some() && !latest.failure.as_ref().is_some_and(|failure| failure.is_retry_due(asked)) {
+                return known;
             }
             if !latest.is_reading {
                 latest.is_reading = true;
@@ -106,7 +108,7 @@ impl TreeHistory {
                 self.reader.commits.send(move |commits| history.read(commits, head));
             }
             if self.finished.wait_until(&mut latest, deadline).timed_out() {
-                return None;
+                return known;
             }
         }
     }
@@ -115,17 +117,26 @@ impl TreeHistory {
         self.latest.lock().commit_index.commits.len()
     }
 
+    /// As of the last read.
+    pub fn gap(&self) -> Option<Gap> {
+        self.latest.lock().commit_index.gap.clone()
+    }
+
     fn read(&self, commits: &mut Commits, head: HeadStamp) {
+        let began = Instant::now();
         let read = catch_unwind(AssertUnwindSafe(|| commits.commit_index(&self.root)));
-        let (commit_index, failed) = match read.unwrap_or_else(|_| Err(anyhow!("it met a bug"))) {
+        let (commit_index, failure) = match read.unwrap_or_else(|_| Err(anyhow!("it met a bug"))) {
             Ok(commit_index) => (Arc::new(commit_index), None),
             Err(error) => {
-                log::info!("no history: {error:#}");
-                (Arc::default(), Some(Instant::now()))
+                if self.gap().is_none() {
+                    log::info!("no history: {error:#}");
+                }
+                let failure = Failure::new(&error, began);
+                (Arc::new(CommitIndex::unreadable(failure.gap("the git history"))), Some(failure))
             }
         };
         self.reader.reads_under_way.fetch_sub(1, Relaxed);
-        let read = LatestRead { head: Some(head), commit_index, is_reading: false, failed };
+        let read = LatestRead { head: Some(head), commit_index, is_reading: false, failure };
         let previous = std::mem::replace(&mut *self.latest.lock(), read);
         self.finished.notify_all();
         if previous.head.is_none() {

@@ -4,6 +4,7 @@ pub mod commit_index;
 mod config;
 mod dirs;
 pub mod excludes;
+pub mod failure;
 #[cfg(test)]
 pub mod fixture;
 pub mod follower;
@@ -17,5 +18,5 @@ pub mod tracked;
 pub mod uncommitted;
 
 pub use dirs::GitDirs;
-pub use run::command;
 use run::output;
+pub use run::{command, disinherit};

@@ -149,9 +149,7 @@ impl Remote {
 
     fn command(&self) -> Command {
         let mut command = disarmed(&self.root);
-        for variable in ["GIT_OBJECT_DIRECTORY", "GIT_CONFIG_PARAMETERS"] {
-            command.env_remove(variable);
-        }
+        command.env_remove("GIT_CONFIG_PARAMETERS");
         command.args(["-c", "push.recurseSubmodules=no", "-c", "fetch.recurseSubmodules=no"]);
         // Through the environment, since a setting may hold a token, and other users can read arguments.
         command.env("GIT_DIR", &self.scratch).env("GIT_CONFIG_COUNT", self.settings.len().to_string());

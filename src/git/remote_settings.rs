@@ -53,7 +53,7 @@ pub(super) fn borrowed(root: &Path) -> Result<Vec<ConfigEntry>> {
 
 /// The first key by which the repository's own configuration could run a program or open a file.
 pub fn key_that_needs_trust(root: &Path) -> Result<Option<String>> {
-    for ConfigEntry { level, key, value } in config::list(root)? {
+    for ConfigEntry { level, key, value, .. } in config::list(root)? {
         let key = key.to_string_lossy();
         // What the user gave in the environment is the user's own word.
         if level == ConfigLevel::Repository && needs_trust(&key, &value.to_string_lossy()) {

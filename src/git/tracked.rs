@@ -1,12 +1,15 @@
 //! The names in one git index, packed for a small heap and a quick comparison with the next version.
 
 use std::cmp::Ordering;
+use std::io::{self, BufRead};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use super::GitDirs;
+use super::failure::Failure;
+use super::run::{command, stream};
 use crate::base::rel_path::{PathKind, RelPath};
-use crate::git;
 
 #[derive(Default)]
 pub struct GitIndex {
@@ -15,7 +18,7 @@ pub struct GitIndex {
     names: Vec<Range<u32>>,
     pub submodules: Vec<RelPath>,
     /// Why git could not list it. Nothing is tracked then.
-    pub failure: Option<String>,
+    pub failure: Option<Failure>,
 }
 
 /// Asks git whether it tracks this one file.
@@ -54,10 +57,9 @@ impl GitIndex {
     }
 
     pub fn read(work_tree: &Path) -> Self {
-        match git::output(work_tree, &["ls-files", "-z", "--stage"]) {
-            Ok(listing) => Self::parse(&listing),
-            Err(error) => Self { failure: Some(format!("{error:#}")), ..Self::default() },
-        }
+        let began = Instant::now();
+        let listed = stream(command(work_tree).args(["ls-files", "-z", "--stage"]), "ls-files", Self::parse);
+        listed.unwrap_or_else(|error| Self { failure: Some(Failure::new(&error, began)), ..Self::default() })
     }
 
     /// Whether `name` is tracked, or is a folder with something tracked inside.
@@ -89,16 +91,20 @@ impl GitIndex {
     }
 
     /// Each entry is `MODE ID STAGE\tNAME`. They are sorted, and a name in conflict is listed once for each side.
-    pub fn parse(listing: &[u8]) -> Self {
+    pub fn parse(listing: &mut dyn BufRead) -> io::Result<Self> {
         let mut index = Self::default();
-        let (mut start, mut previous) = (0, &[][..]);
-        for end in memchr::memchr_iter(0, listing) {
-            let entry = &listing[std::mem::replace(&mut start, end + 1)..end];
-            let Some(name) = memchr::memchr(b'\t', entry).map(|tab| &entry[tab + 1..]) else { continue };
+        let mut entry = Vec::new();
+        loop {
+            entry.clear();
+            listing.read_until(0, &mut entry)?;
+            if entry.pop() != Some(0) {
+                break;
+            }
+            let Some(name) = memchr::memchr(b'\t', &entry).map(|tab| &entry[tab + 1..]) else { continue };
             if entry.starts_with(b"160000") {
                 index.submodules.extend(RelPath::from_bytes(name));
             }
-            if std::mem::replace(&mut previous, name) != name {
+            if index.names.last().is_none_or(|last| index.text_of(last) != name) {
                 index.names.push(index.text.len() as u32..(index.text.len() + name.len()) as u32);
                 index.text.extend_from_slice(name);
             }
@@ -106,7 +112,7 @@ impl GitIndex {
         index.submodules.dedup();
         index.text.shrink_to_fit();
         index.names.shrink_to_fit();
-        index
+        Ok(index)
     }
 
     fn name(&self, at: usize) -> Option<&[u8]> {

@@ -1,11 +1,13 @@
 //! The files that differ from HEAD: staged, unstaged, deleted and new.
 
 use std::ffi::OsStr;
+use std::io::BufRead;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
+use super::run::stream;
 use super::{GitDirs, command, config};
 use crate::base::rel_path::RelPath;
 
@@ -23,8 +25,11 @@ pub fn files(root: &Path) -> Result<Vec<RelPath>> {
     for filter in filters {
         git.arg(OsStr::from_bytes(&[b"--config-env=", filter.key.as_bytes(), b"=BRAINBOX_NO_FILTER"].concat()));
     }
-    let done = git.env("BRAINBOX_NO_FILTER", "").args(STATUS).output().context("cannot run git")?;
-    ensure!(done.status.success(), "git status failed: {}", String::from_utf8_lossy(&done.stderr).trim());
-    let entries = done.stdout.split(|&byte| byte == 0);
-    Ok(entries.filter_map(|entry| RelPath::from_bytes(entry.get(STATUS_BYTES..)?)).collect())
+    stream(git.env("BRAINBOX_NO_FILTER", "").args(STATUS), "status", |printed| {
+        let mut paths = Vec::new();
+        for entry in printed.split(0) {
+            paths.extend(entry?.get(STATUS_BYTES..).and_then(RelPath::from_bytes));
+        }
+        Ok(paths)
+    })
 }

@@ -110,6 +110,13 @@ impl IndexWriter {
         }
     }
 
+    /// For a file that could not be read: the next start will not take it for indexed.
+    pub fn doubt(&mut self, path: &RelPath) {
+        if let Some(stamp) = self.stamps.get_mut(path) {
+            stamp.ctime_ns = 0;
+        }
+    }
+
     /// Lets go of the segments whose files were damaged. Returns the files to read again.
     pub fn drop_damaged(&mut self) -> Vec<Changed> {
         let mut lost = Vec::new();

@@ -4,6 +4,7 @@ mod answer;
 mod bulk;
 mod escape_codes;
 mod folder;
+mod gap;
 mod hook;
 pub mod insight;
 mod maintenance;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use answer::{Answer, Explanation, Hit, Precedent, Share, Span, Tier};
 pub use bulk::Bulk;
 pub use folder::{BID_FILES, Bid, BidTerm, Nested};
+pub use gap::Gap;
 pub use hook::{CallId, Hint, HookRequest, Occasion, Receipt, Stage};
 pub use maintenance::{Forget, Forgotten, Merged, Slept};
 pub use map::{Area, Folded, Map, Used};
@@ -172,4 +174,13 @@ pub struct Status {
     pub warnings: Vec<String>,
     /// The clones in the work tree.
     pub clones: Vec<RelPath>,
+    pub gaps: Vec<Gap>,
+}
+
+impl Status {
+    /// The warnings and the gaps, a line for each.
+    pub fn troubles(&self) -> Vec<String> {
+        let gaps = self.gaps.iter().map(|gap| format!("{gap}; `brainbox doctor` has the remedy"));
+        self.warnings.iter().cloned().chain(gaps).collect()
+    }
 }

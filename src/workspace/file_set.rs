@@ -12,13 +12,15 @@ use anyhow::{Context, Result};
 
 use super::changes::Changes;
 use super::folder_path::path_of;
+use super::gaps::{Gaps, Unreadable};
 use super::inbox::Touched;
 use super::repositories::Repositories;
 use super::rules::{RULE_FILES, Rules};
-use super::walk::{BeforeListing, Excess, Symlink, Walk, Walked};
+use super::walk::{BeforeListing, Excess, Symlink, Walk, Walked, probe};
 use crate::base::rel_path::{PathKind, RelPath};
 use crate::base::stamp::{NANOS_PER_SECOND, Stamp};
 use crate::base::text::{counted, printable};
+use crate::base::version_control::GIT_FOLDER_ENTRIES;
 use crate::protocol::Nested;
 
 /// How far a file's time may lag behind the clock: a few kernel ticks, or FAT's two seconds where times are whole.
@@ -42,6 +44,7 @@ pub struct FileSet {
     nested: OnceCell<Arc<Nested>>,
     max_files: usize,
     repositories: Repositories,
+    unreadable: Unreadable,
     /// The paths to report. They wait here through a failed update.
     unreported: Vec<RelPath>,
     /// Whether every file is to be reported as well, which after a first walk saves a look-up for each.
@@ -67,6 +70,7 @@ impl FileSet {
             nested: OnceCell::new(),
             max_files,
             repositories: Repositories::default(),
+            unreadable: Unreadable::default(),
             unreported: Vec::new(),
             is_all_new: false,
             rules_changed: false,
@@ -115,6 +119,15 @@ impl FileSet {
         Some(format!("files in {name}{others} are left out: {cause}"))
     }
 
+    pub fn gaps(&self) -> Gaps {
+        Gaps { unlisted: self.unreadable.clone(), git: self.repositories.gap(), ..Gaps::default() }
+    }
+
+    /// Whether a walk would now get somewhere that the last one could not.
+    pub fn has_recovered(&mut self) -> bool {
+        !self.unreadable.recovered(|path| probe(&path.to_path(&self.root))).is_empty()
+    }
+
     /// Walks the whole workspace, while git lists what is tracked.
     pub fn rescan(&mut self, before_listing: BeforeListing) -> Result<()> {
         let started = now_ns();
@@ -141,7 +154,7 @@ impl FileSet {
     pub fn suspects(&mut self, touched: &Touched) -> Suspects {
         let mut suspects = Suspects::new();
         for path in touched.keys().chain(&self.stale_links(touched)) {
-            if RULE_FILES.contains(&path.name()) && self.folders.contains_key(path.folder()) {
+            if self.alters_rules(path) && self.folders.contains_key(path.folder()) {
                 self.rules_changed = true;
                 suspects.insert(path.folder().to_owned());
             } else {
@@ -196,6 +209,15 @@ impl FileSet {
         changes
     }
 
+    /// That includes an entry with which its folder may become a git folder, or cease to be one.
+    fn alters_rules(&self, path: &RelPath) -> bool {
+        let [head, ..] = GIT_FOLDER_ENTRIES;
+        if GIT_FOLDER_ENTRIES.contains(&path.name()) && !path.folder().is_empty() {
+            return path.name() == head || path_of(&self.root, path.folder()).join(head).exists();
+        }
+        RULE_FILES.contains(&path.name())
+    }
+
     fn stale_links(&self, touched: &Touched) -> Vec<RelPath> {
         let is_stale = |(path, link): &(&RelPath, &Symlink)| {
             link.target.as_ref().is_some_and(|target| touched.contains_key(target))
@@ -231,6 +253,8 @@ impl FileSet {
             self.rules_changed = true;
             suspects.insert(self.outermost_unlisted(top).to_owned());
         }
+        // What comes and goes with a failure of git was written by nobody.
+        self.rules_changed |= old.failure().is_some() != self.repositories.failure().is_some();
         let mut files = self.files.keys().peekable();
         self.repositories.compare_tracked(&old, |path, is_tracked| {
             // At the start every name comes, and in order, so the next file is nearly always the one.
@@ -271,6 +295,10 @@ impl FileSet {
             self.is_all_new = true;
         } else {
             self.merge_files(top, found.files);
+        }
+        self.unreadable.remove_within(top);
+        for (path, refusal) in found.unreadable {
+            self.unreadable.insert(path, refusal);
         }
         remove_within(&mut self.links, top);
         self.links.extend(found.links);

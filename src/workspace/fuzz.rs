@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::rules::{self, Inclusion, Rules};
+use super::ignore_file::decode;
+use super::rules::{Excludes, Inclusion, Rules};
 use crate::base::rel_path::{PathKind, RelPath};
 use crate::fuzz;
 use crate::git::tracked::GitIndex;
@@ -12,9 +13,10 @@ const LISTING: &[u8] =
 
 #[test]
 fn damaged_listings() {
-    let sound = GitIndex::parse(LISTING);
+    let parse = |mut listing: &[u8]| GitIndex::parse(&mut listing).unwrap();
+    let sound = parse(LISTING);
     fuzz::run(50, |mutator| {
-        let (index, mut entered, mut left) = (GitIndex::parse(&mutator.bytes(LISTING)), 0, 0);
+        let (index, mut entered, mut left) = (parse(&mutator.bytes(LISTING)), 0, 0);
         index.compare(&sound, |name, is_new| {
             index.tracks(name, PathKind::Folder);
             *if is_new { &mut entered } else { &mut left } += 1;
@@ -29,8 +31,8 @@ fn a_damaged_rule_costs_only_itself() {
     fuzz::run(3, |mutator| {
         let damaged =
             mutator.text("*.log\n!keep/[a-c]?.log\n/{{name}}/**/build/\n\\#a\\ \n", &["**", "[!", "!", "[z-a]"]);
-        let text = rules::decode(format!("#\n{damaged}\n**/last*\n").as_bytes());
-        let rules = Rules::default().enter(Path::new("/"), "", &[], Some(&text));
+        let text = decode(format!("#\n{damaged}\n**/last*\n").as_bytes());
+        let rules = Rules::default().enter(Path::new("/"), "", &[], Some(&Excludes { text, ..Excludes::default() }));
         assert_eq!(rules.judge(&RelPath::new("a/last.txt").unwrap(), PathKind::File), Inclusion::OnlyIfTracked);
     });
 }

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::platform;
 use crate::base::rel_path::RelPath;
+use crate::base::version_control::is_reserved_name;
 
 /// Past this many paths a walk is cheaper than looking at each, and the note stops growing.
 const MAX_TOUCHED: usize = 50_000;
@@ -82,7 +83,7 @@ impl Inbox {
             return self.ask_for_rescan("the root folder changed");
         }
         let Some(path) = RelPath::below(&self.root, path) else { return false };
-        if path.folder().split('/').any(|part| part == ".git") {
+        if path.folder().split('/').any(is_reserved_name) {
             return false;
         }
         // Git holds the lock while it writes the work tree. `git status` and `git add` take it too, but a person's

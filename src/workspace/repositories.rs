@@ -5,14 +5,17 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::folder_path::{bytes_prefix, path_of};
-use super::rules::{MAX_IGNORE_FILE_BYTES, decode};
-use crate::base::read::read_outside;
+use super::rules::Excludes;
 use crate::base::rel_path::{PathKind, RelPath};
 use crate::base::stamp::Stamp;
+use crate::git::GitDirs;
+use crate::git::excludes::{IgnoreSettings, usual_config_files};
+use crate::git::failure::Failure;
 use crate::git::tracked::GitIndex;
-use crate::git::{GitDirs, excludes};
+use crate::protocol::Gap;
 
 /// The repositories by the folder at their top, which is empty for the workspace's own. `None` stands where one may
 /// appear later: a root outside git, or a submodule that is not checked out.
@@ -22,7 +25,7 @@ pub struct Repositories(BTreeMap<String, Option<Repository>>);
 struct Repository {
     git_dir: PathBuf,
     index: Sourced<GitIndex>,
-    excludes: Sourced<String>,
+    excludes: Sourced<Excludes>,
 }
 
 /// A value, and the files that it came from as they were just before.
@@ -45,7 +48,7 @@ impl Repositories {
 
     pub fn is_current(&self, root: &Path) -> bool {
         self.0.iter().all(|(top, repository)| match repository {
-            Some(repository) => repository.index.is_current() && repository.excludes.is_current(),
+            Some(repository) => repository.is_index_current() && repository.excludes.is_current(),
             None => git_dirs_at(root, top).is_none(),
         })
     }
@@ -58,7 +61,7 @@ impl Repositories {
             let repository = git_dirs_at(root, &top).map(|dirs| {
                 let work_tree = path_of(root, &top);
                 let old = self.at(&top).filter(|old| old.git_dir == dirs.git_dir);
-                let index = old.and_then(|old| old.index.if_current());
+                let index = old.filter(|old| old.is_index_current()).and_then(|old| old.index.if_current());
                 let index = index.unwrap_or_else(|| read_index(&work_tree, &dirs));
                 let excludes = old.and_then(|old| old.excludes.if_current());
                 let excludes = excludes.unwrap_or_else(|| read_excludes(&work_tree, &dirs));
@@ -104,9 +107,9 @@ impl Repositories {
         repository.index.value.tracks(&name.to_bytes(), kind)
     }
 
-    /// The text of git's exclude files, if `folder` is the top of a repository.
-    pub fn excludes(&self, folder: &str) -> Option<&str> {
-        self.at(folder).map(|repository| repository.excludes.value.as_str())
+    /// None unless `folder` is the top of a repository.
+    pub fn excludes(&self, folder: &str) -> Option<&Excludes> {
+        self.at(folder).map(|repository| &*repository.excludes.value)
     }
 
     pub fn git_dirs(&self) -> impl Iterator<Item = &Path> {
@@ -114,8 +117,12 @@ impl Repositories {
     }
 
     /// Why git could not say what is tracked, if it could not.
-    pub fn failure(&self) -> Option<&str> {
-        self.present().find_map(|(_, repository)| repository.index.value.failure.as_deref())
+    pub fn failure(&self) -> Option<&Failure> {
+        self.present().find_map(|(_, repository)| repository.index.value.failure.as_ref())
+    }
+
+    pub fn gap(&self) -> Option<Gap> {
+        self.failure()?.gap("the list of tracked files")
     }
 
     fn at(&self, top: &str) -> Option<&Repository> {
@@ -124,6 +131,15 @@ impl Repositories {
 
     fn present(&self) -> impl Iterator<Item = (&String, &Repository)> {
         self.0.iter().filter_map(|(top, repository)| Some((top, repository.as_ref()?)))
+    }
+}
+
+impl Repository {
+    /// A failure is not kept for long, since its cause may pass with no change to any file.
+    fn is_index_current(&self) -> bool {
+        let is_retry_due =
+            self.index.value.failure.as_ref().is_some_and(|failure| failure.is_retry_due(Instant::now()));
+        !is_retry_due && self.index.is_current()
     }
 }
 
@@ -154,21 +170,14 @@ fn read_index(work_tree: &Path, dirs: &GitDirs) -> Sourced<GitIndex> {
     Sourced::new(GitIndex::sources(work_tree, dirs), || GitIndex::read(work_tree))
 }
 
-fn read_excludes(work_tree: &Path, dirs: &GitDirs) -> Sourced<String> {
-    let files = Sourced::new(excludes::config_files(dirs), || excludes::files(work_tree, dirs));
-    let mut text = Sourced::new(files.value.iter().cloned(), || joined_text(&files.value));
-    text.sources.extend(files.sources);
-    text
-}
-
-/// The text of the exclude files that can be found without asking git.
-pub fn usual_excludes(dirs: &GitDirs) -> String {
-    joined_text(&excludes::usual_files(dirs))
-}
-
-fn joined_text(files: &[PathBuf]) -> String {
-    let contents = files.iter().filter_map(|file| read_outside(file, MAX_IGNORE_FILE_BYTES).ok());
-    contents.map(|bytes| decode(&bytes) + "\n").collect()
+fn read_excludes(work_tree: &Path, dirs: &GitDirs) -> Sourced<Excludes> {
+    let usual = usual_config_files(dirs);
+    let settings = Sourced::new(usual.clone(), || IgnoreSettings::read(work_tree, dirs));
+    let IgnoreSettings { files, config_files, .. } = &*settings.value;
+    let included = config_files.iter().filter(|file| !usual.contains(file));
+    let mut excludes = Sourced::new(files.iter().chain(included).cloned(), || Excludes::read(&settings.value));
+    excludes.sources.extend(settings.sources);
+    excludes
 }
 
 fn join(top: &str, name: &str) -> String {

@@ -1,25 +1,21 @@
 //! The ignore rules in force in one folder.
 //!
-//! `ignore` does the matching. Its walker is not used, because it cannot enter an ignored folder for the sake of a
-//! tracked file, and it skips ignore files saved as UTF-16.
+//! The walker of `ignore` is not used, because it cannot enter an ignored folder for the sake of a tracked file, and it
+//! skips ignore files saved as UTF-16.
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
-use crate::base::path_filter::check_glob;
-use crate::base::read::read;
+use super::ignore_file::{IgnoreFile, MAX_IGNORE_FILE_BYTES, decode};
+use super::pattern::Dialect;
+use crate::base::read::{read, read_outside};
 use crate::base::rel_path::{PathKind, RelPath};
-
-/// The rest of a longer ignore file is not read.
-pub const MAX_IGNORE_FILE_BYTES: u64 = 1 << 20;
-const PIECE_BYTES: usize = 16 << 10;
+use crate::base::version_control::is_reserved_name;
+use crate::git::excludes::IgnoreSettings;
 
 /// The names whose coming, going or change alters the rules of the folder that holds them. Later ones overrule
 /// earlier ones.
-pub const RULE_FILES: [&str; 4] = [".git", ".gitignore", ".ignore", ".brainboxignore"];
+pub const RULE_FILES: [&str; 5] = [".git", ".gitignore", ".ignore", ".rgignore", ".brainboxignore"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Inclusion {
@@ -29,52 +25,71 @@ pub enum Inclusion {
     Excluded,
 }
 
+/// What a repository's settings add to its `.gitignore` files.
+#[derive(Default, PartialEq, Eq)]
+pub struct Excludes {
+    /// Of its exclude files.
+    pub text: String,
+    pub dialect: Dialect,
+}
+
 /// Cheap to clone: folders with no ignore file of their own share their parent's.
 #[derive(Clone, Default)]
 pub struct Rules {
     innermost: Option<Arc<Layer>>,
     /// Set below a folder that git ignores, and in a nested work tree.
     only_tracked: bool,
+    /// Of the repository that the folder is in.
+    git_dialect: Dialect,
 }
 
-/// The ignore files of one folder.
+/// The ignore files of one folder. In each list, later ones overrule earlier ones.
 struct Layer {
     outer: Option<Arc<Layer>>,
     /// The length of the folder's path with its closing `/`.
     prefix_len: usize,
-    git: Patterns,
-    own: Patterns,
+    git: Vec<Arc<IgnoreFile>>,
+    own: Vec<Arc<IgnoreFile>>,
     /// Git's rules do not reach into a submodule.
     starts_repository: bool,
 }
 
-/// Compiled in pieces, since the library refuses a large set whole. Later ones overrule earlier ones.
-struct Patterns(Vec<Gitignore>);
+impl Excludes {
+    pub fn read(settings: &IgnoreSettings) -> Self {
+        let contents = settings.files.iter().filter_map(|file| read_outside(file, MAX_IGNORE_FILE_BYTES).ok());
+        Self {
+            text: contents.map(|bytes| decode(&bytes) + "\n").collect(),
+            dialect: if settings.ignores_case { Dialect::GitIgnoringCase } else { Dialect::Git },
+        }
+    }
+}
 
 impl Rules {
-    /// The rules inside `folder`, given those around it. `rule_files` are the [`RULE_FILES`] that it holds, and
-    /// `excludes` is the text of git's exclude files if it is the top of the repository or of a submodule.
-    pub fn enter(&self, root: &Path, folder: &str, rule_files: &[&RelPath], excludes: Option<&str>) -> Self {
-        let find = |name: &str| rule_files.iter().find(|path| path.name() == name);
-        let text_of = |name: &str| {
-            let bytes = find(name).and_then(|path| read(root, path, MAX_IGNORE_FILE_BYTES).ok());
-            bytes.map(|bytes| decode(&bytes)).unwrap_or_default()
-        };
-        let [dot_git, gitignore, ignore, brainboxignore] = RULE_FILES;
+    /// The rules inside `folder`, given those around it. `rule_files` are the [`RULE_FILES`] that it holds, and there
+    /// are `excludes` if it is the top of the repository or of a submodule.
+    pub fn enter(&self, root: &Path, folder: &str, rule_files: &[&RelPath], excludes: Option<&Excludes>) -> Self {
         let starts_repository = excludes.is_some();
-        let is_other_work_tree = !folder.is_empty() && find(dot_git).is_some();
-        let only_tracked = !starts_repository && (self.only_tracked || is_other_work_tree);
         if rule_files.is_empty() && !starts_repository {
             return self.clone();
         }
+        let find = |name: &str| rule_files.iter().find(|path| path.name() == name);
+        let load = |name: &str, dialect: Dialect| {
+            let bytes = read(root, find(name)?, MAX_IGNORE_FILE_BYTES).ok()?;
+            Some(IgnoreFile::shared(&decode(&bytes), dialect))
+        };
+        let [dot_git, gitignore, own @ ..] = RULE_FILES;
+        let is_other_work_tree = !folder.is_empty() && find(dot_git).is_some();
+        let only_tracked = !starts_repository && (self.only_tracked || is_other_work_tree);
+        let git_dialect = excludes.map_or(self.git_dialect, |excludes| excludes.dialect);
+        let excluded = excludes.map(|excludes| IgnoreFile::shared(&excludes.text, git_dialect));
         let layer = Layer {
             outer: self.innermost.clone(),
             prefix_len: if folder.is_empty() { 0 } else { folder.len() + 1 },
-            git: compile(folder, excludes.unwrap_or("").lines().chain(text_of(gitignore).lines()).map(literal_braces)),
-            own: compile(folder, text_of(ignore).lines().chain(text_of(brainboxignore).lines()).map(Cow::from)),
+            git: excluded.into_iter().chain(load(gitignore, git_dialect)).collect(),
+            own: own.into_iter().filter_map(|name| load(name, Dialect::Ripgrep)).collect(),
             starts_repository,
         };
-        Self { innermost: Some(Arc::new(layer)), only_tracked }
+        Self { innermost: Some(Arc::new(layer)), only_tracked, git_dialect }
     }
 
     /// The same rules, for a folder that is entered only for its tracked files.
@@ -84,13 +99,13 @@ impl Rules {
 
     /// Judges an entry of the folder that these rules belong to.
     pub fn judge(&self, path: &RelPath, kind: PathKind) -> Inclusion {
-        let is_folder = kind == PathKind::Folder;
-        if path.name() == ".git" {
+        if is_reserved_name(path.name()) {
             return Inclusion::Excluded;
         }
         let layers = || std::iter::successors(self.innermost.as_deref(), |layer| layer.outer.as_deref());
-        let ignores =
-            |layer: &Layer, patterns: &Patterns| patterns.ignore(&path.as_str()[layer.prefix_len..], is_folder);
+        let ignores = |layer: &Layer, files: &[Arc<IgnoreFile>]| {
+            files.iter().rev().find_map(|file| file.ignores(&path.as_str()[layer.prefix_len..], kind))
+        };
         match layers().find_map(|layer| ignores(layer, &layer.own)) {
             Some(true) => return Inclusion::Excluded,
             _ if self.only_tracked => return Inclusion::OnlyIfTracked,
@@ -107,69 +122,5 @@ impl Rules {
             }
         }
         Inclusion::Included
-    }
-}
-
-impl Patterns {
-    /// None if no pattern matches.
-    fn ignore(&self, path: &str, is_folder: bool) -> Option<bool> {
-        let mut matches = self.0.iter().rev().map(|piece| piece.matched(path, is_folder));
-        matches.find(|found| !found.is_none()).map(|found| found.is_ignore())
-    }
-}
-
-/// An ignore file's text, with no carriage returns.
-pub fn decode(bytes: &[u8]) -> String {
-    // A Windows shell's `echo x >> .gitignore` appends UTF-16 with no mark, which is ASCII once the zeros are gone.
-    let without_zeros = || String::from_utf8_lossy(bytes).replace(['\0', '\u{feff}'], "").into();
-    let mut text = crate::base::text::decode(bytes).unwrap_or_else(without_zeros).replace('\r', "\n");
-    if bytes.len() as u64 >= MAX_IGNORE_FILE_BYTES {
-        log::warn!("reading only the first {} of an ignore file", crate::base::text::size(MAX_IGNORE_FILE_BYTES));
-        // The start of a pattern, such as the `*` of `*.log`, may match far more than the whole.
-        text.truncate(text.rfind('\n').unwrap_or(0));
-    }
-    text
-}
-
-/// A bad pattern costs that line only.
-fn compile<'a>(folder: &str, lines: impl Iterator<Item = Cow<'a, str>>) -> Patterns {
-    // The line is not quoted: git's configuration may name any file as a list of excludes.
-    let complain = |error: &ignore::Error| {
-        let cause = if let ignore::Error::Glob { err, .. } = error { err } else { "it cannot be compiled" };
-        log::warn!("skipping an ignore rule in {folder:?}: {cause}");
-    };
-    let (mut pieces, mut room) = (Vec::new(), 0);
-    for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
-        if let Err(error) = check_glob(&line) {
-            log::warn!("skipping an ignore rule in {folder:?}: {error}");
-            continue;
-        }
-        if line.len() > room {
-            pieces.push(GitignoreBuilder::new("."));
-            room = PIECE_BYTES;
-        }
-        room -= line.len();
-        if let Some(piece) = pieces.last_mut()
-            && let Err(error) = piece.add_line(None, &line)
-        {
-            complain(&error);
-        }
-    }
-    let mut built = Vec::new();
-    for piece in pieces {
-        match piece.build() {
-            Ok(patterns) => built.push(patterns),
-            Err(error) => complain(&error),
-        }
-    }
-    Patterns(built)
-}
-
-/// Git takes braces literally, as in `{{cookiecutter.name}}/build`, where `ignore` would see alternatives.
-fn literal_braces(line: &str) -> Cow<'_, str> {
-    if line.contains(['{', '}']) && !line.contains('\\') {
-        line.replace('{', "\\{").replace('}', "\\}").into()
-    } else {
-        line.into()
     }
 }

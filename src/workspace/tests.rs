@@ -288,7 +288,7 @@ fn change_at_random(repo: &Fixture, random: &mut fastrand::Rng) {
         8..12 => fs::rename(&one, &other),
         12..14 => fs::remove_file(&one).or_else(|_| fs::remove_dir_all(&one)),
         14 => symlink(&other, &one),
-        15..17 => fs::write(folder.join(rules::RULE_FILES[random.usize(1..4)]), RULES[random.usize(..8)]),
+        15..17 => fs::write(folder.join(RULE_FILES[random.usize(1..5)]), RULES[random.usize(..8)]),
         17 => fs::write(repo.root().join(".git/info/exclude"), RULES[random.usize(..8)]),
         18 => git(&["add", "-f"]),
         _ => git(&["rm", "-rf", "--cached"]),

@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use super::changes::Changes;
 use super::file_set::FileSet;
+use super::gaps::Gaps;
 use super::inbox::WatchBatch;
 use super::watcher::{Wake, Watcher};
 use crate::base::stamp::Stamp;
@@ -87,6 +88,15 @@ impl Tracker {
         Ok(Changes { rescanned: changes.rescanned || rescan.is_some(), git_operation, ..changes })
     }
 
+    pub fn gaps(&self) -> Gaps {
+        self.set.gaps()
+    }
+
+    /// Has the next [`Self::changes`] walk the whole tree.
+    pub fn ask_for_rescan(&mut self, reason: &str) {
+        self.owed_rescan = Some(reason.to_owned());
+    }
+
     /// What a limit has kept out, if anything.
     pub fn shortfall(&self) -> Option<String> {
         self.set.shortfall()
@@ -104,7 +114,7 @@ impl Tracker {
             (Err(reason), _) => format!("rescanning before each answer, because {reason}"),
         };
         if let Some(failure) = self.set.repositories().failure() {
-            line += &format!("; ignored files are left out even if tracked ({})", failure.lines().next().unwrap_or(""));
+            line += &format!("; ignored files are left out even if tracked ({})", failure.cause);
         }
         line
     }
@@ -119,7 +129,7 @@ impl Tracker {
         self.watch.with(|watcher| watcher.unwatch_folders(self.set.folders_within(&suspects)));
         let mut watch = |folders| self.watch.with(|watcher| watcher.watch_folders(folders));
         self.set.update(suspects, &batch.touched, &mut watch)?;
-        Ok(None)
+        Ok(if self.set.has_recovered() { Some("a folder can be read again".into()) } else { None })
     }
 }
 

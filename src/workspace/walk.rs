@@ -11,11 +11,14 @@ use std::thread;
 use anyhow::{Context, Result};
 
 use super::folder_path::{bytes_prefix, path_of};
+use super::gaps::Refusal;
+use super::location::holds_states;
 use super::repositories::Repositories;
 use super::rules::{Inclusion, RULE_FILES, Rules};
 use crate::base::read::{is_exhaustion, resolve};
 use crate::base::rel_path::{PathKind, RelPath};
 use crate::base::stamp::Stamp;
+use crate::base::version_control::{GIT_FOLDER_ENTRIES, is_git_folder};
 
 /// Fewer folders than this are listed sooner than a thread starts.
 const FOLDERS_PER_THREAD: usize = 16;
@@ -43,6 +46,7 @@ pub struct Walked {
     pub files: Vec<(RelPath, Stamp)>,
     /// Every link that the rules admit, wherever it leads.
     pub links: Vec<(RelPath, Symlink)>,
+    pub unreadable: Vec<(RelPath, Refusal)>,
     /// The folders that were listed, with the rules inside each.
     pub folders: Vec<(String, Rules)>,
     pub left_out: Vec<(String, Excess)>,
@@ -68,9 +72,8 @@ impl Walk<'_> {
     /// What is at `path` and below it. `rules` are those of its folder.
     pub fn one(&self, path: &RelPath, rules: &Rules, before_listing: BeforeListing) -> Result<Walked> {
         let mut found = Walked::default();
-        if let Some(metadata) = tolerate(path.to_path(self.root).symlink_metadata())? {
-            self.admit(path.clone(), metadata.is_dir(), rules, || Ok(metadata), &mut found)?;
-        }
+        let metadata = path.to_path(self.root).symlink_metadata();
+        self.admit(path.clone(), metadata.as_ref().is_ok_and(Metadata::is_dir), rules, || metadata, &mut found)?;
         if !self.take_room(found.entries()) {
             return Ok(Walked { left_out: vec![(path.folder().to_owned(), Excess::TooMany)], ..Walked::default() });
         }
@@ -115,14 +118,19 @@ impl Walk<'_> {
     fn list(&self, folder: &str, around: &Rules, found: &mut Walked) -> io::Result<()> {
         let mut name = bytes_prefix(folder);
         let prefix_len = name.len();
-        let listing = fs::read_dir(path_of(self.root, folder));
+        let on_disk = path_of(self.root, folder);
+        if holds_states(&on_disk) {
+            return Ok(());
+        }
+        let listing = fs::read_dir(&on_disk);
         if listing.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::InvalidFilename) {
             found.left_out.push((folder.to_owned(), Excess::TooDeep));
             return Ok(());
         }
         let room = self.room.load(Ordering::Relaxed);
-        let entries: Vec<(RelPath, DirEntry)> = (tolerate(listing)?.into_iter().flatten().map_while(Result::ok))
-            .take(room.saturating_add(1))
+        let listing = listing.and_then(|listing| listing.take(room.saturating_add(1)).collect::<io::Result<Vec<_>>>());
+        let Some(listing) = found.tolerate(folder, listing)? else { return Ok(()) };
+        let entries: Vec<(RelPath, DirEntry)> = (listing.into_iter())
             .filter_map(|entry| {
                 name.truncate(prefix_len);
                 name.extend(entry.file_name().as_bytes());
@@ -139,7 +147,12 @@ impl Walk<'_> {
         if !folder.is_empty() && rule_files.iter().any(|path| path.name() == ".git") {
             found.with_git.push(folder.to_owned());
         }
-        let rules = around.enter(self.root, folder, &rule_files, self.repositories.excludes(folder));
+        let mut rules = around.enter(self.root, folder, &rule_files, self.repositories.excludes(folder));
+        let may_be_git_folder = entries.iter().any(|(path, _)| path.name() == GIT_FOLDER_ENTRIES[0]);
+        if may_be_git_folder && !folder.is_empty() && is_git_folder(&on_disk) {
+            // A test's fixture may be one, and is tracked.
+            rules = rules.only_tracked();
+        }
         for (path, entry) in entries {
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             self.admit(path, is_folder, &rules, || entry.metadata(), found)?;
@@ -175,7 +188,7 @@ impl Walk<'_> {
             found.unlisted.push((path.as_str().to_owned(), rules));
             return Ok(());
         }
-        match tolerate(metadata())? {
+        match found.tolerate(path.as_str(), metadata())? {
             Some(metadata) if metadata.is_file() => found.files.push((path, Stamp::of(&metadata))),
             Some(metadata) if metadata.is_symlink() => {
                 let followed = path.to_path(self.root).metadata().ok();
@@ -199,9 +212,22 @@ impl Walked {
         self.files.len() + self.links.len() + self.unlisted.len()
     }
 
+    /// A path that has vanished or cannot be read costs that path only.
+    fn tolerate<T>(&mut self, path: &str, result: io::Result<T>) -> io::Result<Option<T>> {
+        match (result, RelPath::new(path)) {
+            (Ok(value), _) => Ok(Some(value)),
+            (Err(error), Some(path)) if !is_exhaustion(&error) => {
+                self.unreadable.extend(Refusal::of(&error).map(|refusal| (path, refusal)));
+                Ok(None)
+            }
+            (Err(error), _) => Err(error),
+        }
+    }
+
     fn absorb(&mut self, other: Self) {
         self.files.extend(other.files);
         self.links.extend(other.links);
+        self.unreadable.extend(other.unreadable);
         self.folders.extend(other.folders);
         self.left_out.extend(other.left_out);
         self.with_git.extend(other.with_git);
@@ -209,10 +235,10 @@ impl Walked {
     }
 }
 
-/// A path that has vanished or cannot be read costs that path only.
-fn tolerate<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if is_exhaustion(&error) => Err(error),
-        result => Ok(result.ok()),
+/// Does to one path what a walk would, to see whether that still fails.
+pub fn probe(path: &Path) -> io::Result<()> {
+    if path.symlink_metadata()?.is_dir() {
+        fs::read_dir(path)?.try_for_each(|entry| entry.map(drop))?;
     }
+    Ok(())
 }

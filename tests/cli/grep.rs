@@ -92,6 +92,55 @@ fn globs_and_types_choose_files_but_not_named_ones() {
 }
 
 #[test]
+fn a_glob_or_type_that_leaves_no_file_is_told_from_no_match() {
+    let repo = Sandbox::with_files(PROJECT);
+    repo.run(&["index"]).exits(0);
+    for filter in [["-g", "*.tsx"], ["-t", "go"], ["-g", "!*"], ["-g", "*.log"]] {
+        repo.run(&[&["grep", "socket"][..], &filter].concat()).fails_with("no files were searched");
+    }
+    // ripgrep's status is 2 only if no path was named.
+    assert!(repo.run(&["grep", "socket", "-t", "rust", "docs"]).exits(1).stderr.contains("no files were searched"));
+    assert_eq!(repo.run(&["grep", "socket", "-t", "go", "--no-messages"]).exits(2).stderr, "");
+    // The index rules out every file here, but the type does not.
+    assert_eq!(repo.run(&["grep", "nowhere_at_all", "-t", "rust"]).exits(1).stderr, "");
+}
+
+#[test]
+fn a_quiet_search_for_files_without_a_match_tells_whether_there_is_one() {
+    let repo = Sandbox::with_files("--- a\none two\n--- b\none");
+    repo.run(&["index"]).exits(0);
+    for (pattern, status) in [("one", 1), ("two", 0), ("nowhere", 0)] {
+        assert_eq!(repo.run(&["grep", "--files-without-match", "-q", pattern]).exits(status).stdout, "");
+    }
+}
+
+#[test]
+fn a_late_nul_in_a_named_log_costs_only_a_line_that_holds_it() {
+    let repo = Sandbox::new();
+    for lines in [10_000, 200_000] {
+        let filler = "all is well\n".repeat(lines);
+        repo.write("log", format!("error 1\n{filler}cut\0\0 off\nerror 2\n"));
+        check(&repo, "error log", &["log:1:error 1", &format!("log:{}:error 2", lines + 3)]);
+        check(&repo, r"-c ^\w+.\d|t$ log", &["log:2"]);
+        let binary = format!(r#"log: binary file matches (found "\0" byte around offset {})"#, filler.len() + 11);
+        check(&repo, "error|cut log", &["log:1:error 1", &binary]);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_tree_800_folders_deep_is_searched_from_the_top_and_the_bottom() {
+    let (repo, bottom) = (Sandbox::new(), "d/".repeat(800));
+    repo.write(format!("{bottom}a"), "needle\n");
+    repo.write(format!("{bottom}b"), format!("\0{bottom}b\n"));
+    check(&repo, "needle", &[&format!("{bottom}a:1:needle")]);
+    check(&repo, &format!("-l needle {bottom}"), &[&format!("{bottom}a")]);
+    assert_eq!(repo.run_in(&bottom, &["grep", "needle"]).exits(0).lines(), ["a:1:needle"]);
+    // This line is just what the printer is given as the file's name.
+    check(&repo, "-ao .+b$", &[&format!("{bottom}b:1:\0{bottom}b")]);
+}
+
+#[test]
 fn paths_are_relative_to_the_working_directory_and_searched_even_if_ignored() {
     let repo = Sandbox::with_files(PROJECT);
     let found_in = |folder: &str, paths: &[&str]| {

@@ -19,14 +19,15 @@ pub const PATIENCE: Duration = Duration::from_millis(200);
 
 type Listed = (RelPath, Option<Bulk>);
 
-/// The files, and what a limit has kept out of them, if anything.
-pub fn files(tree: &WorkTree, request: &GrepRequest) -> Result<(Vec<Listed>, Option<String>)> {
+/// The files, and what has been kept out of them.
+pub fn files(tree: &WorkTree, request: &GrepRequest) -> Result<(Vec<Listed>, Vec<String>)> {
     let snapshot = tree.catch_up(PATIENCE, Draws::OnMemory)?;
     let (index, mut shortfall) = (&snapshot.files.index, snapshot.files.shortfall.clone());
+    let mut unlisted = snapshot.files.gaps.unlisted.clone();
     let mut paths: Vec<RelPath> = match &request.filter {
         _ if !snapshot.is_fresh => {
             let listing = workspace::list(&tree.root, tree.repository.max_files)?;
-            shortfall = listing.shortfall;
+            (shortfall, unlisted) = (listing.shortfall, listing.gaps.unlisted);
             listing.files.into_iter().map(|(path, _)| path).collect()
         }
         Some(regex) => index.filtered(&GramQuery::from_regex(regex)).map(|(_, file)| file.path.clone()).collect(),
@@ -51,5 +52,6 @@ pub fn files(tree: &WorkTree, request: &GrepRequest) -> Result<(Vec<Listed>, Opt
     {
         tree.log(&request.asker, EventKind::Grep(cue));
     }
-    Ok((files, shortfall))
+    let gap = unlisted.gap_within(&request.within).map(|gap| gap.to_string());
+    Ok((files, shortfall.into_iter().chain(gap).collect()))
 }

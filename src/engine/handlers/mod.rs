@@ -56,8 +56,8 @@ fn reply_to(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply) 
         Request::Next(request) => Reply::Answer(queries::next(tree, request)?),
         Request::Uses(request) => Reply::Uses(uses::handle(tree, &request)?),
         Request::GrepFiles(request) => {
-            let (files, shortfall) = grep::files(tree, &request)?;
-            if let Some(shortfall) = shortfall {
+            let (files, shortfalls) = grep::files(tree, &request)?;
+            for shortfall in shortfalls {
                 send(Reply::Text(shortfall))?;
             }
             Reply::Files(files)

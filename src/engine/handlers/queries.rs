@@ -108,7 +108,7 @@ fn scan(tree: &WorkTree, query: &str) -> Result<Option<IndexSnapshot>> {
         Some(unread) if files.index.len() == 0 => unread.to_vec(),
         _ => {
             let listing = workspace::list(&tree.root, tree.repository.max_files)?;
-            files.shortfall = listing.shortfall;
+            (files.shortfall, files.gaps) = (listing.shortfall, listing.gaps);
             listing.files
         }
     };

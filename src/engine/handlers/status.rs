@@ -9,7 +9,7 @@ use crate::engine::snapshot::Draws;
 use crate::engine::tree::WorkTree;
 use crate::memory::Recorder;
 use crate::memory::event::clean_name;
-use crate::protocol::{Progress, Status};
+use crate::protocol::{Gap, Progress, Status};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -26,6 +26,7 @@ pub fn of(tree: &WorkTree) -> Status {
         watcher: files.watcher,
         clones: tree.indexer.snapshot().nested.clones.clone(),
         warnings,
+        gaps: Gap::merged(files.gaps.all().chain(tree.history.gap())),
     }
 }
 

@@ -23,14 +23,15 @@ const USE_CONFIDENCE: f32 = 0.9;
 
 pub fn handle(tree: &WorkTree, request: &UsesRequest) -> Result<Uses> {
     let snapshot = tree.catch_up(PATIENCE, Draws::ContentAlone)?;
-    let (answer, shortfall) = if snapshot.is_fresh {
-        (uses(&snapshot.scope(), request)?, snapshot.files.shortfall.clone())
+    let (answer, shortfall, gaps) = if snapshot.is_fresh {
+        (uses(&snapshot.scope(), request)?, snapshot.files.shortfall.clone(), snapshot.files.gaps.clone())
     } else {
         let listing = workspace::list(&tree.root, tree.repository.max_files)?;
         let paths = listing.files.into_iter().map(|(path, _)| path).collect();
-        (uses_among(&snapshot.scope(), request, paths)?, listing.shortfall)
+        (uses_among(&snapshot.scope(), request, paths)?, listing.shortfall, listing.gaps)
     };
-    let note = answer.note.into_iter().chain(shortfall).reduce(|first, second| format!("{first}; {second}"));
+    let notes = answer.note.into_iter().chain(shortfall).chain(gaps.of_listing().map(|gap| gap.to_string()));
+    let note = notes.reduce(|first, second| format!("{first}; {second}"));
     Ok(Uses { note, ..answer })
 }
 

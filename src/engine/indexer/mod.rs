@@ -2,6 +2,7 @@
 //! of the memory.
 
 mod change_set;
+mod noting_checkout;
 mod published;
 mod setup;
 mod tracked_index;

@@ -7,6 +7,7 @@ use parking_lot::{Condvar, Mutex};
 
 use crate::index::{Changed, Index};
 use crate::protocol::Nested;
+use crate::workspace::Gaps;
 
 #[derive(Clone, Default)]
 pub struct IndexSnapshot {
@@ -20,6 +21,7 @@ pub struct IndexSnapshot {
     pub nested: Arc<Nested>,
     /// How changes are noticed.
     pub watcher: String,
+    pub gaps: Gaps,
 }
 
 #[derive(Default)]

@@ -1,17 +1,19 @@
 //! A work tree's tracker, its index, and the files that are still to be read.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use anyhow::Result;
 
 use super::change_set::ChangeSet;
+use super::noting_checkout::NotingCheckout;
 use super::setup::TreeSetup;
 use crate::base::access::Access;
 use crate::base::rel_path::RelPath;
-use crate::index::{Changed, Checkout, Index, IndexWriter, Work};
+use crate::base::stamp::Stamp;
+use crate::index::{Changed, Checkout, Index, IndexWriter, MAX_FILE_BYTES, Source, Work};
 use crate::protocol::Nested;
-use crate::workspace::{self, Listing, Tracker};
+use crate::workspace::{self, Gaps, Listing, RULE_FILES, Tracker, Unreadable};
 
 pub struct TrackedIndex {
     /// None in a process that only reads, and so looks once.
@@ -19,7 +21,10 @@ pub struct TrackedIndex {
     /// Of that one look.
     shortfall: Option<String>,
     nested: Arc<Nested>,
+    gaps: Gaps,
     pub writer: IndexWriter,
+    /// The files that the index knows by name alone, because the system refused them.
+    unreadable: Unreadable,
     backlog: Vec<Changed>,
     /// What the backlog's changes will turn out to be, once they are read.
     pending: Option<ChangeSet>,
@@ -46,19 +51,33 @@ impl TrackedIndex {
         });
         let mut writer = writer.unwrap_or_else(|_| IndexWriter::new(library.clone()));
         let before = Arc::new(writer.index().clone());
-        let Listing { files, shortfall, nested } = listing?;
+        let Listing { files, shortfall, nested, gaps } = listing?;
         let (backlog, removed) = writer.reconcile(files);
         let is_unsaved = !backlog.is_empty() || !removed.is_empty();
         let pending = Some(ChangeSet { removed, ..ChangeSet::empty(before) });
-        Ok(Self { tracker, shortfall, nested, writer, backlog, pending, is_unsaved })
+        Ok(Self {
+            tracker,
+            shortfall,
+            nested,
+            gaps,
+            writer,
+            unreadable: Unreadable::default(),
+            backlog,
+            pending,
+            is_unsaved,
+        })
     }
 
     /// Runs the barrier and notes what has changed. Returns whether anything has.
-    pub fn look(&mut self) -> Result<bool> {
+    pub fn look(&mut self, root: &Path) -> Result<bool> {
         let Some(tracker) = &mut self.tracker else { return Ok(false) };
+        let recovered = self.unreadable.recovered(|path| Checkout(root).read(path, MAX_FILE_BYTES).map(drop));
+        if recovered.iter().any(|path| RULE_FILES.contains(&path.name())) {
+            tracker.ask_for_rescan("an ignore file can be read again");
+        }
         let changes = tracker.changes()?;
         let lost = self.writer.drop_damaged();
-        if changes.written.is_empty() && changes.removed.is_empty() && lost.is_empty() {
+        if changes.written.is_empty() && changes.removed.is_empty() && lost.is_empty() && recovered.is_empty() {
             return Ok(false);
         }
         let before = || Arc::new(self.writer.index().clone());
@@ -74,6 +93,12 @@ impl TrackedIndex {
             (pending.before, pending.is_use) = (before(), false);
             self.backlog.extend(lost);
         }
+        pending.is_use &= recovered.is_empty();
+        for path in recovered.iter().chain(&changes.removed) {
+            self.unreadable.remove(path);
+        }
+        let with_stamp = |path: RelPath| Stamp::at(&path.to_path(root)).map(|stamp| (path, stamp));
+        self.backlog.extend(recovered.into_iter().filter_map(with_stamp));
         self.writer.remove(&changes.removed);
         let is_superseded = |path: &RelPath| {
             changes.removed.binary_search(path).is_ok()
@@ -90,9 +115,20 @@ impl TrackedIndex {
     pub fn absorb(&mut self, root: &Path, work: &Work) -> Result<Option<ChangeSet>> {
         if self.pending.is_some() {
             // The backlog stays until the update has succeeded, so a failure or a panic is tried again.
-            self.writer.update(&Checkout(root), self.backlog.clone(), work)?;
+            let (refusals, refused) = mpsc::channel();
+            self.writer.update(&NotingCheckout { root, refusals }, self.backlog.clone(), work)?;
+            self.backlog.iter().for_each(|(path, _)| self.unreadable.remove(path));
+            for (path, refusal) in refused {
+                self.writer.doubt(&path);
+                self.unreadable.insert(path, refusal);
+            }
         }
         Ok(self.pending.take().map(|pending| ChangeSet { written: std::mem::take(&mut self.backlog), ..pending }))
+    }
+
+    pub fn gaps(&self) -> Gaps {
+        let of_listing = self.tracker.as_ref().map_or_else(|| self.gaps.clone(), Tracker::gaps);
+        Gaps { unread: self.unreadable.clone(), ..of_listing }
     }
 
     pub fn backlog(&self) -> &[Changed] {

@@ -93,7 +93,7 @@ impl Updater {
         let (tracked, has_changed) = match &mut self.tracked {
             Some(tracked) => {
                 report(Step::Looking);
-                let has_changed = tracked.look()?;
+                let has_changed = tracked.look(&self.setup.root)?;
                 (tracked, has_changed)
             }
             unloaded => {
@@ -122,7 +122,13 @@ impl Updater {
             }
             None => {
                 let (shortfall, nested, watcher) = (tracked.shortfall(), tracked.nested(), tracked.describe());
-                self.published.set(IndexSnapshot { shortfall, nested, watcher, ..self.published.get() });
+                self.published.set(IndexSnapshot {
+                    shortfall,
+                    nested,
+                    watcher,
+                    gaps: tracked.gaps(),
+                    ..self.published.get()
+                });
             }
         }
         self.fresh_as_of = Some(began);
@@ -173,5 +179,6 @@ fn snapshot_of(tracked: &TrackedIndex) -> IndexSnapshot {
         shortfall: tracked.shortfall(),
         nested: tracked.nested(),
         watcher: tracked.describe(),
+        gaps: tracked.gaps(),
     }
 }

@@ -13,9 +13,11 @@ use super::setup::files::SettingsFile;
 use super::setup::{self, Part, Registration, SetupScope, json, toml};
 use super::{Agent, find_program, shown};
 use crate::ipc::client::Client;
+use crate::protocol::Gap;
 use crate::workspace::location::Location;
 
 const DAEMON_PATIENCE: Duration = Duration::from_secs(5);
+const LOOK_PATIENCE: Duration = Duration::from_secs(2);
 /// How far back, and how many, of the hooks' problems are shown.
 const PROBLEM_AGE: SignedDuration = SignedDuration::from_hours(7 * 24);
 const MAX_PROBLEMS: usize = 8;
@@ -37,6 +39,9 @@ pub enum Health {
 
 pub fn examine(location: &Location) -> Result<Vec<Finding>> {
     let mut findings = vec![daemon(location)];
+    if !matches!(findings[0].health, Health::Broken(_)) {
+        findings.extend(gaps(location));
+    }
     let mut is_any_connected = false;
     for agent in Agent::ALL {
         let mut check = Examination { agent, location, findings: Vec::new() };
@@ -60,6 +65,19 @@ fn daemon(location: &Location) -> Finding {
         Err(error) => (Health::Broken("run `brainbox stop`, and then this again".into()), format!("{error:#}")),
     };
     Finding { subject: "daemon".into(), health, detail }
+}
+
+/// What cannot be read. The daemon knows that only once it has looked, so it is given a moment for a fresh look.
+fn gaps(location: &Location) -> Vec<Finding> {
+    let client = Client::new(location).with_deadline(LOOK_PATIENCE);
+    let _ = client.index(|_| {});
+    let gaps = client.status().map(|status| status.gaps).unwrap_or_default();
+    let finding = |gap: Gap| Finding {
+        subject: "workspace".into(),
+        detail: gap.to_string(),
+        health: Health::Doubtful(gap.remedy),
+    };
+    gaps.into_iter().map(finding).collect()
 }
 
 /// The latest problems, each kind once.

@@ -206,15 +206,20 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let totals = grep::search(location, &options, &mut io::stdout().lock()).map_err(with_advice)?;
     if !no_messages {
         totals.failures.iter().for_each(|failure| super::warn(failure));
-        if let (Some(unsearched), false) = (&totals.unsearched, totals.matched || options.format == Format::Quiet) {
+        if totals.is_all_filtered_out {
+            super::warn("no files were searched: -g, -t and -T leave none, and they bring no ignored file back");
+        }
+        if let (Some(unsearched), false) = (&totals.unsearched, totals.matched || options.format.is_quiet()) {
             super::warn(unsearched);
         }
     }
-    Ok(match (totals.matched, totals.failures.is_empty()) {
-        (true, _) if options.format == Format::Quiet => Outcome::Done,
-        (_, false) => Outcome::PartlyFailed,
-        (true, true) => Outcome::Done,
-        (false, true) => Outcome::NothingFound,
+    // As in ripgrep, having nothing to search is an error only if no path was named.
+    let has_failed = !totals.failures.is_empty() || (totals.is_all_filtered_out && options.paths.is_empty());
+    Ok(match (totals.matched, has_failed) {
+        (true, _) if options.format.is_quiet() => Outcome::Done,
+        (_, true) => Outcome::PartlyFailed,
+        (true, false) => Outcome::Done,
+        (false, false) => Outcome::NothingFound,
     })
 }
 
@@ -292,6 +297,7 @@ impl FormatArgs {
         // An inverted search has lines to count, but no matches.
         let counts_matches = counts && (self.count_matches || only_matching) && !invert;
         let choices = [
+            (self.quiet && self.files_without_match, Format::QuietWithoutMatch),
             (self.quiet, Format::Quiet),
             (self.json, Format::Json),
             (self.files_with_matches, Format::FilesWithMatches),

@@ -34,7 +34,7 @@ fn index(client: &Client, prefix: &str) -> Result<()> {
     })?;
     bar.finish_and_clear();
     if let Some(status) = client.running()?.map(|daemon| daemon.status) {
-        status.warnings.iter().for_each(|warning| warn(&format!("{prefix}{warning}")));
+        status.troubles().iter().for_each(|warning| warn(&format!("{prefix}{warning}")));
         if !bar.is_hidden() {
             warn(&format!("{prefix}indexed {} files and {} commits", status.files, status.commits));
         }

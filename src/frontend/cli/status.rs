@@ -46,7 +46,7 @@ fn to_json(location: &Location, daemon: Option<Running>) -> serde_json::Value {
         "commits": status.commits,
         "events": status.events,
         "watcher": status.watcher,
-        "warnings": status.warnings,
+        "warnings": status.troubles(),
     })
 }
 
@@ -69,6 +69,6 @@ fn rows(location: &Location, daemon: Option<Running>) -> Vec<(&'static str, Stri
         ("watcher", printable(status.watcher.as_bytes())),
     ]);
     rows.extend(status.clones.iter().map(|clone| ("clone", format!("{clone}/"))));
-    rows.extend(status.warnings.iter().map(warning));
+    rows.extend(status.troubles().iter().map(warning));
     rows
 }

@@ -4,6 +4,7 @@
 //! those on disk now and never cross the socket.
 
 mod fold;
+mod late_binary;
 mod matchers;
 mod options;
 mod ordered;
@@ -26,7 +27,7 @@ pub use options::{CaseMode, Format, LineLayout, Matching, Options};
 pub use pattern::{BadPattern, Remedy};
 pub use totals::Totals;
 
-use crate::protocol::MAX_QUERY_BYTES;
+use crate::protocol::{Asker, MAX_QUERY_BYTES};
 use crate::workspace::location::Location;
 use fold::Fold;
 use matchers::Matchers;
@@ -101,6 +102,8 @@ impl<'a> Search<'a> {
         ensure!(bytes <= MAX_QUERY_BYTES, "the patterns are longer than {} KiB", MAX_QUERY_BYTES >> 10);
         let matchers = Matchers::new(options)?;
         let targets = targets::list(location, options, totals)?;
+        totals.is_all_filtered_out =
+            targets.is_empty() && totals.failures.is_empty() && leaves_no_file(location, options)?;
         let cwd = File::open(&location.cwd).with_context(|| format!("cannot open {}", location.cwd.display()))?;
         Ok((Self { matchers, cwd }, targets))
     }
@@ -120,6 +123,16 @@ impl<'a> Search<'a> {
         };
         ordered::run(targets.chunks(batch_len), threads, work, |pieces| print(pieces, options, out, totals))
     }
+}
+
+/// The index passes over the files that cannot match, so it takes a list of all files to tell.
+fn leaves_no_file(location: &Location, options: &Options) -> Result<bool> {
+    if [&options.globs, &options.types, &options.types_not].iter().all(|filter| filter.is_empty()) {
+        return Ok(false);
+    }
+    let asker = Asker { learn: false, ..options.asker.clone() };
+    let of_every_file = Options { format: Format::FilesWithoutMatch, asker, ..options.clone() };
+    Ok(targets::list(location, &of_every_file, &mut Totals::default())?.is_empty())
 }
 
 fn print(
@@ -150,7 +163,7 @@ fn print(
                 totals.matched |= batch.matched;
                 totals.failures.extend(batch.failures);
                 totals.stats += batch.stats;
-                if totals.matched && options.format == Format::Quiet {
+                if totals.matched && options.format.is_quiet() {
                     break;
                 }
             }

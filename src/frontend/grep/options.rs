@@ -60,6 +60,14 @@ pub enum Format {
     FilesWithoutMatch,
     /// Print nothing, and stop at the first match.
     Quiet,
+    /// Print nothing, and stop at the first file with no match.
+    QuietWithoutMatch,
+}
+
+impl Format {
+    pub fn is_quiet(self) -> bool {
+        matches!(self, Self::Quiet | Self::QuietWithoutMatch)
+    }
 }
 
 /// What is printed of and around a match.

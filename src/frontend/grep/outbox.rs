@@ -1,7 +1,9 @@
 //! The writer behind a worker's printer. It adds colour, disarms control characters, and passes the output on in
 //! pieces.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::mpsc::SyncSender;
 
 use termcolor::{Ansi, ColorSpec, WriteColor};
@@ -19,7 +21,25 @@ pub enum WorkerMessage {
     Tally(Totals),
 }
 
+/// A file's name behind a NUL, which the outbox takes off again.
+///
+/// ripgrep's printers resolve each name for a hyperlink, wanted or not, at a cost that grows with the square of its
+/// depth. A name with a NUL is refused before the system is asked.
+pub struct MarkedName(OsString);
+
+impl MarkedName {
+    pub fn new(path: &Path) -> Self {
+        Self(["\0".as_ref(), path.as_os_str()].into_iter().collect())
+    }
+
+    pub fn as_path(&self) -> &Path {
+        Path::new(&self.0)
+    }
+}
+
 pub struct Outbox {
+    /// Where the current file's marked name lies. That tells it from a line with the same bytes.
+    name_address: usize,
     pending: Vec<u8>,
     pieces: Option<SyncSender<WorkerMessage>>,
     separator: &'static [u8],
@@ -31,6 +51,7 @@ pub struct Outbox {
 impl Outbox {
     pub fn new(options: &Options) -> Self {
         Self {
+            name_address: 0,
             pending: Vec::new(),
             pieces: None,
             separator: options.file_separator(),
@@ -44,7 +65,8 @@ impl Outbox {
         self.pieces = Some(pieces);
     }
 
-    pub fn begin_file(&mut self) {
+    pub fn begin_file(&mut self, name: &MarkedName) {
+        self.name_address = name.0.as_encoded_bytes().as_ptr().addr();
         self.is_separator_due = !self.separator.is_empty();
     }
 
@@ -90,6 +112,10 @@ impl Write for Outbox {
 
     #[inline]
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let bytes = match bytes {
+            [0, name @ ..] if bytes.as_ptr().addr() == self.name_address => name,
+            _ => bytes,
+        };
         if self.escape_controls {
             self.push_escaped(bytes);
         } else {

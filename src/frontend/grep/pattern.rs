@@ -67,7 +67,7 @@ pub fn matcher(Options { patterns, matching, .. }: &Options, alphabet: Alphabet)
 /// A regex that matches in every file for which something is printed, if there is one.
 pub fn filter(Options { patterns, matching, format, .. }: &Options) -> Option<String> {
     // A binary file has no n-gram filter to go by.
-    if matching.invert || matching.text || *format == Format::FilesWithoutMatch {
+    if matching.invert || matching.text || matches!(format, Format::FilesWithoutMatch | Format::QuietWithoutMatch) {
         return None;
     }
     let branch = |pattern: &String| match matching.fixed_strings {

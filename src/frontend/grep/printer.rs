@@ -9,7 +9,7 @@ use grep_printer::{ColorSpecs, JSON, JSONBuilder, Standard, StandardBuilder, Sum
 use grep_regex::RegexMatcher;
 use grep_searcher::Sink;
 
-use super::outbox::Outbox;
+use super::outbox::{MarkedName, Outbox};
 use super::{Format, Options, Totals};
 use crate::base::text::printable;
 
@@ -53,6 +53,7 @@ impl Printer {
             Format::FilesWithMatches => SummaryKind::PathWithMatch,
             Format::FilesWithoutMatch => SummaryKind::PathWithoutMatch,
             Format::Quiet => SummaryKind::QuietWithMatch,
+            Format::QuietWithoutMatch => SummaryKind::QuietWithoutMatch,
         };
         let mut builder = SummaryBuilder::new();
         builder.kind(kind).color_specs(colors).path(!layout.no_filename).path_terminator(path_terminator);
@@ -75,15 +76,16 @@ impl Printer {
         search: impl PendingSearch,
         totals: &mut Totals,
     ) -> io::Result<()> {
-        self.outbox().begin_file();
+        let marked = MarkedName::new(path);
+        self.outbox().begin_file(&marked);
         match self {
             Self::Lines(printer) => {
-                let mut sink = printer.sink_with_path(matcher, path);
+                let mut sink = printer.sink_with_path(matcher, marked.as_path());
                 search.run(&mut sink)?;
                 totals.matched |= sink.has_match();
             }
             Self::Summary(printer) => {
-                let mut sink = printer.sink_with_path(matcher, path);
+                let mut sink = printer.sink_with_path(matcher, marked.as_path());
                 search.run(&mut sink)?;
                 totals.matched |= sink.has_match();
             }

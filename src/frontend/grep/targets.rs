@@ -14,6 +14,7 @@ use super::totals::Totals;
 use super::{Options, pattern};
 use crate::base::path_filter::PathFilter;
 use crate::base::rel_path::RelPath;
+use crate::base::version_control::{is_git_folder, is_reserved_name};
 use crate::frontend::folder::{Folder, Listed};
 use crate::git::GitDirs;
 use crate::protocol::{Bulk, GrepRequest};
@@ -140,10 +141,15 @@ impl<'a> SearchedFolder<'a> {
             Standing::Ignored => walk.standard_filters(false),
             // The workspace's own ignore files have no say in another tree, and this walker would follow their links.
             Standing::Foreign => {
-                walk.hidden(false).add_custom_ignore_filename(".brainboxignore").parents(self.prefix.is_none())
+                walk.add_custom_ignore_filename(".rgignore").add_custom_ignore_filename(".brainboxignore");
+                walk.hidden(false).parents(self.prefix.is_none())
             }
         };
-        Some(walk.filter_entry(|entry| entry.file_name() != ".git").sort_by_file_name(Ord::cmp).build())
+        let is_version_control = |entry: &ignore::DirEntry| {
+            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+            entry.file_name().to_str().is_some_and(is_reserved_name) || (is_folder && is_git_folder(entry.path()))
+        };
+        Some(walk.filter_entry(move |entry| !is_version_control(entry)).sort_by_file_name(Ord::cmp).build())
     }
 }
 

@@ -10,6 +10,7 @@ use grep_regex::RegexMatcher;
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink};
 use rustix::fs::{Mode, OFlags};
 
+use super::late_binary::LateBinary;
 use super::matchers::Matchers;
 use super::outbox::WorkerMessage;
 use super::printer::{PendingSearch, Printer, shown_name};
@@ -32,6 +33,7 @@ pub struct Worker<'a> {
     matchers: &'a Matchers<'a>,
     /// A copy, since threads that share a regex contend for its caches.
     own_matcher: Option<RegexMatcher>,
+    settings: SearcherBuilder,
     searcher: Searcher,
     printer: Printer,
     buffer: Vec<u8>,
@@ -53,7 +55,17 @@ impl<'a> Worker<'a> {
             builder.before_context(layout.before).after_context(layout.after);
         }
         let (searcher, printer) = (builder.build(), Printer::new(options));
-        Self { options, cwd, is_abandoned, matchers, own_matcher: None, searcher, printer, buffer: Vec::new() }
+        Self {
+            options,
+            cwd,
+            is_abandoned,
+            matchers,
+            own_matcher: None,
+            settings: builder,
+            searcher,
+            printer,
+            buffer: Vec::new(),
+        }
     }
 
     /// A file that cannot be searched costs that file alone.
@@ -81,17 +93,14 @@ impl<'a> Worker<'a> {
         if !metadata.is_file() {
             return Err(io::Error::new(ErrorKind::InvalidInput, "not a regular file; to search a stream, use rg"));
         }
-        self.searcher.set_binary_detection(match (self.options.matching.text, target.is_named) {
-            (true, _) => BinaryDetection::none(),
-            (false, true) => BinaryDetection::convert(0),
-            (false, false) => BinaryDetection::quit(0),
-        });
 
         let mut rest = Abandonable { file, is_abandoned: self.is_abandoned };
         let for_ascii = self.matchers.for_ascii();
         let is_small = metadata.len() < SMALL_FILE;
         let wanted = if is_small || for_ascii.is_some() && metadata.len() <= CHECKED_FILE {
             metadata.len() as usize + 1
+        } else if target.is_named {
+            SMALL_FILE as usize
         } else {
             0
         };
@@ -105,9 +114,27 @@ impl<'a> Worker<'a> {
             (_, Some(own)) => own,
             (_, own) => own.insert(self.matchers.for_any_text()?.clone()),
         };
-        let search = FileSearch { searcher: &mut self.searcher, matcher, start, rest: (!is_whole).then_some(rest) };
-        self.printer.print(matcher, &shown_name(&target.path, self.options), search, totals)
+        let is_text = self.options.matching.text;
+        let is_judged_late = target.is_named && !is_text && !is_small && starts_as_plain_text(start);
+        self.searcher.set_binary_detection(match (is_text || is_judged_late, target.is_named) {
+            (true, _) => BinaryDetection::none(),
+            (false, true) => BinaryDetection::convert(0),
+            (false, false) => BinaryDetection::quit(0),
+        });
+        let rest = if is_whole { None } else { Some(rest) };
+        let search = FileSearch { searcher: &mut self.searcher, matcher, start, rest };
+        let name = shown_name(&target.path, self.options);
+        if is_judged_late {
+            return self.printer.print(matcher, &name, JudgedLate { search, settings: &self.settings }, totals);
+        }
+        self.printer.print(matcher, &name, search, totals)
     }
+}
+
+/// A file with a byte-order mark is decoded as a stream, by ripgrep too.
+fn starts_as_plain_text(start: &[u8]) -> bool {
+    let head = &start[..start.len().min(SMALL_FILE as usize)];
+    memchr::memchr(0, head).is_none() && encoding_rs::Encoding::for_bom(head).is_none()
 }
 
 struct FileSearch<'a> {
@@ -127,6 +154,17 @@ impl PendingSearch for FileSearch<'_> {
             }
             None => self.searcher.search_slice(self.matcher, self.start, sink),
         }
+    }
+}
+
+struct JudgedLate<'a> {
+    search: FileSearch<'a>,
+    settings: &'a SearcherBuilder,
+}
+
+impl PendingSearch for JudgedLate<'_> {
+    fn run(self, sink: impl Sink<Error = io::Error>) -> io::Result<()> {
+        self.search.run(LateBinary::new(sink, self.settings))
     }
 }
 

@@ -3,7 +3,6 @@
 
 use std::cmp::Reverse;
 use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,6 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{Commit, diff, message};
 use crate::git;
 use crate::git::GitDirs;
+use crate::git::run::is_git_missing;
 
 /// The file is this, a checksum, and the entries. Change the number when a commit would be read differently.
 const MAGIC: &[u8] = b"brainbox commits 1\n";
@@ -127,19 +127,17 @@ impl CommitCache {
 /// One id a line.
 fn list_commits(root: &Path, rev: &str, limit: usize) -> Result<String> {
     let limit = format!("--max-count={}", limit.min(i32::MAX as usize));
-    // On a branch with no commit yet, HEAD is missing.
-    let missing = (rev == "HEAD").then_some("--ignore-missing");
-    let args: Vec<&str> =
-        ["rev-list", "--no-merges", &limit].into_iter().chain(missing).chain(["--end-of-options", rev, "--"]).collect();
-    match git::output(root, &args) {
+    match git::output(root, &["rev-list", "--no-merges", &limit, "--end-of-options", rev, "--"]) {
         Ok(listing) => Ok(String::from_utf8(listing)?),
-        Err(error)
-            if error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::NotFound) =>
-        {
-            Ok(String::new())
-        }
+        Err(error) if is_git_missing(&error) || (rev == "HEAD" && is_before_first_commit(root)) => Ok(String::new()),
         Err(error) => Err(error),
     }
+}
+
+/// HEAD names a branch that does not exist yet. A damaged ref fails the first test, and a lost commit the second.
+fn is_before_first_commit(root: &Path) -> bool {
+    let succeeds = |args: &[&str]| git::output(root, args).is_ok();
+    succeeds(&["symbolic-ref", "--quiet", "HEAD"]) && !succeeds(&["rev-parse", "--quiet", "--verify", "HEAD"])
 }
 
 fn size_of_commit(commit: &Commit) -> usize {

@@ -11,6 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use crate::base::platform;
+use crate::git;
 use crate::ipc::lock::Lock;
 
 /// Starts a daemon that holds `lock`, and waits up to `patience` for it to be ready or to say why it cannot be.
@@ -18,6 +19,7 @@ pub fn start_daemon(root: &Path, lock: Lock, patience: Duration) -> Result<()> {
     let (mut messages, stderr) = UnixStream::pair().context("cannot make a socket")?;
     let mut command = Command::new(platform::own_binary().context("cannot find brainbox's own binary")?);
     command.args(["daemon", "--detached", "--root"]).arg(root).current_dir("/");
+    git::disinherit(&mut command);
     command.stdin(lock.into_stdin()).stdout(Stdio::null()).stderr(OwnedFd::from(stderr));
     // SAFETY: `orphan` makes only calls that are safe between fork and exec.
     unsafe { command.pre_exec(orphan) };

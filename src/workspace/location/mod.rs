@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::base::rel_path::RelPath;
 use crate::git::GitDirs;
-pub use state::{check_state, state_file_options};
+pub use state::{check_state, holds_states, state_file_options};
 use state::{state_in_git, state_in_home};
 
 /// One work tree, seen from one folder in it. The paths are canonical.

@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use rustix::fs::Access;
 
+/// Holds the states that are not in a git folder.
+const STATES_IN_HOME: &str = ".local/state/brainbox";
+
 /// The state's usual place, unless it cannot be made or is a link or another user's.
 pub fn state_in_git(common_dir: &Path) -> Option<PathBuf> {
     let state_dir = common_dir.join("brainbox");
@@ -26,7 +29,13 @@ pub fn state_in_git(common_dir: &Path) -> Option<PathBuf> {
 pub fn state_in_home(home: Option<&Path>, repository: &Path) -> Result<PathBuf> {
     let home = home.context("there is nowhere to keep the state: set HOME to a directory that exists")?;
     let key = xxhash_rust::xxh3::xxh3_128(repository.as_os_str().as_bytes());
-    Ok(home.join(format!(".local/state/brainbox/{key:032x}")))
+    Ok(home.join(STATES_IN_HOME).join(format!("{key:032x}")))
+}
+
+/// Whether `folder`, which is canonical, is where the home directory keeps states.
+pub fn holds_states(folder: &Path) -> bool {
+    let states = || std::env::home_dir()?.join(STATES_IN_HOME).canonicalize().ok();
+    folder.file_name() == Path::new(STATES_IN_HOME).file_name() && states().is_some_and(|states| states == folder)
 }
 
 /// Opens a file of the state folder for reading, and for whatever else the caller adds. The folder may have come out of

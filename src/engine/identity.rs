@@ -26,9 +26,13 @@ impl Identity {
         Self { seed: seed_in(state_dir, access).unwrap_or_else(|_| fastrand::u64(..)) }
     }
 
+    pub fn of_clone(&self) -> u32 {
+        xxh3_64_with_seed(b"clone", self.seed) as u32
+    }
+
     pub fn of_tree(&self, root: &Path) -> TreeId {
         let tree = root.metadata().map_or(0, |folder| bound_to(&folder, self.seed));
-        TreeId { clone: xxh3_64_with_seed(b"clone", self.seed) as u32, tree: tree as u32 }
+        TreeId { clone: self.of_clone(), tree: tree as u32 }
     }
 }
 

@@ -43,15 +43,16 @@ impl Repository {
     pub fn open(state_dir: &Path, access: Access) -> Result<Self> {
         let config = Config::load(state_dir);
         let rates = config.safe_rates();
-        let recorder =
-            Recorder::open(state_dir, rates, access).map_err(|error| format!("the memory is out of reach: {error:#}"));
+        let identity = Identity::open(state_dir, access);
+        let recorder = Recorder::open(state_dir, rates, access, identity.of_clone())
+            .map_err(|error| format!("the memory is out of reach: {error:#}"));
         if let Err(why) = &recorder {
             log::warn!("{why}");
         }
         Ok(Self {
             state_dir: state_dir.to_owned(),
             access,
-            identity: Identity::open(state_dir, access),
+            identity,
             library: Arc::new(Library::open(state_dir.join("index"), access)?),
             history: Arc::new(HistoryReader::start(state_dir.join("history.bin"), access)?),
             presence: Mutex::default(),

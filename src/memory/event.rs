@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::rates::MAX_CLOCK_LEAD;
 use super::tree_id::TreeId;
 use crate::base::rel_path::RelPath;
 use crate::base::text::secrets;
@@ -99,6 +100,18 @@ pub enum EventKind {
     Forget(Tombstone),
 }
 
+impl Event {
+    pub(super) fn of_tombstone(id: EventId, time: i64, tombstone: Tombstone) -> Self {
+        Self { id, time, session: None, agent: None, tree: TreeId::default(), kind: EventKind::Forget(tombstone) }
+    }
+
+    /// Its time, unless that is far later than it was recorded. A replay's own events have no id to tell by.
+    pub fn credible_time(&self) -> i64 {
+        let recorded = self.id.millis();
+        if recorded > 0 && self.time > recorded + MAX_CLOCK_LEAD { recorded } else { self.time }
+    }
+}
+
 impl EventKind {
     /// All that `name` can give.
     pub const NAMES: [&str; 19] = [
@@ -185,14 +198,14 @@ pub enum Verdict {
     Bad,
 }
 
-/// Stands for what was forgotten, without naming it. It covers the events whose ids are smaller than its own.
+/// Stands for what was forgotten, without naming it. It covers the events that were recorded before it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tombstone {
     /// It covers every one of them.
     pub all: bool,
     pub salt: String,
-    /// Salted hashes of paths, queries or agents' names.
+    /// Salted hashes of paths, words, queries or agents' names, in the forms that `log::forget::token` has.
     pub digests: Vec<String>,
 }
 
@@ -235,6 +248,26 @@ impl EventId {
     /// When it was recorded, in Unix milliseconds.
     pub fn millis(self) -> i64 {
         (self.0 >> 80) as i64
+    }
+
+    /// The least id of this time.
+    pub fn first_at(millis: i64) -> Self {
+        Self((millis.max(0) as u128) << 80)
+    }
+
+    /// The bits that tell the recording process.
+    pub fn origin(self) -> u64 {
+        self.0 as u64
+    }
+
+    /// Whether it is later than a clock that is right could have made it.
+    pub fn is_ahead_of(self, now: i64) -> bool {
+        self.millis() > now + MAX_CLOCK_LEAD
+    }
+
+    /// An id of its own between this one and the next that its process gave out.
+    pub fn just_after(self) -> Self {
+        Self(self.0.saturating_add(fastrand::u128(1..1 << 48)))
     }
 
     /// The next id, which is greater even if the clock has gone back.

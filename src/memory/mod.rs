@@ -23,8 +23,9 @@ mod tests;
 mod tree_id;
 
 pub use keys::FileKey;
-pub use log::forget::Subject;
-pub use log::union::{prevailing, tombstones_among};
+pub use log::forget::plan::Subject;
+pub use log::forget::tombstones::{Heard, Tombstones, heard_in, tombstones_in};
+pub use log::union::{surviving, within_horizon};
 pub use network::Network;
 pub use network::activation::{Activation, WokenLink};
 pub use network::context::Link;

@@ -20,7 +20,8 @@ pub struct Origin {
 
 impl Origin {
     pub fn of(event: &Event) -> Self {
-        Self { agent: event.agent.clone(), session: event.session.clone(), tree: event.tree, time: event.time }
+        let time = event.credible_time();
+        Self { agent: event.agent.clone(), session: event.session.clone(), tree: event.tree, time }
     }
 
     /// Whether both may be the work of one person or agent: one session of a clone, or one work tree where either has

@@ -33,6 +33,10 @@ impl Calendar {
         Self { days: Vec::new(), half_life, ignores_myelin: false }
     }
 
+    pub fn set_half_life(&mut self, days: f32) {
+        self.half_life = days;
+    }
+
     pub fn len(&self) -> usize {
         self.days.len()
     }

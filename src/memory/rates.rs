@@ -146,8 +146,7 @@ pub const TASK_IDLE_MILLIS: i64 = 60 * MINUTE;
 pub const SESSION_IDLE_MILLIS: i64 = 7 * DAY;
 pub const MAX_SESSIONS: usize = 256;
 
-/// How far ahead of this machine's clock an id from elsewhere may be. Every later id must be greater, so one from the
-/// far future would leave no room, and no tombstone could cover it.
+/// How far two clocks may differ before one counts as wrong. It allows for any time zone.
 pub const MAX_CLOCK_LEAD: i64 = DAY;
 
 pub const MINUTE: i64 = 60_000;

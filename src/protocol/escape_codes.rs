@@ -17,7 +17,7 @@ impl Request {
             }
             Self::Feedback(report) => strip_report(&mut report.kind),
             Self::Hook(request) => request.kinds.iter_mut().for_each(strip_report),
-            Self::Forget(Forget::Query(query))
+            Self::Forget(Forget::Query(query) | Forget::Text(query))
             | Self::Insight(InsightRequest::Inspect { subject: InspectSubject::PathOrQuery { query, .. }, .. }) => {
                 strip(query)
             }

@@ -11,6 +11,7 @@ pub enum Forget {
     /// A file or a folder.
     Path(RelPath),
     Query(String),
+    Text(String),
     Agent(String),
     All,
 }
@@ -19,6 +20,8 @@ pub enum Forget {
 pub struct Forgotten {
     /// Erased whole or in part.
     pub events: u64,
+    /// Of those whose events have passed the horizon.
+    pub lessons: u64,
     /// Damaged stores that were set aside, and may still hold them.
     pub untouched: Vec<PathBuf>,
 }
@@ -54,4 +57,6 @@ pub struct Merged {
     pub postponed: u64,
     /// Events here that the new tombstones erased, whole or in part.
     pub erased: u64,
+    /// The same for lessons whose events have passed the horizon.
+    pub erased_lessons: u64,
 }

@@ -1,11 +1,10 @@
 //! Correcting the memory, and what keeps it true while files move, change and fail.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, eventually};
+use crate::support::{Sandbox, assert_erased, eventually, holders, task, wormhole};
 
 /// No file holds these words, so only the memory can answer.
 const LESSON: &str = "customer goodwill gesture";
@@ -16,29 +15,6 @@ fn taught() -> Sandbox {
     let shop = Sandbox::shop();
     shop.teach("a", LESSON, &[REFUND]);
     shop
-}
-
-/// Where the query leads without a search.
-fn wormhole(shop: &Sandbox, query: &str) -> Option<String> {
-    let answer = shop.find_with(query, &["--no-learn"]);
-    (answer["tier"] == "wormhole").then(|| answer.first().to_owned())
-}
-
-/// The files below a folder that hold a text, apart from the index, which is of the workspace's own files.
-fn holders(folder: &Path, text: &str) -> Vec<String> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let holds = |path: &Path| fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, text.as_bytes()).is_some());
-    let found = paths.flat_map(|path| match path.is_dir() {
-        true => holders(&path, text),
-        false => Vec::from_iter(holds(&path).then(|| path.display().to_string())),
-    });
-    found.collect()
-}
-
-#[track_caller]
-fn assert_erased(shop: &Sandbox, text: &str) {
-    assert!(!shop.run(&["export"]).exits(0).stdout.contains(text));
-    assert_eq!(holders(&shop.state_dir(), text), [""; 0]);
 }
 
 fn event(session: &str, kind: &str, subject: &str) -> Value {
@@ -160,10 +136,12 @@ fn of_two_wormholes_the_newer_wins() {
 
 #[test]
 fn a_pinned_files_lessons_do_not_fade() {
-    let shop = taught();
+    let (shop, start) = (Sandbox::shop(), jiff::Timestamp::now().as_second() - 200 * 86_400);
+    let mut lesson = task("a", LESSON, &[REFUND]);
+    lesson.iter_mut().for_each(|event| event["time"] = start.into());
+    shop.record(&lesson);
     shop.run(&["pin", REFUND]).exits(0);
-    let now = jiff::Timestamp::now().as_second();
-    shop.record(&Vec::from_iter((1..200).map(|day| json!({"kind": "end", "time": now + day * 86_400}))));
+    shop.record(&Vec::from_iter((1..200).map(|day| json!({"kind": "end", "time": start + day * 86_400}))));
     shop.run(&["sleep"]).exits(0);
     assert_eq!(wormhole(&shop, LESSON).unwrap(), REFUND);
     shop.run(&["unpin", REFUND]).exits(0);
@@ -222,6 +200,8 @@ fn a_correction_that_makes_no_sense_is_refused_and_changes_nothing() {
     shop.run(&["forget", "../outside"]).fails_with("not inside the workspace");
     shop.run(&["forget"]).fails_with("required");
     shop.run(&["forget", REFUND, "--all"]).fails_with("cannot be used with");
+    shop.run(&["forget", "--text", " ... "]).fails_with("needs a letter or a digit");
+    shop.run(&["forget", "--text", &"long ".repeat(50)]).fails_with("give fewer words");
     shop.run(&["forget", "--query", ""]).fails_with("a value is required");
     assert_eq!(shop.events(), before);
 }

@@ -1,6 +1,8 @@
 //! Tests that run the real binary, with a module for each subject. They are one crate so that they link once.
 
 mod background;
+#[cfg(debug_assertions)]
+mod clocks;
 mod code;
 mod config;
 mod confirmations;
@@ -12,11 +14,13 @@ mod damage;
 mod faults;
 mod files;
 mod folders;
+mod forgetting;
 mod formats;
 mod grep;
 mod hints;
 mod history;
 mod hooks;
+mod horizon;
 mod ignoring;
 mod insight;
 mod kinds;
@@ -42,6 +46,8 @@ mod soak;
 mod spans;
 mod support;
 mod surface;
+#[cfg(debug_assertions)]
+mod teamwork;
 mod transcripts;
 mod unreadable;
 mod uses;

@@ -1,10 +1,8 @@
 //! `import` and `sync`. Every remote is a bare repository beside the clones.
 
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::{Value, json};
 
-use crate::support::{Output, Sandbox, answer_on_terminal};
+use crate::support::{Output, Sandbox, Team, answer_on_terminal, sync};
 
 const FILES: &str = "
     --- src/cart.rs
@@ -46,61 +44,6 @@ fn line(number: u32, fields: Value) -> String {
 
 fn agents(repo: &Sandbox) -> Vec<String> {
     repo.run(&["stats", "--json"]).exits(0).json()["agents"].as_object().unwrap().keys().cloned().collect()
-}
-
-/// A bare repository with one commit.
-struct Team {
-    remote: Sandbox,
-    founder: Sandbox,
-}
-
-impl Team {
-    fn new() -> Self {
-        let founder = Sandbox::with_files(FILES);
-        founder.commit("Start the shop");
-        founder.git(&["clone", "-q", "--bare", ".", "../remote.git"]);
-        Self { remote: founder.beside("remote.git"), founder }
-    }
-
-    fn join(&self, name: &str) -> Sandbox {
-        self.founder.git(&["clone", "-q", "../remote.git", &format!("../{name}")]);
-        self.founder.beside(name)
-    }
-
-    fn shared(&self) -> String {
-        self.remote
-            .git(&["for-each-ref", "--format=%(refname)", "refs/brainbox"])
-            .lines()
-            .map(|name| self.held_in(name))
-            .collect()
-    }
-
-    fn held_in(&self, name: &str) -> String {
-        self.remote.git(&["grep", "-h", "", name])
-    }
-
-    /// Replaces a ref with one export, as another release would.
-    fn put(&self, name: &str, export: &str) {
-        self.founder.git(&["rm", "-rq", "--ignore-unmatch", "src"]);
-        self.founder.write("2024-06.jsonl", export);
-        self.founder.commit("Share");
-        self.founder.git(&["push", "-q", "../remote.git", &format!("+HEAD:{name}")]);
-    }
-
-    fn has_ref(&self) -> bool {
-        !self.remote.git(&["for-each-ref", REF]).is_empty()
-    }
-
-    fn install_hook(&self, name: &str, script: &str) {
-        let hook = self.remote.path("hooks").join(name);
-        self.remote.write(&hook, format!("#!/bin/sh\n{script}\n"));
-        std::fs::set_permissions(hook, PermissionsExt::from_mode(0o755)).unwrap();
-    }
-}
-
-#[track_caller]
-fn sync(repo: &Sandbox) -> String {
-    repo.run(&["sync", "--yes"]).exits(0).stdout
 }
 
 #[test]
@@ -182,7 +125,7 @@ fn three_clones_that_sync_in_any_order_end_with_the_same_events() {
     let lessons =
         [("sum the basket", "src/cart.rs"), ("round the levy", "src/tax.rs"), ("post a receipt", "src/mail.rs")];
     for order in [[0, 1, 2], [2, 0, 1], [1, 2, 0]] {
-        let team = Team::new();
+        let team = Team::new(FILES);
         let clones = ["ann", "bo", "cy"].map(|name| team.join(name));
         for ((clone, agent), (query, path)) in clones.iter().zip(["codex", "cursor", "opencode"]).zip(lessons) {
             teach(clone, agent, query, path);
@@ -218,7 +161,7 @@ fn three_clones_that_sync_in_any_order_end_with_the_same_events() {
 
 #[test]
 fn the_first_sync_with_a_remote_shows_what_would_leave_and_asks() {
-    let team = Team::new();
+    let team = Team::new(FILES);
     let ann = team.join("ann");
     teach(&ann, "codex", "round the \u{9b}2J levy", "src/tax.rs");
     let refused = ann.run_with_input(&["sync"], "y\n").fails_with("--yes").stderr;
@@ -227,7 +170,7 @@ fn the_first_sync_with_a_remote_shows_what_would_leave_and_asks() {
         assert!(refused.contains(shown) && previewed.contains(shown), "{refused}");
     }
     assert!(answer_on_terminal(ann.command(&["sync"]), "\n").contains("stopped"));
-    assert!(!team.has_ref());
+    assert_eq!(team.shared(), "");
 
     assert!(answer_on_terminal(ann.command(&["sync"]), "y\n").contains("sent 3 events"));
     assert_eq!(ann.run(&["sync"]).exits(0).stderr, "");
@@ -238,7 +181,7 @@ fn the_first_sync_with_a_remote_shows_what_would_leave_and_asks() {
 
 #[test]
 fn what_is_forgotten_leaves_the_ref_and_every_clone_and_does_not_come_back() {
-    let team = Team::new();
+    let team = Team::new(FILES);
     let (ann, bo) = (team.join("ann"), team.join("bo"));
     teach(&ann, "codex", "hide the merger codename", "src/tax.rs");
     teach(&ann, "codex", "sum the basket", "src/cart.rs");
@@ -260,7 +203,7 @@ fn what_is_forgotten_leaves_the_ref_and_every_clone_and_does_not_come_back() {
 
 #[test]
 fn forgetting_everything_reaches_others_only_with_consent_on_both_sides() {
-    let team = Team::new();
+    let team = Team::new(FILES);
     let (ann, bo) = (team.join("ann"), team.join("bo"));
     teach(&bo, "codex", "sum the basket", "src/cart.rs");
     sync(&bo);
@@ -278,7 +221,7 @@ fn forgetting_everything_reaches_others_only_with_consent_on_both_sides() {
 
 #[test]
 fn an_excluded_agents_events_neither_leave_nor_arrive() {
-    let team = Team::new();
+    let team = Team::new(FILES);
     let (ann, bo) = (team.join("ann"), team.join("bo"));
     teach(&ann, "cursor", "sum the basket", "src/cart.rs");
     sync(&ann);
@@ -298,7 +241,7 @@ fn an_excluded_agents_events_neither_leave_nor_arrive() {
 
 #[test]
 fn the_first_release_gets_what_it_can_read_and_its_events_and_tombstones_arrive() {
-    let team = Team::new();
+    let team = Team::new(FILES);
     let (ann, bo) = (team.join("ann"), team.join("bo"));
     let recent = [
         line(1, json!({"tree": "0000000a-0000000b", "kind": "edit", "path": "src/tax.rs"})),
@@ -333,7 +276,7 @@ fn the_first_release_gets_what_it_can_read_and_its_events_and_tombstones_arrive(
 
 #[test]
 fn what_a_later_release_has_added_is_passed_on_until_it_is_forgotten() {
-    let team = Team::new();
+    let team = Team::new(FILES);
     let ann = team.join("ann");
     let later = [
         line(1, json!({"kind": "read", "path": "src/cart.rs", "mood": {"src/tax.rs": 0.25}})),
@@ -360,8 +303,59 @@ fn what_a_later_release_has_added_is_passed_on_until_it_is_forgotten() {
 }
 
 #[test]
+fn what_is_unknown_in_the_first_releases_ref_is_passed_on_too() {
+    let team = Team::new(FILES);
+    let ann = team.join("ann");
+    let later = [
+        line(1, json!({"kind": "read", "path": "src/cart.rs", "mood": "calm"})),
+        line(2, json!({"kind": "dream", "of": "Electric Sheep"})),
+    ];
+    team.put(REF, &format!("{HEADER}\n{}", later.concat()));
+    teach(&ann, "codex", "round the levy", "src/tax.rs");
+    assert_eq!(sync(&ann), "origin: sent 3 events, received 1\n");
+    assert_eq!(sync(&ann), "origin: sent 0 events, received 0\n");
+    for name in [REF, WHOLE_REF] {
+        assert!(later.iter().all(|line| team.held_in(name).contains(line)), "{}", team.held_in(name));
+    }
+    ann.run(&["forget", "--text", "sheep"]).exits(0);
+    sync(&ann);
+    assert!(!team.shared().contains("dream") && team.shared().contains("calm"));
+}
+
+#[test]
+fn what_the_first_release_cannot_tell_is_forgotten_stays_away_and_goes_when_it_upgrades() {
+    let team = Team::new(FILES);
+    let (ann, old) = (team.join("ann"), team.join("old"));
+    ann.run(&["forget", "--text", "merger"]).exits(0);
+    sync(&ann);
+    // That release keeps a tombstone's digests, if each is such a word, and knows only the plain ones.
+    let tombstone = ann.events().remove(0);
+    let is_word = |text: &str| text.len() <= 64 && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    assert!(tombstone["digests"].as_array().unwrap().iter().all(|digest| is_word(digest.as_str().unwrap())));
+    let kept = line(1, json!({"kind": "search", "text": "the merger", "terms": {"merger": 9}}));
+    team.put(REF, &(team.held_in(REF) + &kept));
+    assert_eq!(sync(&ann), "origin: sent 0 events, received 0, erased 1 there\n");
+
+    // Its store has both, side by side.
+    let lines = [kept.trim_end().to_owned(), tombstone.to_string()];
+    old.write_first_releases_store(&lines);
+    assert_eq!(old.events().len(), 2);
+    assert_eq!(sync(&old), "origin: sent 0 events, received 0, erased 1 here\n");
+    assert_eq!((old.events(), team.shared().contains("merger")), (ann.events(), false));
+}
+
+#[test]
+fn a_prompt_with_a_template_is_the_same_in_every_clone() {
+    let (here, there) = (Sandbox::with_files(FILES), Sandbox::with_files(FILES));
+    let prompt = line(1, json!({"kind": "prompt", "text": "levy", "terms": {"levi": 9, "preambl": 0}}));
+    import(&here, format!("{HEADER}\n{prompt}")).exits(0);
+    import(&there, here.run(&["export"]).stdout).exits(0);
+    assert_eq!(there.events()[0]["terms"], json!({"levi": 9, "preambl": 0}));
+}
+
+#[test]
 fn a_bad_shared_ref_is_refused_by_name_and_changes_nothing() {
-    let team = Team::new();
+    let team = Team::new(FILES);
     let ann = team.join("ann");
     teach(&ann, "codex", "round the levy", "src/tax.rs");
     let before = ann.events();
@@ -377,7 +371,7 @@ fn a_bad_shared_ref_is_refused_by_name_and_changes_nothing() {
 
 #[test]
 fn sync_uses_the_clones_settings_and_leaves_its_objects_and_refs_alone() {
-    let team = Team::new();
+    let team = Team::new(FILES);
     let (ann, bo) = (team.join("ann"), team.join("bo"));
     teach(&ann, "codex", "round the levy", "src/tax.rs");
     teach(&bo, "codex", "sum the basket", "src/cart.rs");
@@ -394,7 +388,7 @@ fn sync_uses_the_clones_settings_and_leaves_its_objects_and_refs_alone() {
 
 #[test]
 fn a_remote_that_is_missing_or_refuses_gets_its_reason() {
-    let team = Team::new();
+    let team = Team::new(FILES);
     let ann = team.join("ann");
     teach(&ann, "codex", "round the levy", "src/tax.rs");
     ann.run(&["sync", "--yes", "upstream"]).fails_with(r#"there is no remote "upstream""#);

@@ -21,6 +21,9 @@ pub struct Args {
     /// A query, and those that say the same
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
     query: Option<String>,
+    /// Every prompt, query and error that has these words, in any letter case
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
+    text: Option<String>,
     /// All that this agent did
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     agent: Option<String>,
@@ -33,6 +36,7 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let subject = match args {
         Args { path: Some(path), .. } => Forget::Path(location.name_of(&path)?),
         Args { query: Some(text), .. } => Forget::Query(text),
+        Args { text: Some(words), .. } => Forget::Text(words),
         Args { agent: Some(name), .. } => Forget::Agent(name),
         Args { .. } => Forget::All,
     };
@@ -41,9 +45,12 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     for file in &forgotten.untouched {
         warn(&format!("the damaged store {} may still hold it; delete that yourself", file.display()));
     }
-    match forgotten.events {
-        0 => writeln!(io::stdout(), "no event here matched; earlier ones will not be imported or synced")?,
-        events => writeln!(io::stdout(), "erased from {}", counted(events as usize, "event"))?,
+    let erased = [(forgotten.events, "event"), (forgotten.lessons, "older lesson")];
+    let erased: Vec<_> = erased.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| counted(n as usize, noun)).collect();
+    if erased.is_empty() {
+        writeln!(io::stdout(), "no event here matched; earlier ones will not be imported or synced")?;
+    } else {
+        writeln!(io::stdout(), "erased from {}", erased.join(" and "))?;
     }
     Ok(Outcome::Done)
 }

@@ -104,7 +104,7 @@ enum Command {
     Pin(pin::Args),
     /// Let a pinned file fade again
     Unpin(pin::Args),
-    /// Erase a path, a query, an agent or everything from the memory, for good
+    /// Erase a path, words, a query, an agent or everything from the memory, for good
     Forget(forget::Args),
     /// Consolidate the memory now, as the daemon does when it is idle
     Sleep(sleep::Args),

@@ -59,6 +59,10 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
         consent.give()?;
     }
     synced.held_back.iter().for_each(|reason| warn(reason));
+    if synced.postponed > 0 {
+        let events = counted(synced.postponed, "shared event");
+        warn(&format!("passed over {events} from the future; this clock or another clone's is wrong"));
+    }
     let (remote, sent) = (shown(&args.remote), counted(synced.sent, "event"));
     let erased = [(synced.erased, "there"), (synced.received.erased as usize, "here")];
     let erased: String =

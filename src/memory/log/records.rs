@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::memory::event::{Event, EventId};
-use crate::memory::store::Record;
+use crate::memory::store::{Log, Record};
 
 pub fn record_of(event: &Event) -> Result<Record> {
     Ok(Record { id: event.id.0, bytes: serde_json::to_vec(event)? })
@@ -18,4 +18,14 @@ pub fn parse(record: &Record) -> Option<Event> {
             None
         }
     }
+}
+
+/// Calls `each` with the log's records after an id, in order.
+pub fn each_record(log: &mut Log, after: EventId, mut each: impl FnMut(Record) -> Result<()>) -> Result<()> {
+    let mut records = log.after(after.0)?;
+    while let Some(last_id) = records.last().map(|last| last.id) {
+        records.into_iter().try_for_each(&mut each)?;
+        records = log.after(last_id)?;
+    }
+    Ok(())
 }

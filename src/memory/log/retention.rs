@@ -1,8 +1,9 @@
-//! The one rule by which old events leave the log. It depends on the ids alone, so every clone draws the same line.
+//! The one rule by which old events leave the log.
 
 use anyhow::Result;
 
-use crate::memory::event::{Event, EventId, EventKind};
+use super::records::parse;
+use crate::memory::event::{EventId, EventKind};
 use crate::memory::rates::{DAY, Rates};
 use crate::memory::store::{Log, Record};
 
@@ -12,27 +13,22 @@ pub struct Horizon {
     oldest_millis: i64,
 }
 
-/// The events that the horizon has taken.
-#[derive(Default)]
-pub struct Expired {
-    pub count: u64,
-    pub newest: Option<EventId>,
-}
-
 /// The log's batches that begin behind the horizon.
 #[derive(Default)]
-struct Passed {
-    expired: Expired,
-    staying: Vec<Record>,
+pub struct Passed {
+    /// The events that the horizon takes, in order.
+    pub expired: Vec<Record>,
+    pub staying: Vec<Record>,
     last_id: u128,
+    edition: u64,
 }
 
 impl Horizon {
-    /// Of a log with this many events.
-    pub fn new(rates: &Rates, count: u64, newest: EventId) -> Self {
+    /// Of a log with this many events, whose ages count back from `newest`.
+    pub fn new(rates: &Rates, count: u64, newest: i64) -> Self {
         let oldest_millis = match rates.retention_days {
             0 => i64::MIN,
-            days => newest.millis() - i64::from(days) * DAY,
+            days => newest - i64::from(days) * DAY,
         };
         Self { surplus: count.saturating_sub(rates.max_events), oldest_millis }
     }
@@ -42,32 +38,23 @@ impl Horizon {
         position < self.surplus || EventId(id).millis() < self.oldest_millis
     }
 
-    /// Whether it takes this event. Pins and tombstones are standing orders, which stay.
+    /// Whether it takes this event.
     pub fn takes(&self, position: u64, record: &Record) -> bool {
-        let is_order =
-            |event: Event| matches!(event.kind, EventKind::Pin { .. } | EventKind::Unpin { .. } | EventKind::Forget(_));
-        self.has_passed(position, record.id) && !serde_json::from_slice(&record.bytes).is_ok_and(is_order)
+        self.has_passed(position, record.id)
+            && parse(record).is_none_or(|event| match event.kind {
+                // These are standing orders.
+                EventKind::Pin { .. } | EventKind::Unpin { .. } | EventKind::Forget(_) => false,
+                // Where its id and its time disagree, either may be from a wrong clock, so both must be old.
+                _ => position < self.surplus || event.time < self.oldest_millis,
+            })
     }
+}
 
-    /// Drops what has passed the horizon from the log.
-    pub fn trim(log: &mut Log, rates: &Rates) -> Result<Expired> {
-        let edition = log.extent()?.edition;
-        let Passed { expired, staying, last_id } = Self::read_passed(log, rates)?;
-        // A salvage on the way has made other batches, and the next sleep will trim those.
-        if expired.count > 0 && log.extent()?.edition == edition {
-            log.thin_out(last_id, &staying)?;
-        }
-        Ok(expired)
-    }
-
-    pub fn count_expired(log: &mut Log, rates: &Rates) -> Result<Expired> {
-        Ok(Self::read_passed(log, rates)?.expired)
-    }
-
-    fn read_passed(log: &mut Log, rates: &Rates) -> Result<Passed> {
+impl Passed {
+    pub fn read(log: &mut Log, rates: &Rates) -> Result<Self> {
         let extent = log.extent()?;
-        let horizon = Self::new(rates, extent.count, EventId(extent.last_id));
-        let (mut passed, mut position) = (Passed::default(), 0);
+        let horizon = Horizon::new(rates, extent.count, settled_time(log, EventId(extent.last_id))?);
+        let (mut passed, mut position) = (Self { edition: extent.edition, ..Self::default() }, 0);
         loop {
             let records = log.after(passed.last_id)?;
             if !records.first().is_some_and(|first| horizon.has_passed(position, first.id)) {
@@ -75,13 +62,30 @@ impl Horizon {
             }
             for record in records {
                 passed.last_id = record.id;
-                if horizon.takes(position, &record) {
-                    passed.expired = Expired { count: passed.expired.count + 1, newest: Some(EventId(record.id)) };
-                } else {
-                    passed.staying.push(record);
-                }
+                if horizon.takes(position, &record) { &mut passed.expired } else { &mut passed.staying }.push(record);
                 position += 1;
             }
         }
     }
+
+    /// The newest event that the horizon takes.
+    pub fn edge(&self) -> Option<EventId> {
+        self.expired.last().map(|record| EventId(record.id))
+    }
+
+    pub fn drop_from(&self, log: &mut Log) -> Result<()> {
+        // A salvage on the way has made other batches, and the next sleep will trim those.
+        if !self.expired.is_empty() && log.extent()?.edition == self.edition {
+            log.thin_out(self.last_id, &self.staying)?;
+        }
+        Ok(())
+    }
+}
+
+/// The time from which ages count. A clock that has jumped ahead looks like a long pause, so a pause counts only once
+/// there has been a day of events since. What was recorded before the log was made says nothing about this clock.
+fn settled_time(log: &mut Log, newest: EventId) -> Result<i64> {
+    let day_before = EventId::first_at(newest.millis() - DAY);
+    let earlier = EventId(log.last_up_to(day_before.0)?.unwrap_or(0)).millis();
+    Ok(newest.millis().min(earlier.max(log.made_at().unwrap_or(0)) + DAY))
 }

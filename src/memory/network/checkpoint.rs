@@ -11,19 +11,33 @@ use crate::memory::rates::Rates;
 use crate::memory::store::Pages;
 
 /// Changes with the network's layout or its learning rules. A checkpoint of another version is replayed from the log.
-const NETWORK_VERSION: u32 = 7;
+/// An archive cannot be, so a new version loses it unless `read` learns to convert it.
+const NETWORK_VERSION: u32 = 8;
 
 impl Network {
     /// The saved network, if it was learned by these rules and rates from this edition of the log.
     pub(in crate::memory) fn load(path: &Path, access: Access, edition: u64, rates: &Rates) -> Result<Self> {
-        let pages = Pages::open(path, access)?;
+        let network = Self::read(Pages::open(path, access)?, edition)?;
+        ensure!(network.rates == *rates, "the rates have changed");
+        Ok(network)
+    }
+
+    /// The same with whatever rates.
+    pub(in crate::memory) fn read(pages: Pages, edition: u64) -> Result<Self> {
         let head = pages.head()?;
         let (stamp, rest) = postcard::take_from_bytes::<(u32, u64)>(&head)?;
         ensure!(stamp == (NETWORK_VERSION, edition), "it is of another version or another log");
         let mut network: Self = postcard::from_bytes(rest)?;
-        ensure!(network.rates == *rates, "the rates have changed");
         network.rest_on(pages);
         Ok(network)
+    }
+
+    /// All of it in RAM, and apart from its file. What cannot be read is left empty.
+    pub(in crate::memory) fn detached(mut self) -> Self {
+        self.files.pager.detach();
+        self.contexts.pager.detach();
+        self.contexts.terms.detach();
+        Self { pages: None, ..self }
     }
 
     /// Writes what has changed in one commit, and lets go of all that is not hot.

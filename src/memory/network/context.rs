@@ -245,7 +245,7 @@ impl Context {
     }
 
     /// Keeps the links that matter most, in order, and finds the patterns among them.
-    fn arrange(&mut self, around: Surroundings) {
+    pub(super) fn arrange(&mut self, around: Surroundings) {
         self.links.retain(|link| around.files.neuron(link.file).is_some());
         if self.links.len() > MAX_LINKS {
             let worth = |link: &Link| around.weight(link).max(link.inhibition.weight(around.calendar));

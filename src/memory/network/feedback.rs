@@ -64,7 +64,9 @@ impl Network {
 
     pub(in crate::memory) fn pin(&mut self, path: &RelPath, is_pinned: bool) {
         let known: Option<FileKey> = self.files.key(path.as_str());
-        let key = if is_pinned { Some(self.files.key_for_use(path, self.last_id)) } else { known };
+        // The archive may have moved the file since a pin that is as old as it is.
+        let is_archived = known.is_some() && self.last_id < self.archived_until;
+        let key = if is_pinned && !is_archived { Some(self.files.key_for_use(path, self.last_id)) } else { known };
         if let Some(neuron) = key.and_then(|key| self.files.neuron_mut(key)) {
             neuron.is_pinned = is_pinned;
         }

@@ -184,13 +184,17 @@ impl Files {
     pub fn expire(&mut self, edge: EventId) -> usize {
         let is_past = |neuron: &FileNeuron| neuron.last_event <= edge && !neuron.is_pinned;
         let past: Vec<FileKey> = self.iter().filter(|(_, neuron)| is_past(neuron)).map(|(key, _)| key).collect();
-        if !past.is_empty() {
-            past.iter().for_each(|key| self.pager.remove(key.0));
+        self.remove(&past);
+        past.len()
+    }
+
+    pub fn remove(&mut self, keys: &[FileKey]) {
+        if !keys.is_empty() {
+            keys.iter().for_each(|key| self.pager.remove(key.0));
             Arc::make_mut(&mut self.keys).retain(|_, key| self.pager.summary(key.0).is_some());
             let inhabited: FxHashSet<&str> = self.keys.keys().flat_map(RelPath::folders).collect();
             self.folders.retain(|folder, _| inhabited.contains(folder.as_str()));
         }
-        past.len()
     }
 }
 

@@ -32,15 +32,16 @@ impl Network {
         }
         let by = Origin::of(event);
         self.calendar.mark(by.day());
-        self.sweep(event.time);
+        self.sweep(by.time);
         let name = unnamed::session_of(event);
         let (name, mut shared) = self.sessions.remove_entry(&*name).unwrap_or_else(|| (name.into(), Arc::default()));
         let session = Arc::make_mut(&mut shared);
         // Events may carry times of their own, so another session's time says little about whether this one has paused.
-        if std::mem::take(&mut session.timed_out) && (event.time - session.last_time).abs() <= TASK_IDLE_MILLIS {
+        if std::mem::take(&mut session.timed_out) && (by.time - session.last_time).abs() <= TASK_IDLE_MILLIS {
             session.ended = false;
         }
-        session.last_time = event.time;
+        session.last_time = by.time;
+        session.agent.clone_from(&event.agent);
         session.tree = event.tree;
         self.apply(session, &event.kind, &by);
         self.sessions.insert(name, shared);

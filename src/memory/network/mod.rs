@@ -1,6 +1,7 @@
 //! The network as the ranking reads it. `learn` has the rules that change it.
 
 pub mod activation;
+mod archive;
 mod checkpoint;
 pub mod context;
 pub mod context_view;
@@ -47,6 +48,8 @@ pub struct Network {
     pub(in crate::memory) rates: Rates,
     /// The last event that it has learned from.
     pub(in crate::memory) last_id: EventId,
+    /// The last event of the archive that its replay began with.
+    pub(in crate::memory) archived_until: EventId,
     pub(in crate::memory) calendar: Calendar,
     pub(in crate::memory) files: Files,
     pub(in crate::memory) contexts: Contexts,
@@ -85,11 +88,17 @@ impl Network {
 
     /// A copy for a long look, in which the episodes that are still open have ended. Looking warms nothing.
     pub fn concluded(&self) -> Self {
+        let mut network = self.unshared();
+        network.end_quiet_episodes(i64::MAX);
+        network
+    }
+
+    /// A copy through which looking warms nothing.
+    pub(in crate::memory) fn unshared(&self) -> Self {
         let mut network = self.clone();
         network.files.pager.unshare();
         network.contexts.pager.unshare();
         network.contexts.terms.unshare();
-        network.end_quiet_episodes(i64::MAX);
         network
     }
 

@@ -158,6 +158,14 @@ impl<T: Item> Pager<T> {
         self.slots.values_mut().for_each(|slot| *slot = Arc::new(Slot::clone(slot)));
     }
 
+    /// Reads every item and lets go of the pages, so that the next save writes all.
+    pub fn detach(&mut self) {
+        for id in self.slots.keys().copied().collect::<Vec<_>>() {
+            self.edit(id);
+        }
+        self.pages = None;
+    }
+
     /// Takes these pages to hold every item, and lets go of those that are not hot.
     pub fn rest_on(&mut self, pages: &Arc<Pages>) {
         self.pages = Some(pages.clone());

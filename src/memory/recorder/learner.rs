@@ -47,6 +47,23 @@ impl Learner {
         self.last_id = self.last_id.max(id);
     }
 
+    /// Learns tombstones that went straight to the log.
+    pub fn learn_written(&mut self, events: &[Event]) {
+        events.iter().for_each(|event| learn_guarded(Arc::make_mut(&mut self.network), event));
+    }
+
+    pub fn is_ahead_of(&self, now: i64) -> bool {
+        self.last_id.is_ahead_of(now)
+    }
+
+    /// Goes on from an earlier id, which is now the log's last. It has a new origin, since a tombstone has the old one.
+    pub fn go_back_to(&mut self, last_id: EventId, now: i64) {
+        (self.last_id, self.origin) = (last_id, fastrand::u64(..));
+        for position in 0..self.unwritten.len() {
+            self.unwritten[position].id = self.next_id(now);
+        }
+    }
+
     /// Puts to use a network that knows all but the unwritten events. Returns the old one, which takes a while to free.
     pub fn replace(&mut self, mut network: Network) -> Arc<Network> {
         learn_missing(&mut network, &self.unwritten);

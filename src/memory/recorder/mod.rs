@@ -3,8 +3,10 @@
 //!
 //! Three workers share the job, and each may wait only for those after it: the sleeper, the log's writer, the learner.
 
+mod archive;
 mod learner;
 mod log_writer;
+mod rewrites;
 mod sleeper;
 
 use std::collections::HashMap;
@@ -16,17 +18,17 @@ use anyhow::{Result, ensure};
 
 pub use sleeper::SleepMode;
 
-use super::event::{Event, EventId, EventKind};
-use super::log::forget::{ForgetPlan, Subject};
+use super::event::{Event, EventId};
+use super::log::forget::plan::{ForgetPlan, Subject};
 use super::log::records::parse;
 use super::network::Network;
-use super::rates::{MAX_CLOCK_LEAD, Rates};
+use super::rates::Rates;
 use super::store::Log;
-use super::tree_id::TreeId;
 use crate::base::access::Access;
-use crate::base::platform;
 use crate::base::worker::Worker;
+use crate::base::{clock, platform};
 use crate::protocol::{Merged, Slept};
+use archive::{ARCHIVE_FILE, Archive};
 use learner::Learner;
 use log_writer::{LogStatus, LogWriter};
 use sleeper::Sleeper;
@@ -46,16 +48,22 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn open(state_dir: &Path, rates: Rates, access: Access) -> Result<Self> {
+    /// `clone` is that of the events that will be recorded.
+    pub fn open(state_dir: &Path, rates: Rates, access: Access, clone: u32) -> Result<Self> {
         let (mut log, network_file) = (Log::open(&state_dir.join(LOG_FILE), access)?, state_dir.join(NETWORK_FILE));
         let extent = log.extent()?;
+        let archive = Archive::new(state_dir, rates);
+        // Whoever has deleted the log meant to start afresh.
+        if extent.count == 0 && access.may_write() {
+            archive.delete()?;
+        }
         let mut network = match Network::load(&network_file, access, extent.edition, &rates) {
             Ok(network) if network.last_id.0 <= extent.last_id => network,
             // A log that was put back from a backup is behind its cache.
-            Ok(_) => Network::new(rates),
+            Ok(_) => archive.start_of_replay()?,
             Err(why) => {
                 log::debug!("the network is learned from the log: {why:#}");
-                Network::new(rates)
+                archive.start_of_replay()?
             }
         };
         let saved = network.last_id;
@@ -65,13 +73,15 @@ impl Recorder {
         let status = Arc::new(LogStatus::default());
         let learner = Worker::start("learner", Learner::new(network))?;
         let log = Worker::start("log writer", LogWriter::new(log, learner.handle(), status.clone()))?;
-        let sleeper =
-            Worker::start("sleeper", Sleeper::new(learner.handle(), log.handle(), rates, network_file, saved))?;
+        let sleeper = Sleeper::new(learner.handle(), log.handle(), rates, clone, network_file, archive, saved);
+        let sleeper = Worker::start("sleeper", sleeper)?;
         sleeper.send(|_| platform::yield_to_other_work());
         if has_news && access.may_write() {
             sleeper.send(Sleeper::note_activity);
         }
-        Ok(Self { sleeper, log, learner, status, state_dir: state_dir.to_owned(), access })
+        let recorder = Self { sleeper, log, learner, status, state_dir: state_dir.to_owned(), access };
+        recorder.mend_ids(clock::now());
+        Ok(recorder)
     }
 
     /// The network with every event so far. Later events do not change it.
@@ -97,6 +107,7 @@ impl Recorder {
     }
 
     pub fn flush(&self) -> Result<()> {
+        self.mend_ids(clock::now());
         self.log.ask(LogWriter::flush)?
     }
 
@@ -122,7 +133,7 @@ impl Recorder {
     }
 
     pub fn bytes_on_disk(&self) -> u64 {
-        let files = [LOG_FILE, NETWORK_FILE].map(|name| self.state_dir.join(name));
+        let files = [LOG_FILE, NETWORK_FILE, ARCHIVE_FILE].map(|name| self.state_dir.join(name));
         files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
     }
 
@@ -160,32 +171,30 @@ impl Recorder {
 
     /// Consolidates what is new.
     pub fn sleep(&self, now: i64, mode: SleepMode) -> Result<Slept> {
+        self.mend_ids(now);
         self.sleeper.ask(move |sleeper| sleeper.sleep(Some(now), mode))?
     }
 
     /// Makes the log the union of itself and these events, less what the tombstones of either cover and what is past
-    /// the horizon. The events must have been checked.
+    /// the horizon. The events must have been checked, and come with all the tombstones that their own log has.
     pub fn merge(&self, mut events: Vec<Event>, now: i64) -> Result<Merged> {
-        let postponed = events.extract_if(.., |event| event.id.millis() > now + MAX_CLOCK_LEAD).count() as u64;
+        self.mend_ids(now);
+        let postponed = events.extract_if(.., |event| event.id.is_ahead_of(now)).count() as u64;
         Ok(Merged { postponed, ..self.sleeper.ask(|sleeper| sleeper.merge(events))?? })
     }
 
-    /// Erases a subject from the log and the network, leaving tombstones. Returns how many events that changed.
-    pub fn forget(&self, subject: Subject, now: i64) -> Result<u64> {
+    /// Erases a subject from the log and the network, leaving tombstones.
+    pub fn forget(&self, subject: Subject, now: i64) -> Result<Merged> {
+        self.mend_ids(now);
         let mut plan = ForgetPlan::new(subject);
         if plan.needs_evidence() {
             self.each_event(|event| {
-                plan.consider(event);
+                plan.consider(&event);
                 Ok(())
             })?;
         }
-        let mut events = Vec::new();
-        for tombstone in plan.tombstones() {
-            let id = self.learner.ask(move |learner| learner.next_id(now))?;
-            let kind = EventKind::Forget(tombstone);
-            events.push(Event { id, time: now, session: None, agent: None, tree: TreeId::default(), kind });
-        }
-        Ok(self.sleeper.ask(|sleeper| sleeper.merge(events))??.erased)
+        let tombstones = plan.tombstones();
+        self.sleeper.ask(move |sleeper| sleeper.forget(tombstones, now))?
     }
 
     /// The damaged stores that were set aside. Forgetting does not reach into them.
@@ -200,5 +209,15 @@ impl Recorder {
         self.log.stop();
         self.learner.stop();
         closed
+    }
+
+    /// Waits until what a clock that was ahead has left is mended. If that fails, the log serves as it is.
+    fn mend_ids(&self, now: i64) {
+        if self.access.may_write()
+            && self.learner.ask(move |learner| learner.is_ahead_of(now)).unwrap_or(false)
+            && let Err(error) = self.sleeper.ask(move |sleeper| sleeper.mend_ids(now)).flatten()
+        {
+            log::warn!("cannot mend the ids of events: {error:#}");
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Owns the saved network, and makes the slow changes: sleep, repair, and taking in events from elsewhere.
+//! Owns the saved network, and makes the slow changes: sleep, repair, and those in `rewrites`.
 //!
 //! Each works on a copy and takes effect at once, so a query never waits for one and a crash never shows half of one.
 
@@ -8,17 +8,18 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::archive::Archive;
 use super::learner::Learner;
 use super::log_writer::{LogWriter, learn_records};
 use crate::base::clock;
 use crate::base::worker::{Handle, State, has_passed};
-use crate::memory::event::{Event, EventId};
-use crate::memory::log::merge::unite;
-use crate::memory::log::retention::Horizon;
+use crate::memory::event::EventId;
+use crate::memory::log::retention::Passed;
 use crate::memory::network::Network;
+use crate::memory::plasticity::Day;
 use crate::memory::rates::Rates;
-use crate::memory::store::{Damage, Log, Pages};
-use crate::protocol::{Merged, Slept};
+use crate::memory::store::{Damage, Log};
+use crate::protocol::Slept;
 
 /// A daemon that is never idle sleeps after this many events. A crash costs the next start as many to replay.
 const MAX_UNSLEPT: u64 = 20_000;
@@ -26,14 +27,21 @@ const MAX_UNSLEPT: u64 = 20_000;
 const CHECK_DELAY: Duration = Duration::from_millis(100);
 
 pub struct Sleeper {
-    learner: Handle<Learner>,
+    pub(super) learner: Handle<Learner>,
     log: Handle<LogWriter>,
-    rates: Rates,
-    network_file: PathBuf,
+    pub(super) rates: Rates,
+    /// The clone whose memory this is.
+    pub(super) clone: u32,
+    pub(super) network_file: PathBuf,
+    pub(super) archive: Archive,
     /// The last event of the saved network.
-    saved: EventId,
+    pub(super) saved: EventId,
     /// The log was rewritten, and the network has not been learned from it yet.
-    is_outdated: bool,
+    pub(super) is_outdated: bool,
+    /// The log was rewritten, and may have grown beyond its horizon.
+    pub(super) owes_sleep: bool,
+    /// The day on which the clock was found to be behind the log, so that the log is not read for that again.
+    pub(super) doubted_clock_on: Option<Day>,
     /// After a failure, such as a full disk, only a quiet spell brings another try.
     has_failed: bool,
     check_at: Option<Instant>,
@@ -58,10 +66,16 @@ impl State for Sleeper {
         if is_quiet {
             self.quiet_at = None;
         }
+        if (is_quiet || !self.has_failed)
+            && let Err(error) = self.mend_ids(clock::now())
+        {
+            self.has_failed = true;
+            log::warn!("cannot mend the ids of events: {error:#}");
+        }
         let look = self.learner.ask(|learner| (learner.network().unslept, learner.network().is_damaged()));
         let Ok((unslept, is_damaged)) = look else { return };
         let is_urgent = unslept >= MAX_UNSLEPT || is_damaged || self.is_outdated;
-        let slept = if is_quiet && (unslept > 0 || is_urgent || self.has_failed) {
+        let slept = if is_quiet && (unslept > 0 || is_urgent || self.has_failed || self.owes_sleep) {
             self.sleep(Some(clock::now()), SleepMode::Real)
         } else if is_urgent && !self.has_failed {
             // Events may still be coming, with times of their own, so the clock says nothing of what is over.
@@ -81,16 +95,22 @@ impl Sleeper {
         learner: Handle<Learner>,
         log: Handle<LogWriter>,
         rates: Rates,
+        clone: u32,
         network_file: PathBuf,
+        archive: Archive,
         saved: EventId,
     ) -> Self {
         Self {
             learner,
             log,
             rates,
+            clone,
             network_file,
+            archive,
             saved,
             is_outdated: false,
+            owes_sleep: false,
+            doubted_clock_on: None,
             has_failed: false,
             check_at: None,
             quiet_at: None,
@@ -106,23 +126,27 @@ impl Sleeper {
 
     pub fn sleep(&mut self, now: Option<i64>, mode: SleepMode) -> Result<Slept> {
         let rates = self.rates;
-        let expired = self.with_flushed_log(move |log| match mode {
-            SleepMode::Real => Horizon::trim(log, &rates),
-            SleepMode::DryRun => Horizon::count_expired(log, &rates),
-        })?;
+        let passed = self.with_flushed_log(move |log| Passed::read(log, &rates))?;
+        let consolidate = |network: &mut Network| {
+            let expired_neurons = passed.edge().map_or(0, |edge| network.expire(edge));
+            Slept { expired_events: passed.expired.len() as u64, expired_neurons, ..network.sleep(now) }
+        };
         let mut network = Arc::unwrap_or_clone(self.learner.ask(|learner| learner.network().clone())?);
         if self.is_outdated || network.is_damaged() {
             network = self.replay()?;
         }
-        let expired_neurons = expired.newest.map_or(0, |edge| network.expire(edge));
-        let mut slept = Slept { expired_events: expired.count, expired_neurons, ..network.sleep(now) };
+        let mut slept = consolidate(&mut network);
         if network.is_damaged() {
             network = self.replay()?;
-            slept = Slept { expired_events: expired.count, ..network.sleep(now) };
+            slept = consolidate(&mut network);
         }
         if mode == SleepMode::Real {
+            // The archive comes first, so that no crash costs a lesson.
+            self.archive.take_in(&passed, &network)?;
+            self.with_flushed_log(move |log| passed.drop_from(log))?;
             self.save_and_use(network)?;
             self.log.ask(|writer| writer.with_log(Log::pack))??;
+            self.owes_sleep = false;
         }
         Ok(slept)
     }
@@ -132,39 +156,6 @@ impl Sleeper {
             self.sleep(None, SleepMode::Real)?;
         }
         Ok(())
-    }
-
-    pub fn merge(&mut self, mut events: Vec<Event>) -> Result<Merged> {
-        if self.is_outdated {
-            self.save_and_use(self.replay()?)?;
-        }
-        let offered = events.len() as u64;
-        events.sort_by_key(|event| event.id);
-        events.dedup_by_key(|event| event.id);
-        let repeated = offered - events.len() as u64;
-        // Whatever is recorded from here on comes after them all, and so can be appended to the new log.
-        let newest = events.last().map(|event| event.id).unwrap_or_default();
-        let standing = self.learner.ask(move |learner| {
-            learner.skip_past(newest);
-            learner.network().tombstones.clone()
-        })?;
-
-        let (rates, network_file) = (self.rates, self.network_file.clone());
-        let (merged, replaced) = self.with_flushed_log(move |log| {
-            let (merged, draft) = unite(log, events, &standing, &rates)?;
-            // The cache goes first, so that no crash leaves forgotten bytes in it.
-            let replace = |draft| Pages::delete(&network_file).and_then(|()| log.replace_with(draft));
-            Ok((merged, draft.map(replace)))
-        })?;
-        if let Some(replaced) = replaced {
-            self.is_outdated = true;
-            self.note_activity();
-            replaced?;
-            let mut network = self.replay()?;
-            network.sleep(None);
-            self.save_and_use(network)?;
-        }
-        Ok(Merged { known: merged.known + repeated, ..merged })
     }
 
     /// Makes every event durable, and saves the network so that the next start has none to replay.
@@ -183,15 +174,15 @@ impl Sleeper {
         flushed.map(drop)
     }
 
-    fn with_flushed_log<T: Send + 'static>(
+    pub(super) fn with_flushed_log<T: Send + 'static>(
         &self,
         action: impl FnOnce(&mut Log) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.log.ask(|writer| writer.flush().and_then(|()| writer.with_log(action)))?
     }
 
-    fn replay(&self) -> Result<Network> {
-        let mut network = Network::new(self.rates);
+    pub(super) fn replay(&self) -> Result<Network> {
+        let mut network = self.archive.start_of_replay()?;
         self.catch_up(&mut network)?;
         Ok(network)
     }
@@ -204,7 +195,7 @@ impl Sleeper {
     }
 
     /// A network that cannot be saved serves from RAM.
-    fn save_and_use(&mut self, mut network: Network) -> Result<()> {
+    pub(super) fn save_and_use(&mut self, mut network: Network) -> Result<()> {
         // A checkpoint must never hold an event that the log lacks.
         let extent = self.log.ask(LogWriter::flush_and_measure)?;
         let outcome = extent.and_then(|extent| match network.save(&self.network_file, extent.edition) {

@@ -36,6 +36,7 @@ pub struct Session {
     pub last_time: i64,
     /// Of its last event.
     pub tree: TreeId,
+    pub(in crate::memory) agent: Option<String>,
     pub task: Episode,
     /// The task has ended. It is kept, since a follow-up may yet continue it.
     pub ended: bool,
@@ -106,6 +107,12 @@ impl Session {
         let leans = (own_terms <= MAX_FOLLOW_UP_TERMS && subject::refers_back(&cue.text))
             || (own_terms == 1 && subject::has_pronoun(&cue.text));
         own_terms == 0 || (leans && self.task.query.is_some())
+    }
+
+    /// The paths that it keeps by name.
+    pub(in crate::memory) fn listed_paths(&self) -> impl Iterator<Item = &RelPath> {
+        let answers = self.likely.iter().chain(&self.earlier_answers).map(|(path, _)| path);
+        answers.chain(&self.hinted).chain(&self.primed.0)
     }
 
     /// Takes in the files that a new prompt points to.

@@ -98,6 +98,25 @@ impl Log {
         })
     }
 
+    /// The greatest id that is not greater than this.
+    pub fn last_up_to(&mut self, id: u128) -> Result<Option<u128>> {
+        self.attempt(|database| {
+            let batches = database.read()?.open_table(BATCHES)?;
+            if let Some((key, bytes)) = batches.range(id..)?.next().transpose()?
+                && let Some(record) = checked(key.value(), bytes.value())?.1.iter().rfind(|record| record.id <= id)
+            {
+                return Ok(Some(record.id));
+            }
+            Ok(batches.range(..id)?.next_back().transpose()?.map(|(key, _)| key.value()))
+        })
+    }
+
+    /// When its folder was made, in Unix milliseconds, if the file system says.
+    pub fn made_at(&self) -> Option<i64> {
+        let made = self.path.parent()?.metadata().and_then(|folder| folder.created()).ok()?;
+        Some(jiff::Timestamp::try_from(made).ok()?.as_millisecond())
+    }
+
     /// Replaces all up to `last_id`, which ends what `after` gave, with those of the records that are to stay.
     pub fn thin_out(&mut self, last_id: u128, staying: &[Record]) -> Result<()> {
         self.attempt(|database| splice(database, Some(0..=last_id), staying, Form::Packed))

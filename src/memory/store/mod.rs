@@ -1,5 +1,5 @@
-//! The memory's two files, both in redb: the log of opaque records, which is the truth, and the pages of the network,
-//! which are a cache of it. No other module names redb.
+//! The memory's files, all in redb: the log of opaque records, which is the truth, and the pages of a network, which
+//! are learned from it. No other module names redb.
 //!
 //! They are apart so that saving the network never holds up an event, and so that a doubtful cache can simply be
 //! deleted. Other processes may read both while the daemon writes.

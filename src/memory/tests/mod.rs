@@ -18,6 +18,7 @@ use crate::base::rel_path::RelPath;
 
 /// Later than any day that a test uses.
 const NOW: i64 = 1000 * DAY;
+const TREE: TreeId = TreeId { clone: 1, tree: 1 };
 
 struct Scratch {
     memory: Recorder,
@@ -27,14 +28,14 @@ struct Scratch {
 impl Scratch {
     fn new(rates: Rates) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        Self { memory: Recorder::open(folder.path(), rates, Access::Owner).unwrap(), folder }
+        Self { memory: Recorder::open(folder.path(), rates, Access::Owner, TREE.clone).unwrap(), folder }
     }
 
     /// Closes the memory, lets something happen to its folder, and opens it again.
     fn reopen(&mut self, rates: Rates, meanwhile: impl FnOnce(&std::path::Path)) {
         self.memory.close().unwrap();
         meanwhile(self.folder.path());
-        self.memory = Recorder::open(self.folder.path(), rates, Access::Owner).unwrap();
+        self.memory = Recorder::open(self.folder.path(), rates, Access::Owner, TREE.clone).unwrap();
     }
 
     fn teach(&self, day: i64, query: &str, paths: &[&str]) {
@@ -83,14 +84,7 @@ fn cue(text: &str) -> Cue {
 }
 
 fn event(day: i64, kind: EventKind) -> Event {
-    Event {
-        id: EventId::default(),
-        time: day * DAY,
-        session: Some("s".into()),
-        agent: None,
-        tree: TreeId::default(),
-        kind,
-    }
+    Event { id: EventId::default(), time: day * DAY, session: Some("s".into()), agent: None, tree: TREE, kind }
 }
 
 fn task(day: i64, query: &str, paths: &[&str]) -> Vec<Event> {

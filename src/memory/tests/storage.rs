@@ -28,7 +28,7 @@ fn the_cold_part_is_read_on_demand_also_after_a_restart_and_by_a_reader() {
 
     memory.teach(2, "lexer", &["c"]);
     memory.flush().unwrap();
-    let reader = Recorder::open(memory.folder.path(), all_cold(), Access::ReadOnly).unwrap();
+    let reader = Recorder::open(memory.folder.path(), all_cold(), Access::ReadOnly, TREE.clone).unwrap();
     assert_eq!(reader.snapshot().unwrap().context_views().filter(|context| context.warmth == Warmth::Cold).count(), 1);
     assert_eq!(leads(&reader.snapshot().unwrap(), "parser").unwrap().0, "a");
     assert_eq!(leads(&reader.snapshot().unwrap(), "lexer").unwrap().0, "c");
@@ -57,6 +57,8 @@ fn events_that_arrive_during_sleeps_and_rewrites_are_learned_once() {
         while !teacher.is_finished() {
             memory.sleep(DAY, SleepMode::Real).unwrap();
             memory.forget(Subject::Agent("nobody".into()), DAY).unwrap();
+            memory.record(vec![Event { session: None, ..event(1, EventKind::Search(cue("regret"))) }], DAY).unwrap();
+            assert_eq!(memory.forget(Subject::Text("regret".into()), DAY).unwrap().erased, 1);
         }
     });
     assert_eq!(memory.network().activate(&cue("parser"))[0].links[0].link.edits, 150);

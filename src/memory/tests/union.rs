@@ -12,12 +12,13 @@ fn logs_end_the_same_in_whatever_order_and_however_often_they_are_merged() {
         (0..15).for_each(|step| memory.teach(first_day + 3 * step, &format!("q{first_day} w{step}"), &["x", "y/z"]));
         memory
     });
-    b.forget(Subject::Paths(vec![path("y")]), 40 * DAY).unwrap();
+    b.forget(Subject::Paths { paths: vec![path("y")], aliases: Vec::new() }, 44 * DAY).unwrap();
     c.forget(Subject::Query(vec![cue("w14 q1")]), 50 * DAY).unwrap();
     let logs = [&a, &b, &c].map(Scratch::events);
     for (memory, order) in [(&a, [1, 2]), (&b, [2, 0]), (&c, [0, 1])] {
         order.into_iter().for_each(|other| assert!(memory.merge(logs[other].clone(), NOW).unwrap().added > 0));
     }
+    [&a, &b, &c].into_iter().for_each(|memory| drop(memory.sleep(NOW, SleepMode::Real).unwrap()));
     let united = a.events();
     assert_eq!((united.len(), &united, &united), (100, &b.events(), &c.events()));
     assert_eq!(c.merge(logs.concat(), NOW).map(|merged| (merged.added, merged.erased)).unwrap(), (0, 0));
@@ -30,7 +31,7 @@ fn a_tombstone_covers_the_past_and_not_what_is_learned_after_it() {
     let memory = Scratch::new(Rates::default());
     memory.teach(1, "parser", &["a"]);
     let before = memory.events();
-    assert_eq!(memory.forget(Subject::All, DAY).unwrap(), 3);
+    assert_eq!(memory.forget(Subject::All, DAY).unwrap().erased, 3);
     memory.teach(1, "lexer", &["a"]);
     assert_eq!(memory.merge(before, NOW).unwrap(), Merged { forgotten: 3, ..Merged::default() });
     assert_eq!((memory.leads("parser"), memory.leads("lexer")), (None, Some("a".into())));
@@ -58,4 +59,17 @@ fn an_id_from_the_far_future_waits_and_one_from_a_fast_clock_is_followed() {
     memory.teach(1, "parser", &["a"]);
     let ids: Vec<EventId> = memory.events().iter().map(|event| event.id).collect();
     assert!(ids.len() == 4 && ids[0] == soon && ids.is_sorted() && ids[3].millis() == soon.millis());
+}
+
+#[test]
+fn chosen_events_are_erased_here_and_wherever_the_tombstone_goes() {
+    let (here, there) = (Scratch::new(Rates::default()), Scratch::new(Rates::default()));
+    here.teach(1, "parser", &["a"]);
+    here.teach(1, "lexer", &["b"]);
+    let events = here.events();
+    there.merge(events.clone(), NOW).unwrap();
+    assert_eq!(here.forget(Subject::Events([events[0].id, events[1].id].into()), DAY).unwrap().erased, 2);
+    there.merge(here.events(), NOW).unwrap();
+    assert_eq!((there.events(), &here.events()[0].kind), (here.events(), &EventKind::End));
+    assert_eq!((there.leads("parser"), there.leads("lexer")), (None, Some("b".into())));
 }

@@ -2,20 +2,24 @@
 
 mod agent;
 mod daemon;
+mod memory;
 #[cfg(target_os = "linux")]
 pub mod mounts;
 mod output;
 mod sandbox;
 mod shop;
+mod team;
 mod terminal;
 pub mod trial;
 
 use std::time::{Duration, Instant};
 
 pub use daemon::Daemon;
+pub use memory::{assert_erased, holders, wormhole};
 pub use output::{Answer, Output};
 pub use sandbox::{Sandbox, run_with_input};
 pub use shop::task;
+pub use team::{Team, sync};
 pub use terminal::{answer_on_terminal, run_on_terminal};
 
 /// Waits for something that happens in another process, and fails if it never does.

@@ -116,6 +116,9 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(&self.root).env_clear().env("HOME", &self.home);
         command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
+        if self.clock_file().exists() {
+            command.env("BRAINBOX_TEST_CLOCK", self.clock_file());
+        }
         command
     }
 
@@ -192,6 +195,18 @@ impl Sandbox {
     #[track_caller]
     pub fn stop(&self) {
         self.run(&["stop"]).exits(0);
+    }
+
+    /// Puts a debug build's clock off by so many hours. The first call must come before the daemon starts.
+    #[cfg(debug_assertions)]
+    pub fn set_clock(&self, hours: i64) {
+        let draft = self.root.with_extension("new-clock");
+        fs::write(&draft, (hours * 3_600_000).to_string()).unwrap();
+        fs::rename(draft, self.clock_file()).unwrap();
+    }
+
+    fn clock_file(&self) -> PathBuf {
+        self.root.with_extension("clock")
     }
 
     #[track_caller]

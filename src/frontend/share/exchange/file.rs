@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::unknown::{Unknown, Unknowns};
 use super::{EventSet, vet};
+use crate::base::clock;
 use crate::base::json_lines::{self, JsonLines, Line};
 use crate::memory::FORMAT_VERSION;
 use crate::memory::event::Event;
@@ -44,10 +45,15 @@ pub fn check_length(event: &Event) -> Result<()> {
 /// Reads an export that anyone may have written, or several that were joined. One bad line refuses them all.
 /// So does an unknown kind, and an unknown field is dropped.
 pub fn read(input: impl Read) -> Result<EventSet> {
-    read_with(input, event_of)
+    let now = clock::now();
+    read_with(input, |line| {
+        let event = event_of(line)?;
+        event.iter().try_for_each(|event| vet::check_clock(event, now))?;
+        Ok(event)
+    })
 }
 
-/// As `read`, but adds the fields and kinds that it does not know to `unknowns`.
+/// As `read`, but adds the fields and kinds that it does not know to `unknowns`, and takes ids from the future.
 pub fn read_keeping(input: impl Read, unknowns: &mut Unknowns) -> Result<EventSet> {
     read_with(input, |line| {
         if let Ok(event) = line.parse::<Event>()
@@ -86,11 +92,11 @@ fn read_lines(
             header().trim_end()
         );
     }
-    let (mut log, now) = (EventSet::new(), Timestamp::now().as_millisecond());
+    let mut log = EventSet::new();
     while let Some(line) = lines.next_line()? {
         let mut take = || {
             let Some(event) = event_of(&line)? else { return Ok(()) };
-            let event = vet::clean(event, now)?;
+            let event = vet::clean(event)?;
             let kept = log.entry(event.id).or_insert_with(|| event.clone());
             ensure!(*kept == event, "another event already has the id {}", event.id);
             Ok(())

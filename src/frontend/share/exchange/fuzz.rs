@@ -30,7 +30,9 @@ fn damaged_exports() {
         assert_eq!(file::read(&file::write(log.values(), &Default::default()).unwrap()[..]).unwrap(), log);
 
         let mut network = Network::default();
-        memory::prevailing(log).unwrap().values().for_each(|event| network.learn(event));
+        let mut tombstones = memory::Tombstones::new(memory::tombstones_in(log.values()));
+        let left = memory::within_horizon(memory::surviving(log.values(), &mut tombstones)).unwrap();
+        left.values().for_each(|event| network.learn(event));
         if mutator.random.bool() {
             network.sleep(Some(i64::MAX));
         }

@@ -50,8 +50,10 @@ pub fn last_wipe<'a>(events: impl IntoIterator<Item = &'a Event>) -> Option<Even
     events.into_iter().filter(is_wipe).map(|event| event.id).max()
 }
 
-/// Adds vetted events to the memory, all or none. If someone's `forget --all` is among them and would erase events
-/// here, `confirm` is told so first, and can stop it by failing.
+/// Adds vetted events to the memory, all or none. They must come with all the tombstones that their log has.
+///
+/// If someone's `forget --all` is among them and would erase events here, `confirm` is told so first, and can stop it
+/// by failing.
 pub fn merge(location: &Location, events: Vec<&Event>, confirm: &dyn Fn(&str) -> Result<()>) -> Result<Merged> {
     if events.is_empty() {
         return Ok(Merged::default());

@@ -9,15 +9,19 @@ use rustc_hash::FxHashSet;
 use crate::base::rel_path::{MAX_PATH_BYTES, RelPath};
 use crate::base::text::{self, secrets};
 use crate::memory::event::{Cue, Event, EventKind, Place, clean_name};
-use crate::memory::rates::MAX_CLOCK_LEAD;
 use crate::rank::MAX_CUE_BYTES;
 
 /// The most terms or paths in one event: twice what brainbox writes.
 const MAX_ITEMS: usize = 64;
 
-pub fn clean(mut event: Event, now: i64) -> Result<Event> {
+/// No log takes an id from the future, since all its later ids would have to follow that one.
+pub fn check_clock(event: &Event, now: i64) -> Result<()> {
+    ensure!(!event.id.is_ahead_of(now), "the id {} is from the future; is a clock wrong?", event.id);
+    Ok(())
+}
+
+pub fn clean(mut event: Event) -> Result<Event> {
     ensure!(event.id.millis() > 0, "the id {} holds no time", event.id);
-    ensure!(event.id.millis() <= now + MAX_CLOCK_LEAD, "the id {} is from the future; is a clock wrong?", event.id);
     (event.session, event.agent) = (clean_name(event.session.as_deref()), clean_name(event.agent.as_deref()));
     match &mut event.kind {
         EventKind::Prompt { cue, likely } => {
@@ -61,7 +65,7 @@ fn clean_cue(cue: &mut Cue) -> Result<()> {
         cue.terms.retain(|term, _| !before.contains(term) || after.contains(term));
     }
     cue.text = clean;
-    cue.terms.retain(|term, weight| *weight > 0 && is_clean(term));
+    cue.terms.retain(|term, _| is_clean(term));
     Ok(())
 }
 

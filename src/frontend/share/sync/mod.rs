@@ -12,15 +12,15 @@ mod trust;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use jiff::Timestamp;
 
 pub use consent::Consent;
 pub use preview::preview;
 pub use trust::check_trust;
 
 use super::exchange::{self, EventSet, Excluded, file, vet};
+use crate::base::clock;
 use crate::git::remote::Remote;
-use crate::memory::event::Event;
+use crate::memory::event::{Event, EventKind};
 use crate::protocol::Merged;
 use crate::workspace::location::Location;
 use shared::Shared;
@@ -36,6 +36,8 @@ pub struct Synced {
     /// Events that left the refs, as forgotten or too old.
     pub erased: usize,
     pub received: Merged,
+    /// Events that stay in the refs until their time has come.
+    pub postponed: usize,
     /// Why some events here could not be sent, if so.
     pub held_back: Option<String>,
 }
@@ -48,10 +50,11 @@ pub struct Outgoing {
 
 impl Outgoing {
     pub fn gather(location: &Location, excluded: &Excluded) -> Result<Self> {
-        let (mut log, mut refusals, now) = (EventSet::new(), Vec::new(), Timestamp::now().as_millisecond());
+        let (mut log, mut refusals, now) = (EventSet::new(), Vec::new(), clock::now());
         exchange::each_event(location, excluded, |event| {
             // One event that the others would refuse would stop every sync of theirs.
-            let checked = vet::clean(event, now).and_then(|event| file::check_length(&event).map(|()| event));
+            let checked = vet::check_clock(&event, now).and_then(|()| vet::clean(event));
+            let checked = checked.and_then(|event| file::check_length(&event).map(|()| event));
             match checked {
                 Ok(event) => drop(log.insert(event.id, event)),
                 Err(error) => refusals.push(error),
@@ -81,10 +84,17 @@ pub fn run(
         if doomed > 0 {
             confirm(&format!("`forget --all` was run here, and would erase {doomed} of everyone's shared events"))?;
         }
-        let union = shared.united_with(&outgoing.log)?;
+        let now = clock::now();
+        let (union, own_left) = shared.united_with(&outgoing.log, now)?;
+        synced.postponed = union.ids().filter(|id| id.is_ahead_of(now)).count();
 
-        let is_news = |event: &&Event| !outgoing.log.contains_key(&event.id) && !excluded.covers(event);
-        let received = exchange::merge(location, union.known().filter(is_news).collect(), confirm)?;
+        let is_news = |event: &Event| !own_left.contains_key(&event.id) && !excluded.covers(event);
+        let due = || union.known().filter(|event| !event.id.is_ahead_of(now));
+        let mut incoming = Vec::new();
+        if own_left != outgoing.log || due().any(is_news) {
+            incoming.extend(due().filter(|event| is_news(event) || matches!(event.kind, EventKind::Forget(_))));
+        }
+        let received = exchange::merge(location, incoming, confirm)?;
         synced.received.added += received.added;
         synced.received.erased += received.erased;
         let replacements = union.replacements(&shared, &tips)?;

@@ -7,8 +7,8 @@ use super::first_release;
 use crate::frontend::share::exchange::unknown::{Unknown, Unknowns};
 use crate::frontend::share::exchange::{EventSet, file};
 use crate::git::remote::{Remote, Replacement};
-use crate::memory;
 use crate::memory::event::{Event, EventId};
+use crate::memory::{self, Heard, Tombstones};
 
 /// Has every event whole. Later releases add fields and kinds to it, and change none.
 const WHOLE: &str = "refs/brainbox/events";
@@ -26,6 +26,8 @@ pub struct Shared {
     whole: EventSet,
     unknowns: Unknowns,
     mirror: EventSet,
+    /// No release puts any there, but those that are found there stay.
+    mirror_unknowns: Unknowns,
 }
 
 pub fn tips(remote: &Remote) -> Result<Tips> {
@@ -45,7 +47,8 @@ impl Shared {
             (*tip, shared.whole) = read(remote, WHOLE, |bytes| file::read_keeping(bytes, &mut shared.unknowns))?;
         }
         if let Some(tip) = mirror_tip {
-            (*tip, shared.mirror) = read(remote, MIRROR, |bytes| file::read(bytes))?;
+            (*tip, shared.mirror) =
+                read(remote, MIRROR, |bytes| file::read_keeping(bytes, &mut shared.mirror_unknowns))?;
         }
         Ok((tips, shared))
     }
@@ -65,24 +68,41 @@ impl Shared {
         self.whole.values().filter(|event| !self.unknowns.get(&event.id).is_some_and(Unknown::is_kind))
     }
 
-    /// The union of both refs and a clone's events, less what the tombstones of any of them cover.
-    pub fn united_with(&self, own: &EventSet) -> Result<Self> {
-        let mut union = self.mirror.clone();
-        first_release::add_copies(&mut union, own);
-        first_release::add_copies(&mut union, &self.whole);
-        let mut tombstones = memory::tombstones_among(union.values());
-        let mut united = Self { whole: memory::prevailing(union)?, ..Self::default() };
-        for (&id, unknown) in &self.unknowns {
-            // What is not understood cannot be redacted, so it goes whole if it may hold something forgotten.
-            let is_untouched = united.whole.get(&id) == self.whole.get(&id);
-            if is_untouched && !unknown.has_text(&mut |text| tombstones.may_cover(text, id)) {
-                united.unknowns.insert(id, unknown.clone());
+    /// The union of both refs and a clone's events, less what the tombstones of any of them cover, and what those leave
+    /// of the clone's. An event from the future is passed on, but it erases nothing until its time has come.
+    pub fn united_with(&self, own: &EventSet, now: i64) -> Result<(Self, EventSet)> {
+        let everything = self.mirror.values().chain(own.values()).chain(self.whole.values());
+        let mut tombstones = Tombstones::new(memory::tombstones_in(everything).filter(|(id, _)| !id.is_ahead_of(now)));
+        let only_mirrored = self.mirror.values().filter(|event| !self.whole.contains_key(&event.id));
+        let mut union = memory::surviving(only_mirrored, &mut tombstones);
+        let own_left = memory::surviving(own.values(), &mut tombstones);
+        first_release::add_copies(&mut union, &own_left);
+        first_release::add_copies(&mut union, &memory::surviving(self.whole.values(), &mut tombstones));
+        let mut united = Self { whole: memory::within_horizon(union)?, ..Self::default() };
+        united.keep_unknowns(&self.mirror_unknowns, &self.mirror, &Heard::default(), &mut tombstones);
+        united.keep_unknowns(&self.unknowns, &self.whole, &memory::heard_in(self.whole.values()), &mut tombstones);
+
+        // The first release refuses a whole ref for one id from the future.
+        let due = united.known().filter(|event| !event.id.is_ahead_of(now));
+        united.mirror = due.filter_map(first_release::view_of).map(|event| (event.id, event)).collect();
+        for (id, unknown) in self.mirror_unknowns.iter().filter(|(id, _)| united.unknowns.contains_key(id)) {
+            united.mirror.insert(*id, self.mirror[id].clone());
+            united.mirror_unknowns.insert(*id, unknown.clone());
+        }
+        Ok((united, own_left))
+    }
+
+    /// Takes over what was not understood of a ref's events. It cannot be redacted, so it goes whole if it may hold
+    /// something forgotten.
+    fn keep_unknowns(&mut self, unknowns: &Unknowns, events: &EventSet, heard: &Heard, tombstones: &mut Tombstones) {
+        for (&id, unknown) in unknowns {
+            let mut reach = tombstones.reach(id, heard);
+            if self.whole.get(&id) == events.get(&id) && !unknown.has_text(&mut |text| reach.may_cover(text)) {
+                self.unknowns.insert(id, unknown.clone());
             } else if unknown.is_kind() {
-                united.whole.remove(&id);
+                self.whole.remove(&id);
             }
         }
-        united.mirror = united.known().filter_map(first_release::view_of).map(|event| (event.id, event)).collect();
-        Ok(united)
     }
 
     /// What it takes to make refs that hold `old`, and are at these tips, hold this.
@@ -92,8 +112,8 @@ impl Shared {
             let files = by_month(&self.whole, &self.unknowns)?;
             replacements.push(Replacement { name: WHOLE, expected: whole_tip.as_deref(), files });
         }
-        if self.mirror != old.mirror {
-            let files = by_month(&self.mirror, &Unknowns::new())?;
+        if self.mirror != old.mirror || self.mirror_unknowns != old.mirror_unknowns {
+            let files = by_month(&self.mirror, &self.mirror_unknowns)?;
             replacements.push(Replacement { name: MIRROR, expected: mirror_tip.as_deref(), files });
         }
         Ok(replacements)
@@ -116,7 +136,7 @@ fn read(remote: &Remote, name: &str, mut parse: impl FnMut(&[u8]) -> Result<Even
 /// Months keep each file well under a host's size limit, and leave most files as they were.
 fn by_month(log: &EventSet, unknowns: &Unknowns) -> Result<Vec<(String, Vec<u8>)>> {
     let name = |event: &Event| {
-        let recorded = Timestamp::from_millisecond(event.id.millis()).unwrap_or_default();
+        let recorded = Timestamp::from_millisecond(event.id.millis()).unwrap_or(Timestamp::MAX);
         recorded.strftime("%Y-%m.jsonl").to_string()
     };
     let named: Vec<(String, &Event)> = log.values().map(|event| (name(event), event)).collect();

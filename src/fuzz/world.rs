@@ -86,7 +86,7 @@ pub fn ask(index: &Index, network: &Network, commit_index: &CommitIndex, query: 
     };
     let asker = Asker { session: Some("s".into()), agent: None, learn: true };
     for symbol in query.split_whitespace().take(1).chain([query]) {
-        let request = UsesRequest { symbol: symbol.to_owned(), limit: 3, globs: Vec::new() };
+        let request = UsesRequest { symbol: symbol.to_owned(), limit: 3, globs: Vec::new(), nested_at: None };
         assert!(rank::uses::uses(&scope, &request).ok().is_none_or(|answer| answer.uses.len() <= answer.use_count()));
     }
     let (query, limit) = (query.to_owned(), 3);

@@ -1,5 +1,8 @@
 //! What was said is kept without its secrets, whichever way it came in, and with as much else as can be.
 
+mod made_up;
+mod property;
+
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;

@@ -169,7 +169,7 @@ fn doom_repeats<'a>(fields: &[Field<'a>], known: impl Iterator<Item = &'a str>, 
 fn doom_pieces(fields: &[Field], judge: &Judge, doomed: &mut [bool]) {
     let is_piece = |field: &Field| {
         let is_word = |word: &str| judge.holds(word) || signals::is_everyday(word) || !word.is_ascii();
-        let is_long_name = field.text.len() >= MIN_JUMBLE_BYTES && is_identifier(field.text);
+        let is_long_name = field.text.len() >= MIN_JUMBLE_BYTES && judge.is_made_of_known_parts(field.text);
         let is_name = is_long_name || is_wordlike(field.text) && field.words().all(is_word);
         !is_name && !field.is_any(&["pw", "pwd", "p"])
     };

@@ -1,10 +1,13 @@
 //! What is asked and replied when the memory is corrected, consolidated or merged with another.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::rel_path::RelPath;
+use crate::base::text::counted;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Forget {
@@ -14,6 +17,32 @@ pub enum Forget {
     Text(String),
     Agent(String),
     All,
+    /// The events of `OldSecrets`.
+    Secrets,
+}
+
+/// The events of the first release that today's cleaning would not leave as they are.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OldSecrets {
+    pub events: BTreeSet<u128>,
+    /// False if the index was not ready, so that there may be too many.
+    pub is_exact: bool,
+}
+
+impl OldSecrets {
+    /// How long the index is waited for before these are held back or erased.
+    pub const PATIENCE: Duration = Duration::from_secs(60);
+    pub const REMEDY: &str = "`brainbox forget --secrets` erases them";
+
+    /// None if there are none.
+    pub fn summary(&self) -> Option<String> {
+        let (events, doubt) = (counted(self.events.len(), "event"), if self.is_exact { "" } else { "up to " });
+        if self.events.is_empty() {
+            None
+        } else {
+            Some(format!("{doubt}{events} of an earlier release that may hold a secret"))
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

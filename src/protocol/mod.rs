@@ -19,7 +19,7 @@ pub use bulk::Bulk;
 pub use folder::{BID_FILES, Bid, BidTerm, Nested};
 pub use gap::Gap;
 pub use hook::{CallId, Hint, HookRequest, Occasion, Receipt, Stage};
-pub use maintenance::{Forget, Forgotten, Merged, Slept};
+pub use maintenance::{Forget, Forgotten, Merged, OldSecrets, Slept};
 pub use map::{Area, Folded, Map, Used};
 pub use report::{Lines, Report, ReportKind, ReportedVerdict, Source};
 
@@ -78,6 +78,8 @@ pub enum Request {
     RecordFromAbove(Vec<Report>),
     /// Says that this session was shown this work tree's answer to a `Find` from above. Replies with `Done`.
     Shown { session: Option<String> },
+    /// Replies with `OldSecrets`. The index is waited for this long.
+    OldSecrets(std::time::Duration),
 }
 
 /// A request gets any number of `Progress`, `Text` and `Nested` replies, and then one of the others.
@@ -105,6 +107,7 @@ pub enum Reply {
     AnswerAndCallers(Answer, Option<uses::Callers>),
     /// Sent only if there is something.
     Nested(Nested),
+    OldSecrets(OldSecrets),
 }
 
 /// Who is asking, and whether the question may leave a trace in memory.

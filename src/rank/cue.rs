@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Scope;
-use super::cleaning::cleaned;
+use super::cleaning::{MAX_CUE_BYTES, cleaned};
 use super::query::mentions::Mentions;
 use super::query::template::{OwnText, without_template};
 use super::query::{CUE_SCALE, Form, Query, Term};
@@ -15,7 +15,6 @@ use crate::memory::event::{Cue, Place};
 use crate::memory::failure;
 use crate::protocol::Lines;
 
-pub const MAX_CUE_BYTES: usize = 200;
 const MAX_CUE_TERMS: usize = 32;
 /// A term counts less once the prompts that have it have led to more files than this.
 const MAX_DESTINATIONS: usize = 3;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::cue::MAX_CUE_BYTES;
+use super::cleaning::MAX_CUE_BYTES;
 use super::features::Claim;
 use super::lead::{Lead, Member, Pointer};
 use super::lessons::{self, Lesson, Lessons};

@@ -33,8 +33,8 @@ mod working_set;
 pub mod workings;
 
 pub use bid::bid;
-pub use cleaning::cleaned;
-pub use cue::{MAX_CUE_BYTES, cue_as_typed, cue_of, cue_of_failure, cue_of_request, place_of, place_read};
+pub use cleaning::{MAX_CUE_BYTES, cleaned, is_clean};
+pub use cue::{cue_as_typed, cue_of, cue_of_failure, cue_of_request, place_of, place_read};
 pub use files::index_stamp;
 pub use find::find;
 pub use grep_order::{favourites_first, standing};

@@ -1,5 +1,6 @@
 //! What was said is kept without its secrets, whichever way it came in, and with as much else as can be.
 
+mod first_release;
 mod made_up;
 mod property;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::record;
+use super::{old_secrets, record};
 use crate::base::clock;
 use crate::base::rel_path::RelPath;
 use crate::engine::intake;
@@ -56,6 +56,7 @@ pub fn forget(tree: &WorkTree, what: Forget) -> Result<Forgotten> {
         }
         Forget::Agent(name) => Subject::Agent(clean_name(Some(&name)).context("the agent's name is empty")?),
         Forget::All => Subject::All,
+        Forget::Secrets => Subject::Events(old_secrets::to_erase(tree)?),
     };
     drop(snapshot);
     let merged = recorder.forget(subject, clock::now())?;

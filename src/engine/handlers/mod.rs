@@ -6,6 +6,7 @@ mod hook;
 mod insight;
 mod map;
 mod merge;
+mod old_secrets;
 mod queries;
 mod record;
 mod status;
@@ -77,6 +78,7 @@ fn reply_to(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply) 
         Request::Nested => Reply::Done,
         Request::Feedback(report) => Reply::Judged(corrections::feedback(tree, report)?),
         Request::Forget(what) => Reply::Forgotten(corrections::forget(tree, what)?),
+        Request::OldSecrets(patience) => Reply::OldSecrets(old_secrets::find(tree, patience)?),
         Request::Sleep { dry_run } => {
             let mode = if dry_run { SleepMode::DryRun } else { SleepMode::Real };
             Reply::Slept(repository.recorder()?.sleep(clock::now(), mode)?)

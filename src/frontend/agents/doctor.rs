@@ -13,7 +13,7 @@ use super::setup::files::SettingsFile;
 use super::setup::{self, Part, Registration, SetupScope, json, toml};
 use super::{Agent, find_program, shown};
 use crate::ipc::client::Client;
-use crate::protocol::Gap;
+use crate::protocol::{Gap, OldSecrets};
 use crate::workspace::location::Location;
 
 const DAEMON_PATIENCE: Duration = Duration::from_secs(5);
@@ -52,6 +52,7 @@ pub fn examine(location: &Location) -> Result<Vec<Finding>> {
         let health = Health::Doubtful("run `brainbox setup`".into());
         findings.push(Finding { subject: "agents".into(), health, detail: "none is connected".into() });
     }
+    findings.extend(old_secrets(location));
     findings.extend(hook_problems(&location.state_dir));
     Ok(findings)
 }
@@ -78,6 +79,13 @@ fn gaps(location: &Location) -> Vec<Finding> {
         health: Health::Doubtful(gap.remedy),
     };
     gaps.into_iter().map(finding).collect()
+}
+
+/// A daemon or a memory that fails has its own finding.
+fn old_secrets(location: &Location) -> Option<Finding> {
+    let found = Client::new(location).with_deadline(3 * DAEMON_PATIENCE).old_secrets(DAEMON_PATIENCE).ok()?;
+    let detail = format!("has {}, which `sync` holds back", found.summary()?);
+    Some(Finding { subject: "memory".into(), health: Health::Doubtful(OldSecrets::REMEDY.into()), detail })
 }
 
 /// The latest problems, each kind once.

@@ -27,17 +27,22 @@ pub struct Args {
     /// All that this agent did
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     agent: Option<String>,
+    /// What an earlier release stored that may hold a secret
+    #[arg(long)]
+    secrets: bool,
     /// Everything so far; the next `sync` erases it for the whole team
     #[arg(long)]
     all: bool,
 }
 
 pub fn run(args: Args, location: &Location) -> Result<Outcome> {
+    let is_secrets = args.secrets;
     let subject = match args {
         Args { path: Some(path), .. } => Forget::Path(location.name_of(&path)?),
         Args { query: Some(text), .. } => Forget::Query(text),
         Args { text: Some(words), .. } => Forget::Text(words),
         Args { agent: Some(name), .. } => Forget::Agent(name),
+        Args { secrets: true, .. } => Forget::Secrets,
         Args { .. } => Forget::All,
     };
     let forgotten = Client::new(location).forget(subject)?;
@@ -47,7 +52,9 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     }
     let erased = [(forgotten.events, "event"), (forgotten.lessons, "older lesson")];
     let erased: Vec<_> = erased.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| counted(n as usize, noun)).collect();
-    if erased.is_empty() {
+    if erased.is_empty() && is_secrets {
+        writeln!(io::stdout(), "no event here seems to hold a secret")?;
+    } else if erased.is_empty() {
         writeln!(io::stdout(), "no event here matched; earlier ones will not be imported or synced")?;
     } else {
         writeln!(io::stdout(), "erased from {}", erased.join(" and "))?;

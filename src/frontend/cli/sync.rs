@@ -36,7 +36,11 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let url = Remote::url(&location.root, &args.remote)?;
     let consent = Consent::new(&location.state_dir, &url);
     let preview = || -> Result<String> {
-        let events = sync::preview(Outgoing::gather(location, &excluded)?.log.values());
+        let outgoing = Outgoing::gather(location, &excluded)?;
+        if args.dry_run {
+            outgoing.held_back.iter().for_each(|reason| warn(reason));
+        }
+        let events = sync::preview(outgoing.log.values());
         Ok(format!(
             "This would be shared with everyone who can read {}, in {NAMESPACE}:\n{events}\n{ADVICE}",
             shown(&url)

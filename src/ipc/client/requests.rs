@@ -1,11 +1,14 @@
 //! A method for each request, which gives back the one kind of reply that it has.
 
+use std::time::Duration;
+
 use anyhow::{Result, bail};
 
 use super::{Client, WRONG_REPLY};
 use crate::protocol::insight::{Graph, Insight, InsightRequest, InspectSubject, Inspection, Stats};
 use crate::protocol::{
-    Asker, CallId, Forget, Forgotten, Merged, Nested, Progress, Receipt, Reply, Report, Request, Slept, Source, Status,
+    Asker, CallId, Forget, Forgotten, Merged, Nested, OldSecrets, Progress, Receipt, Reply, Report, Request, Slept,
+    Source, Status,
 };
 
 /// Keeps a long list of reports under the size limit of a call.
@@ -64,6 +67,10 @@ impl Client {
 
     pub fn forget(&self, subject: Forget) -> Result<Forgotten> {
         inside!(Reply::Forgotten, self.request(Request::Forget(subject))?)
+    }
+
+    pub fn old_secrets(&self, patience: Duration) -> Result<OldSecrets> {
+        inside!(Reply::OldSecrets, self.request(Request::OldSecrets(patience))?)
     }
 
     pub fn sleep(&self, dry_run: bool) -> Result<Slept> {

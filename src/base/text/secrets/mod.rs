@@ -24,7 +24,7 @@ use std::path::Path;
 pub use files::is_secret_file;
 pub use source::{Surroundings, in_source};
 pub use spelling::IsHeld;
-pub use suspects::is_suspect_term;
+pub use suspects::has_suspect_term;
 
 pub const PLACEHOLDER: &str = "[secret]";
 /// Stands for a secret in the memory, where `PLACEHOLDER` would be a word to match.

@@ -32,14 +32,17 @@ pub fn find(text: &str, known: &[Range<usize>], is_held: IsHeld) -> Vec<Range<us
     stretches(&view, &fields, &doomed)
 }
 
-/// Whether a term that was stored without its surroundings may be a secret, among these other terms.
-pub fn is_suspect_term<'a>(term: &str, others: impl Iterator<Item = &'a str>, is_held: IsHeld) -> bool {
-    let standing = match others.filter_map(signals::of_word).max() {
+/// Whether any of these terms, whose surroundings are lost, may be a secret. `others` are the rest of their text's.
+pub fn has_suspect_term(terms: &[&str], others: &[String], is_held: IsHeld) -> bool {
+    // A stem may have lost its word's ending.
+    let signal = |stem: &str| ["", "e", "al"].iter().find_map(|ending| signals::of_word(&[stem, ending].concat()));
+    let standing = match others.iter().map(String::as_str).chain(terms.iter().copied()).filter_map(signal).max() {
         Some(Signal::Password) => Standing::Beside(Signal::Password),
         Some(_) => Standing::Around,
         None => Standing::Elsewhere,
     };
-    Judge { is_held, answers: RefCell::default() }.refuses(&Field { at: 0, text: term, gap: "" }, standing)
+    let judge = Judge { is_held, answers: RefCell::default() };
+    terms.iter().any(|&text| judge.refuses(&Field { at: 0, text, gap: "" }, standing))
 }
 
 struct Judge<'a> {

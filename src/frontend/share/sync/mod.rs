@@ -20,8 +20,9 @@ pub use trust::check_trust;
 use super::exchange::{self, EventSet, Excluded, file, vet};
 use crate::base::clock;
 use crate::git::remote::Remote;
+use crate::ipc::client::Client;
 use crate::memory::event::{Event, EventKind};
-use crate::protocol::Merged;
+use crate::protocol::{Merged, OldSecrets};
 use crate::workspace::location::Location;
 use shared::Shared;
 
@@ -39,19 +40,25 @@ pub struct Synced {
     /// Events that stay in the refs until their time has come.
     pub postponed: usize,
     /// Why some events here could not be sent, if so.
-    pub held_back: Option<String>,
+    pub held_back: Vec<String>,
 }
 
 /// The events here that may leave.
 pub struct Outgoing {
     pub log: EventSet,
-    held_back: Option<String>,
+    pub held_back: Vec<String>,
 }
 
 impl Outgoing {
     pub fn gather(location: &Location, excluded: &Excluded) -> Result<Self> {
         let (mut log, mut refusals, now) = (EventSet::new(), Vec::new(), clock::now());
+        let mut secrets = Client::new(location).old_secrets(OldSecrets::PATIENCE)?;
+        let suspects = std::mem::take(&mut secrets.events);
         exchange::each_event(location, excluded, |event| {
+            if suspects.contains(&event.id.0) {
+                secrets.events.insert(event.id.0);
+                return Ok(());
+            }
             // One event that the others would refuse would stop every sync of theirs.
             let checked = vet::check_clock(&event, now).and_then(|()| vet::clean(event));
             let checked = checked.and_then(|event| file::check_length(&event).map(|()| event));
@@ -61,9 +68,9 @@ impl Outgoing {
             }
             Ok(())
         })?;
-        let held_back =
-            refusals.first().map(|first| format!("held back {} of the events here: {first}", refusals.len()));
-        Ok(Self { log, held_back })
+        let refused = refusals.first().map(|first| format!("held back {} of the events here: {first}", refusals.len()));
+        let suspect = secrets.summary().map(|summary| format!("held back {summary}; {}", OldSecrets::REMEDY));
+        Ok(Self { log, held_back: refused.into_iter().chain(suspect).collect() })
     }
 }
 

@@ -31,7 +31,6 @@ pub enum Subject {
     Text(String),
     Agent(String),
     /// These events. As with any subject, a prompt leaves an `end`.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no command chooses events yet"))]
     Events(BTreeSet<EventId>),
     All,
 }

@@ -35,6 +35,8 @@ fn ordinary_prompts_lose_nothing() {
         "mkdir -p src/billing and run docker -p 8080:80",
         "error[E0308] in src/api/session.py:12:4 since 2026-03-01T09:30:00Z, version 1.12.3",
         "KeyError: 'tenant' when I bypass the throttle",
+        "修复密码重置表单，然后运行测试",
+        "сброс пароля перестал работать",
         "der Papierkorb leeren Knopf funktioniert überhaupt nicht",
         "http://localhost:3000/@vite/client is missing",
     ];

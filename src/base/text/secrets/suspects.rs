@@ -10,6 +10,7 @@ use super::fields::{self, Field, words_of};
 use super::signals::{self, Signal};
 use super::spelling::{self, IsHeld, is_identifier, is_random, is_wordlike, mixes_letters_and_digits};
 use super::standing::{self, Standing};
+use crate::base::text::words::is_unspaced;
 
 /// The shortest secret that is looked for where one is announced, and the shortest anywhere else.
 const MIN_VALUE_BYTES: usize = 4;
@@ -58,12 +59,14 @@ impl Judge<'_> {
         is_random(text, &|word| self.holds(word))
             || match standing {
                 Standing::Elsewhere => false,
+                // In a script with no spaces, a field is a whole clause.
+                _ if text.starts_with(is_unspaced) => false,
                 Standing::Around => is_password_like(),
                 // Ports, sizes and years stand next to anything, and a PIN only where it is announced.
                 Standing::Value(Signal::Password) if field.is_number() => text.len() >= MIN_VALUE_BYTES,
                 _ if field.is_number() => text.len() >= MIN_SECRET_BYTES && is_stranger(text),
                 Standing::Beside(signal) => {
-                    let is_refused = |word: &str| !is_new_name(word, signal) && is_stranger(word);
+                    let is_refused = |word: &str| word.is_ascii() && !is_new_name(word, signal) && is_stranger(word);
                     is_password_like() || text.len() >= MIN_SECRET_BYTES && field.words().any(is_refused)
                 }
                 // That the workspace holds each word of `red-apple-tree` says nothing of the whole.

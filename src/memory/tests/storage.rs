@@ -87,7 +87,9 @@ fn the_horizon_drops_the_oldest_events_and_what_only_they_taught_but_no_pin() {
 #[test]
 fn retention_counts_back_from_the_newest_event() {
     let memory = Scratch::new(Rates { retention_days: 30, ..Rates::default() });
-    [(1, "old"), (20, "recent"), (40, "new")].into_iter().for_each(|(day, name)| memory.teach(day, name, &[name]));
+    for (day, name) in [(1, "old"), (20, "recent"), (38, "newer"), (40, "newest")] {
+        memory.teach(day, name, &[name]);
+    }
     assert_eq!(memory.sleep(NOW, SleepMode::Real).unwrap().expired_events, 3);
     assert_eq!((memory.leads("old"), memory.leads("recent")), (None, Some("recent".into())));
 }

@@ -12,7 +12,7 @@ fn logs_end_the_same_in_whatever_order_and_however_often_they_are_merged() {
         (0..15).for_each(|step| memory.teach(first_day + 3 * step, &format!("q{first_day} w{step}"), &["x", "y/z"]));
         memory
     });
-    b.forget(Subject::Paths { paths: vec![path("y")], aliases: Vec::new() }, 44 * DAY).unwrap();
+    b.forget(Subject::Paths { paths: vec![path("y")], aliases: Vec::new() }, 46 * DAY).unwrap();
     c.forget(Subject::Query(vec![cue("w14 q1")]), 50 * DAY).unwrap();
     let logs = [&a, &b, &c].map(Scratch::events);
     for (memory, order) in [(&a, [1, 2]), (&b, [2, 0]), (&c, [0, 1])] {

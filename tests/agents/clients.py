@@ -51,6 +51,15 @@ class ClaudeCode(Client):
             "DISABLE_AUTOUPDATER": "1",
         }
 
+    def answer_first_start(self) -> None:
+        """Writes what a user's answers on a terminal would, the trust in this project among them."""
+        answers = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": ["dummy"]},
+            "projects": {str(self.root): {"hasTrustDialogAccepted": True}},
+        }
+        self.write_settings(".claude.json", json.dumps(answers))
+
     def command(self, prompt: str) -> list[str]:
         return ["claude", "-p", prompt, "--permission-mode", "acceptEdits"]
 
@@ -114,7 +123,8 @@ class GeminiCli(Client):
         return ["gemini", "-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", prompt]
 
     def mcp(self, tool: str, arguments: Json) -> Call:
-        return Call(f"mcp_brainbox_{tool}", arguments)
+        # Gemini CLI offers its model this argument for every tool, and passes it on.
+        return Call(f"mcp_brainbox_{tool}", arguments | {"wait_for_previous": True})
 
     def shell(self, command: str) -> Call:
         return Call("run_shell_command", {"command": command})

@@ -10,6 +10,9 @@ class Setup(AgentTest):
     def check_setup(self, kind: type[Client], *scope: str) -> None:
         with project() as work:
             client = work.install(kind)
+            if isinstance(client, ClaudeCode) and "--shared" in scope:
+                # It heeds a project's shared permissions only once the project is trusted.
+                client.answer_first_start()
             work.run("brainbox", "setup", client.name, "--allow-tools", *scope)
             self.check_a_task(work, client)
             if client.has_transcripts:

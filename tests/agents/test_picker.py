@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,14 +53,9 @@ class Picker(AgentTest):
     def test_the_picker_finds_by_name_contents_and_memory(self) -> None:
         files = {"src/billing/invoice.py": "RATE = 2\n", "src/mail.py": "def attach_invoice(mail):\n    pass\n"}
         with project({".": FILES | files}) as work:
-            claude = work.install(ClaudeCode)
-            # The answers to the questions of a first start.
-            answers = {
-                "hasCompletedOnboarding": True,
-                "customApiKeyResponses": {"approved": [work.env["ANTHROPIC_API_KEY"]]},
-                "projects": {str(work.root): {"hasTrustDialogAccepted": True}},
-            }
-            claude.write_settings(".claude.json", json.dumps(answers))
+            claude = ClaudeCode(work.home, work.root, work.model.url)
+            work.env |= claude.prepare()
+            claude.answer_first_start()
             work.run("brainbox", "setup", claude.name)
             work.run("brainbox", "index")
             work.run("brainbox", "feedback", "good", "src/ledger.py", "--query", RIDDLE)

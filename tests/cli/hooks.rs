@@ -213,6 +213,14 @@ fn copilot_cli_also_at_claude_codes_entry_point() {
 }
 
 #[test]
+fn the_names_that_vs_codes_agent_may_give_the_fields() {
+    let repo = Sandbox::with_project();
+    let event = json!({"sessionId": "s", "hookEventName": "UserPromptSubmit", "prompt": "Fix open_websocket"});
+    assert_eq!(repo.hook("claude-code", &event)["hookSpecificOutput"]["hookEventName"], "UserPromptSubmit");
+    assert_eq!(repo.story("s"), ["prompt Fix open_websocket"]);
+}
+
+#[test]
 fn small_talk_continues_the_task() {
     let repo = Sandbox::with_project();
     let send = |name, fields| repo.hook("claude-code", &repo.event("s", name, fields));

@@ -8,7 +8,7 @@ use jsonc_parser::cst::CstInputValue;
 use jsonc_parser::json;
 
 use super::hook_tables::HookTable;
-use super::{block, json, plugin, toml};
+use super::{block, json, json_hooks, plugin, toml};
 use crate::engine::config::Hints;
 use crate::frontend::agents::tools::{CLAUDE_CODE_PREFIXES, READ_ONLY_TOOLS};
 use crate::frontend::agents::{Agent, shell};
@@ -52,7 +52,7 @@ impl Registration {
     /// The file's `text` with this registration in it.
     pub fn added_to(&self, text: &str, launch: &Launch) -> Result<String> {
         match &self.form {
-            Form::Hooks(table) => json::add_hooks(text, table, &launch.hook_command(self.agent)),
+            Form::Hooks(table) => json_hooks::add(text, table, &launch.hook_command(self.agent)),
             Form::Plugin => plugin::replacing(text, &launch.hook_words(self.agent)),
             Form::TomlServer => toml::add_server(text, &launch.program),
             Form::JsonServer(_) if self.agent == Agent::CopilotCli && self.is_anothers(text) => Ok(text.to_owned()),
@@ -67,7 +67,7 @@ impl Registration {
     /// The file's `text` without this registration.
     pub fn removed_from(&self, text: &str) -> Result<String> {
         match &self.form {
-            Form::Hooks(_) => json::remove_hooks(text),
+            Form::Hooks(_) => json_hooks::remove(text),
             Form::Plugin => Ok(if plugin::program(text).is_some() { String::new() } else { text.to_owned() }),
             Form::JsonServer(_) if self.is_anothers(text) => Ok(text.to_owned()),
             Form::JsonServer(keys) => json::remove_server(text, keys),
@@ -82,7 +82,7 @@ impl Registration {
     /// The program that the registration in `text` runs, if it is there and runs one.
     pub fn program_in(&self, text: &str) -> Result<Option<String>> {
         match &self.form {
-            Form::Hooks(_) => json::hook_program(text),
+            Form::Hooks(_) => json_hooks::program(text),
             Form::Plugin => Ok(plugin::program(text)),
             Form::JsonServer(keys) => json::server_program(text, keys),
             Form::TomlServer => toml::server_program(text),
@@ -109,7 +109,7 @@ impl Registration {
     /// What is amiss with a registration that is there in `text`, if anything.
     pub fn gap_in(&self, text: &str) -> Result<Option<String>> {
         let Form::Hooks(table) = &self.form else { return Ok(None) };
-        let missing = json::missing_events(text, table)?;
+        let missing = json_hooks::missing_events(text, table)?;
         Ok(if missing.is_empty() { None } else { Some(format!("there is no hook on {}", missing.join(", "))) })
     }
 

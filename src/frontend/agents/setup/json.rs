@@ -4,80 +4,12 @@ use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
 
-use super::hook_tables::{HookTable, Layout, SERVER_TOOLS};
 use crate::frontend::agents::shell;
 
 const SERVER_NAME: &str = "brainbox";
 /// Claude Code's setting for the command behind `@`.
 pub const PICKER: &str = "fileSuggestion";
 pub const PICKER_VERB: &str = "pick";
-
-/// A hook that is there keeps its place and any field that the user gave it. New ones go last, since Codex ties its
-/// approval of a hook to the position.
-pub fn add_hooks(text: &str, table: &HookTable, command: &str) -> Result<String> {
-    let (root, top) = parse(text)?;
-    if table.layout != Layout::Grouped && top.get("version").is_none() {
-        top.append("version", json!(1));
-    }
-    let hooks = object_in(&top, "hooks")?;
-    for &(event, matcher) in table.events {
-        let present = own_hooks(&hooks, event);
-        for (hook, _) in &present {
-            set(hook, "command", json!(command));
-            if let Some(matcher) = matcher {
-                renew_matcher(hook, matcher);
-            }
-        }
-        if present.is_empty() {
-            let list = hooks.array_value_or_create(event).with_context(|| format!("`{event}` is not a list"))?;
-            let mut fields: Vec<_> =
-                matcher.map(|matcher| ("matcher".to_owned(), json!(matcher))).into_iter().collect();
-            let timeout = table.timeout;
-            match table.layout {
-                Layout::Grouped => {
-                    let hook = json!({"type": "command", "command": command, "timeout": timeout});
-                    fields.push(("hooks".into(), CstInputValue::Array(vec![hook])));
-                }
-                Layout::Cursor => {
-                    fields.extend([("command".into(), json!(command)), ("timeout".into(), json!(timeout))])
-                }
-                Layout::Copilot => fields.extend([
-                    ("type".into(), json!("command")),
-                    ("command".into(), json!(command)),
-                    ("timeoutSec".into(), json!(timeout)),
-                ]),
-            }
-            list.append(CstInputValue::Object(fields));
-        }
-    }
-    Ok(printed(&root, text))
-}
-
-pub fn remove_hooks(text: &str) -> Result<String> {
-    let (root, top) = parse(text)?;
-    let hooks = all_own_hooks(&top);
-    if hooks.is_empty() {
-        return Ok(text.to_owned());
-    }
-    hooks.into_iter().for_each(|(hook, _)| remove_upwards(hook.into()));
-    if let [version] = &top.properties()[..]
-        && version.decoded_name().as_deref() == Some("version")
-    {
-        version.clone().remove();
-    }
-    Ok(printed(&root, text))
-}
-
-pub fn hook_program(text: &str) -> Result<Option<String>> {
-    let (_root, top) = parse(text)?;
-    Ok(all_own_hooks(&top).into_iter().next().map(|(_, program)| program))
-}
-
-pub fn missing_events(text: &str, table: &HookTable) -> Result<Vec<&'static str>> {
-    let (_root, top) = parse(text)?;
-    let hooks = object_in(&top, "hooks")?;
-    Ok(table.events.iter().map(|(event, _)| *event).filter(|event| own_hooks(&hooks, event).is_empty()).collect())
-}
 
 pub fn add_server(text: &str, keys: &[String], fields: Vec<(&str, CstInputValue)>) -> Result<String> {
     let (root, top) = parse(text)?;
@@ -135,8 +67,12 @@ pub fn add_to_list(text: &str, [object, name]: [&str; 2], texts: &[String]) -> R
     if missing.is_empty() {
         return Ok(text.to_owned());
     }
+    let is_new = list.elements().is_empty();
     for item in missing {
         list.append(CstInputValue::String(item.clone()));
+    }
+    if is_new {
+        list.ensure_multiline();
     }
     Ok(printed(&root, text))
 }
@@ -159,7 +95,7 @@ pub fn value(text: &str) -> serde_json::Value {
 }
 
 /// Takes comments and trailing commas, and none of the parser's other liberties: clients reject those.
-fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
+pub(super) fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
     let options = ParseOptions {
         allow_loose_object_property_names: false,
         allow_missing_commas: false,
@@ -173,12 +109,12 @@ fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
     Ok((root, top))
 }
 
-fn printed(root: &CstRootNode, original: &str) -> String {
+pub(super) fn printed(root: &CstRootNode, original: &str) -> String {
     let text = root.to_string();
     if original.is_empty() && !text.ends_with('\n') { text + "\n" } else { text }
 }
 
-fn object_in(parent: &CstObject, name: &str) -> Result<CstObject> {
+pub(super) fn object_in(parent: &CstObject, name: &str) -> Result<CstObject> {
     parent.object_value_or_create(name).with_context(|| format!("`{name}` is not an object"))
 }
 
@@ -187,7 +123,7 @@ fn server_in(top: CstObject, keys: &[String]) -> Option<CstObject> {
 }
 
 /// Leaves a value that is already right as it is written.
-fn set(object: &CstObject, name: &str, value: CstInputValue) {
+pub(super) fn set(object: &CstObject, name: &str, value: CstInputValue) {
     match object.get(name) {
         Some(field) if field.value().is_some_and(|node| holds(&node, &value)) => {}
         Some(field) => field.set_value(value),
@@ -207,52 +143,20 @@ fn holds(node: &CstNode, value: &CstInputValue) -> bool {
     }
 }
 
-fn string(node: &CstNode) -> Option<String> {
+pub(super) fn string(node: &CstNode) -> Option<String> {
     node.as_string_lit()?.decoded_value().ok()
 }
 
-fn all_own_hooks(top: &CstObject) -> Vec<(CstObject, String)> {
-    let Some(hooks) = top.object_value("hooks") else { return Vec::new() };
-    hooks
-        .properties()
-        .iter()
-        .filter_map(|event| event.decoded_name())
-        .flat_map(|event| own_hooks(&hooks, &event))
-        .collect()
-}
-
-/// brainbox's hooks on one event, each with the program that it runs.
-fn own_hooks(hooks: &CstObject, event: &str) -> Vec<(CstObject, String)> {
-    let objects = |parent: &CstObject, name: &str| -> Option<Vec<CstObject>> {
-        Some(parent.array_value(name)?.elements().iter().filter_map(CstNode::as_object).collect())
-    };
-    let with_program = |hook: CstObject| own_program(&hook, "hook").map(|program| (hook, program));
-    let entries = objects(hooks, event).unwrap_or_default().into_iter();
-    entries.flat_map(|entry| objects(&entry, "hooks").unwrap_or(vec![entry])).filter_map(with_program).collect()
-}
-
 /// The program of the entry's `command`, if that is brainbox with this verb.
-fn own_program(entry: &CstObject, verb: &str) -> Option<String> {
+pub(super) fn own_program(entry: &CstObject, verb: &str) -> Option<String> {
     let words = shell::first_command(&string(&entry.get("command")?.value()?)?);
     let [program, second, ..] = &words[..] else { return None };
     let is_own = second == verb && program.rsplit('/').next().is_some_and(|name| name.contains("brainbox"));
     if is_own { Some(program.clone()) } else { None }
 }
 
-/// Replaces the first release's matcher, where it is for this hook alone. One that the user wrote stays.
-fn renew_matcher(hook: &CstObject, matcher: &str) {
-    let mut above = hook.ancestors().map(CstNode::from);
-    let is_alone = above.next().and_then(|list| list.as_array()).is_some_and(|list| list.elements().len() == 1);
-    if is_alone
-        && let Some(group) = above.find_map(|node| node.as_object())
-        && group.get("matcher").and_then(|field| string(&field.value()?)).as_deref() == Some(SERVER_TOOLS)
-    {
-        set(&group, "matcher", json!(matcher));
-    }
-}
-
 /// Removes a value, and then each list and object above it that is left with nothing to say.
-fn remove_upwards(value: CstNode) {
+pub(super) fn remove_upwards(value: CstNode) {
     let field = value.parent().and_then(|parent| parent.as_object_prop());
     let node = field.map_or(value, CstNode::from);
     let Some(parent) = node.parent().map(CstNode::from) else { return };

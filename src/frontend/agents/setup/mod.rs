@@ -5,6 +5,7 @@ pub(super) mod files;
 mod form;
 mod hook_tables;
 pub(super) mod json;
+mod json_hooks;
 mod plugin;
 mod registrations;
 pub(super) mod toml;

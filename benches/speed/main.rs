@@ -4,6 +4,7 @@
 //! Every time is that of a whole process, and every row checks that the answer was the one that it claims to time.
 
 mod checkout;
+mod made_trees;
 mod peers;
 mod questions;
 mod rows;
@@ -49,6 +50,7 @@ enum Part {
     Edited,
     Memory,
     Peers,
+    MadeTrees,
     Tenth,
 }
 
@@ -90,6 +92,9 @@ fn main() -> Result<()> {
             bench.second_work_tree()?;
         }
         bench.heap_at_peak();
+        if wants(Part::MadeTrees) && stride == 1 {
+            made_trees::measure(bench.table, &args.binary)?;
+        }
         if wants(Part::Edited) && stride == 1 {
             bench.table.begin_column("After 100 edits", bench.scan);
             bench.queries_after_edits(100)?;

@@ -363,7 +363,7 @@ fn complete_answer(checkout: &Checkout, query: &str) -> Result<Duration> {
 }
 
 /// `RssAnon` in megabytes, where there is a `/proc`.
-fn heap_of(pid: u64) -> Option<f64> {
+pub fn heap_of(pid: u64) -> Option<f64> {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
     let kibibytes: f64 = status.split_once("RssAnon:")?.1.split_whitespace().next()?.parse().ok()?;
     Some(kibibytes * 1024.0 / 1e6)

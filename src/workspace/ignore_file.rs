@@ -108,3 +108,45 @@ pub fn decode(bytes: &[u8]) -> String {
 fn trigrams(text: &str) -> impl Iterator<Item = Trigram> {
     text.as_bytes().array_windows().copied()
 }
+
+#[cfg(test)]
+mod tests {
+    use ignore::gitignore::GitignoreBuilder;
+
+    use super::*;
+
+    #[test]
+    fn the_same_text_is_parsed_once_and_let_go() {
+        let text = "shared-by-this-test-alone\n";
+        let (first, second) = (IgnoreFile::shared(text, Dialect::Git), IgnoreFile::shared(text, Dialect::Git));
+        assert!(Arc::ptr_eq(&first, &second));
+        assert!(!Arc::ptr_eq(&first, &IgnoreFile::shared(text, Dialect::GitIgnoringCase)));
+        assert_eq!(Arc::strong_count(&first), 2);
+    }
+
+    #[test]
+    fn ripgreps_files_mean_what_they_do_in_ripgrep() {
+        const PARTS: [&str; 12] =
+            ["abc", "ab", "*", "**", "*.cd", "a*c", "?bc", "[ab]bc", "{abc,ab}", "*.{cd,e}", "{a*,*d}", r"a\bc"];
+        const NAMES: [&str; 6] = ["abc", "ab", "bbc", "ab.cd", "x.e", "!ab"];
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut some_of = |parts: &[&str]| {
+            (0..random.usize(1..4)).map(|_| parts[random.usize(..parts.len())]).collect::<Vec<_>>().join("/")
+        };
+        for round in 0..600 {
+            let (start, end) = (["", "/"][round % 2], ["", "/", " "][round % 3]);
+            let text = format!("{start}{}{end}\n!{}\n", some_of(&PARTS), some_of(&PARTS));
+            let mut theirs = GitignoreBuilder::new(".");
+            for line in text.lines() {
+                theirs.add_line(None, line).unwrap();
+            }
+            let (theirs, ours) = (theirs.build().unwrap(), IgnoreFile::parse(&text, Dialect::Ripgrep));
+            for kind in [PathKind::File, PathKind::Folder].repeat(15) {
+                let path = some_of(&NAMES);
+                let found = theirs.matched(&path, kind == PathKind::Folder);
+                let expected = if found.is_none() { None } else { Some(found.is_ignore()) };
+                assert_eq!(ours.ignores(&path, kind), expected, "{text:?} on the {kind:?} {path}");
+            }
+        }
+    }
+}

@@ -113,6 +113,41 @@ fn a_new_excludes_file_is_heeded_wherever_git_is_told_of_it() {
 }
 
 #[test]
+fn patterns_mean_what_they_do_in_git() {
+    // `a**` is not among them: git cuts off the plain start before it matches, so there the stars cross folders.
+    const PARTS: [&str; 20] = [
+        "abc", "ABC", "*", "**", "***", "*.cd", "a*", "*b*", "?**", "**c", "?bc", "[a-b]bc", "[!a]*", "[]x]", r"\!ab",
+        r"a\bc", "{a,b}", r"a\ ", "[ab", r"\*",
+    ];
+    const FOLDERS: [&str; 5] = ["", "abc/", "bbc/", "abc/x/", "x/abc/abc/"];
+    const NAMES: [&str; 8] = ["Abc", "ab.cd", "!ab", "{a,b}", "a ", "]", "*", "a"];
+    let (repo, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(3));
+    for package in 0..60 {
+        let mut rule = || {
+            let parts: Vec<&str> = (0..random.usize(1..4)).map(|_| PARTS[random.usize(..PARTS.len())]).collect();
+            let (start, end) = (["", "", "/", "!"][random.usize(..4)], ["", "", "/", "  "][random.usize(..4)]);
+            format!("{start}{}{end}\n", parts.join("/"))
+        };
+        repo.write(format!("{package}/.gitignore"), [rule(), rule(), rule(), rule()].concat());
+        for folder in FOLDERS {
+            NAMES.iter().for_each(|name| repo.write(format!("{package}/{folder}{name}"), ""));
+        }
+    }
+    for ignores_case in ["false", "true"] {
+        repo.git(&["config", "core.ignoreCase", ignores_case]);
+        let theirs = repo.git(&["ls-files", "-z", "--others", "--exclude-standard"]);
+        let ours = repo.run(&["grep", "-0", "--files-without-match", "quokka"]).exits(0).stdout;
+        let [theirs, ours] =
+            [&theirs, &ours].map(|listed| listed.split('\0').collect::<std::collections::BTreeSet<_>>());
+        assert!((1000..2300).contains(&theirs.len()), "git leaves {} files", theirs.len());
+        if let Some(path) = theirs.symmetric_difference(&ours).next() {
+            let rules = repo.read(format!("{}/.gitignore", path.split('/').next().unwrap()));
+            panic!("git differs on {path:?} under {rules:?}, with core.ignoreCase {ignores_case}");
+        }
+    }
+}
+
+#[test]
 fn thousands_of_ignore_files_and_rules_all_hold_in_every_work_tree() {
     let repo = Sandbox::new();
     let rules: String = (0..20_000).map(|n| format!("made{n}_*.tmp\n")).collect();

@@ -22,7 +22,7 @@ const LAYERS: &[&[&str]] = &[
     &["engine"],
     &["ipc"],
     &["eval"],
-    &["frontend::folder", "frontend::json_rpc", "frontend::place", "frontend::render"],
+    &["frontend::errand", "frontend::folder", "frontend::json_rpc", "frontend::place", "frontend::render"],
     &["frontend::agents", "frontend::grep", "frontend::share"],
     &["frontend::lsp", "frontend::mcp"],
     &["frontend::cli"],

@@ -1,12 +1,13 @@
 //! Reads a stream of JSON objects, one a line, however it was saved and in bounded memory.
 
+use std::borrow::Cow;
 use std::io::{BufRead, BufReader, Read};
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use jiff::Timestamp;
-use regex::{Captures, Regex};
+use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -96,17 +97,27 @@ impl Line {
 
 /// JSON as JavaScript writes it: a string that was cut inside a character ends in half a surrogate pair, which is no
 /// text to Rust, and here becomes U+FFFD.
-pub fn from_str<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+pub fn from_str<'a, T: DeserializeOwned>(json: impl Into<Cow<'a, str>>) -> serde_json::Result<T> {
+    const REPLACEMENT: &str = r"\ufffd";
     // An escaped backslash and a whole pair are matched only so that they are passed over.
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})";
+        let pattern = r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\ud[89a-f][0-9a-f]{2}";
         Regex::new(pattern).expect("the pattern is fixed")
     });
-    let mend = |escape: &Captures| if escape.get(1).is_some() { r"\ufffd" } else { &escape[0] }.to_owned();
-    serde_json::from_str(json).or_else(|error| match error.is_syntax() {
-        true => serde_json::from_str(&ESCAPES.replace_all(json, mend)),
-        false => Err(error),
-    })
+    let mut json = json.into();
+    match serde_json::from_str(&json) {
+        Err(error) if error.is_syntax() => {}
+        parsed => return parsed,
+    }
+    // In place, since a message may be long.
+    let mut at = 0;
+    while let Some(escape) = ESCAPES.find_at(&json, at).map(|escape| escape.range()) {
+        at = escape.end;
+        if escape.len() == REPLACEMENT.len() {
+            json.to_mut().replace_range(escape, REPLACEMENT);
+        }
+    }
+    serde_json::from_str(&json)
 }
 
 /// A time in Unix seconds, RFC 3339 or RFC 2822, as Unix milliseconds.

@@ -1,14 +1,15 @@
 //! Who is at work right now, as the hooks tell it. None of this outlives the daemon.
 //!
 //! An MCP call names no session, while the hooks around it do. The hook before it announces it, and the call is then
-//! counted in that session. A call that comes unannounced from an agent with hooks leaves the counting to the hook
-//! after it. Either way it counts once.
+//! answered from that session's work tree and counted in that session. A call that comes unannounced from an agent
+//! with hooks leaves the counting to the hook after it. Either way it counts once.
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::base::rel_path::RelPath;
-use crate::protocol::{Asker, CallId, HookRequest, Occasion, ReportKind, Stage};
+use crate::protocol::{Asker, CallId, Caller, CallerRequest, HookRequest, Occasion, ReportKind, Stage};
 
 /// Long enough for a user to allow a call that has been announced.
 const PRESENT_FOR: Duration = Duration::from_secs(10 * 60);
@@ -21,12 +22,19 @@ const MAX_WARNINGS: usize = 1024;
 #[derive(Default)]
 pub struct Presence {
     sessions: HashMap<String, Present>,
-    announced: Vec<(CallId, String)>,
+    announced: Vec<Announced>,
     counted: Vec<CallId>,
     /// The latest events that have a fingerprint of their own. The echoes of parallel tools come in any order.
     heard: Vec<(u64, Instant)>,
     /// The generated files that each session was warned of. These outlast a pause in the session.
     warned: Vec<(String, RelPath)>,
+}
+
+struct Announced {
+    call: CallId,
+    session: String,
+    /// Of the work tree that the session was in.
+    root: PathBuf,
 }
 
 struct Present {
@@ -40,7 +48,7 @@ struct Present {
 
 impl Presence {
     /// The reports that have yet to be recorded, or none if the whole event is an echo.
-    pub fn admit(&mut self, request: &HookRequest) -> Option<Vec<ReportKind>> {
+    pub fn admit(&mut self, request: &HookRequest, root: &Path) -> Option<Vec<ReportKind>> {
         let HookRequest { session, agent, kinds, fingerprint, .. } = request;
         self.sessions.retain(|_, present| present.last_heard.elapsed() < PRESENT_FOR);
         let known = self.sessions.get(session);
@@ -68,8 +76,12 @@ impl Presence {
         self.sessions.insert(session.clone(), present);
 
         match request.call {
-            Some((Stage::Before, call)) => push(&mut self.announced, (call, session.clone())),
-            Some((Stage::After, call)) if take(&mut self.counted, |counted| *counted == call).is_some() => {
+            Some((Stage::Before, call)) => {
+                // What it announced before it moved was refused, and must not lead a like call back.
+                self.announced.retain(|earlier| earlier.session != *session || earlier.root == root);
+                push(&mut self.announced, Announced { call, session: session.clone(), root: root.to_owned() });
+            }
+            Some((Stage::After, call)) if take(&mut self.counted, |counted| counted.may_be(call)).is_some() => {
                 return Some(Vec::new());
             }
             _ => {}
@@ -77,30 +89,29 @@ impl Presence {
         Some(kinds.clone())
     }
 
-    /// Who is making this MCP call. `agent` is none for a client that brainbox does not know by name.
-    pub fn caller(&mut self, agent: Option<String>, call: CallId) -> Asker {
-        let asker = |(session, present): (&String, &Present), learn| Asker {
-            session: Some(session.clone()),
-            agent: Some(present.agent.clone()),
-            learn,
-        };
+    /// Who is making this MCP call, which the server would answer from the work tree at `root`.
+    pub fn caller(&mut self, request: CallerRequest, root: &Path) -> Caller {
+        let CallerRequest { agent, call, is_recorded } = request;
         let may_be = |present: &Present| {
             present.last_heard.elapsed() < PRESENT_FOR && agent.as_ref().is_none_or(|agent| *agent == present.agent)
         };
-        let is_this = |(id, session): &(CallId, String)| *id == call && self.sessions.get(session).is_some_and(may_be);
-        let announcer =
-            take(&mut self.announced, is_this).and_then(|(_, session)| self.sessions.get_key_value(&session));
+        let is_this = |one: &Announced| one.call.may_be(call) && self.sessions.get(&one.session).is_some_and(may_be);
+        // Sessions in several work trees may ask the same at once, each through a server that was started there.
+        let announced = take(&mut self.announced, |one| is_this(one) && one.root == root)
+            .or_else(|| take(&mut self.announced, is_this));
+        let announcer = announced.as_ref().and_then(|announced| self.sessions.get_key_value(&announced.session));
         let latest = self.sessions.iter().filter(|(_, one)| may_be(one)).max_by_key(|(_, one)| one.last_heard);
-        let asker = match (announcer, latest) {
-            (Some(announcer), _) => asker(announcer, true),
-            (None, Some(guess)) => asker(guess, false),
-            (None, None) => Asker { session: None, agent, learn: true },
+        let asker = |(session, present): (&String, &Present)| Asker {
+            session: Some(session.clone()),
+            agent: Some(present.agent.clone()),
+            learn: announcer.is_some(),
         };
-        self.counted.retain(|counted| asker.learn || *counted != call);
-        if asker.learn {
+        let asker = announcer.or(latest).map_or(Asker { session: None, agent, learn: true }, asker);
+        self.counted.retain(|counted| asker.learn || !counted.may_be(call));
+        if asker.learn && is_recorded {
             push(&mut self.counted, call);
         }
-        asker
+        Caller { asker, tree: announced.map(|announced| announced.root.into()) }
     }
 
     /// True from each start of the session until its map is settled.
@@ -158,12 +169,13 @@ mod tests {
             source: crate::protocol::Source::Inside,
         };
         let mut presence = Presence::default();
-        let admitted =
-            [event("a", 1), event("a", 1), event("b", 1), event("a", 2)].map(|event| presence.admit(&event).is_some());
+        let admitted = [event("a", 1), event("a", 1), event("b", 1), event("a", 2)]
+            .map(|event| presence.admit(&event, Path::new("")).is_some());
         assert_eq!(admitted, [true, false, true, true]);
 
         let unique = |fingerprint| HookRequest { is_unique: true, ..event("a", fingerprint) };
-        let admitted = [unique(3), unique(4), unique(3), unique(4)].map(|event| presence.admit(&event).is_some());
+        let admitted =
+            [unique(3), unique(4), unique(3), unique(4)].map(|event| presence.admit(&event, Path::new("")).is_some());
         assert_eq!(admitted, [true, true, false, false]);
     }
 }

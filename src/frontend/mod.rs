@@ -2,6 +2,7 @@
 
 pub mod agents;
 pub mod cli;
+mod errand;
 mod folder;
 pub mod grep;
 pub mod json_rpc;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Hit, Map, ReportKind, Source};
 use crate::base::rel_path::RelPath;
@@ -46,12 +47,24 @@ pub enum Stage {
 
 /// Names an MCP call by its content, which is all that a hook and the server both see in every client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CallId(u64);
+pub struct CallId {
+    content: u64,
+    /// Some clients give both an id too, which tells two calls of the same content apart.
+    given: Option<u64>,
+}
 
 impl CallId {
     /// `subject` is the query or the pattern.
     pub fn new(tool: &str, subject: &str) -> Self {
-        Self(xxhash_rust::xxh3::xxh3_64(format!("{tool} {subject}").as_bytes()))
+        Self { content: xxh3_64(format!("{tool} {subject}").as_bytes()), given: None }
+    }
+
+    pub fn with_given(self, id: Option<&str>) -> Self {
+        Self { given: id.map(|id| xxh3_64(id.as_bytes())), ..self }
+    }
+
+    pub fn may_be(self, other: Self) -> bool {
+        self.given.zip(other.given).map_or(self.content == other.content, |(own, others)| own == others)
     }
 }
 

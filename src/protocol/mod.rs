@@ -9,8 +9,11 @@ mod hook;
 pub mod insight;
 mod maintenance;
 mod map;
+pub mod message;
 mod report;
 pub mod uses;
+
+use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 
@@ -62,8 +65,8 @@ pub enum Request {
     Hook(HookRequest),
     /// Says that hints have reached the agent. Replies with `Done`.
     Told(Receipt),
-    /// Replies with `Asker`: the session that an MCP call belongs to, as far as the hooks have told.
-    Caller { agent: Option<String>, call: CallId },
+    /// Replies with `Caller`.
+    Caller(CallerRequest),
     /// Replies with `Map`.
     Map { session: Option<String> },
     /// Replies with `Times`: that of the latest event of each of these sessions.
@@ -99,7 +102,7 @@ pub enum Reply {
     Map(Map),
     Merged(Merged),
     Insight(Box<insight::Insight>),
-    Asker(Asker),
+    Caller(Caller),
     Times(Vec<Option<i64>>),
     Done,
     Uses(uses::Uses),
@@ -116,6 +119,24 @@ pub struct Asker {
     pub session: Option<String>,
     pub agent: Option<String>,
     pub learn: bool,
+}
+
+/// Asks who is making an MCP call.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CallerRequest {
+    /// None for a client that brainbox does not know by name.
+    pub agent: Option<String>,
+    pub call: CallId,
+    /// Whether the call's own request will record it, so that the hook after it must not.
+    pub is_recorded: bool,
+}
+
+/// The session of an MCP call, as far as the hooks have told.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Caller {
+    pub asker: Asker,
+    /// The root of the work tree from which a hook announced the call.
+    pub tree: Option<OsString>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

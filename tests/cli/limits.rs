@@ -111,6 +111,9 @@ fn a_hook_passes_over_a_payload_or_a_command_that_is_too_large_or_too_deep() {
 
     send(padded(&ran("past", "cat src/net.py"), 16 * MIB + 1));
     send(nested("{\"a\":", "}", 100_000));
+    let latin_1 = [padded(&ran("past", "cat src/net.py"), 4 * MIB).as_bytes(), b"\xe9"].concat();
+    run_with_input(repo.command(&["hook", "--client", "codex"]).env("BRAINBOX_HOOK_TIMEOUT_MS", "60000"), latin_1);
+    assert!(repo.run(&["doctor"]).stdout.contains("is not UTF-8, and is larger than 4 MiB"));
     send(ran("past", &padded("cat src/net.py", 256 * KIB + 1)));
     send(ran("past", &in_subshells(20_000)));
     send(ran("past", &format!("cat src/net.py {}", "$a".repeat(4001))));
@@ -152,6 +155,29 @@ fn an_lsp_message_that_is_too_large_or_too_deep_costs_only_itself() {
     editor.send_bytes(format!("{}\r\n", "x".repeat(MIB)).as_bytes());
     assert!(editor.request("brainbox/find", json!({"query": "dial"})).to_string().contains("src/net.py"));
     editor.hang_up();
+}
+
+#[test]
+fn a_message_may_have_50_000_values_however_many_commas_its_strings_hold() {
+    let repo = Sandbox::with_project();
+    let (mut server, mut editor) = (Server::initialized(&repo, "a", "2025-11-25").0, Editor::start(&repo, json!({})));
+    let text = r#"\",[{"#.repeat(60_000);
+    for (extra, is_within) in [(json!([text, vec![0; 49_900]]), true), (json!([text, vec![0; 50_000]]), false)] {
+        let arguments = json!({"query": "dial", "extra": extra});
+        let read = json!({"tool_name": "Read", "tool_input": {"file_path": "src/net.py"}, "extra": extra});
+        repo.hook("codex", &repo.event("hook", "PostToolUse", read));
+        let line = json!({"kind": "read", "path": "README.md", "session": "script", "extra": extra});
+        let recorded = repo.run_with_input(&["record", "--stdin"], line.to_string()).stderr;
+        let over_mcp = server.ask("tools/call", json!({"name": "find", "arguments": arguments})).to_string();
+        let over_lsp = editor.call("brainbox/find", arguments).to_string();
+        assert_eq!([&over_mcp, &over_lsp].map(|reply| reply.contains("src/net.py")), [is_within; 2]);
+        for reply in [over_mcp, over_lsp, recorded, repo.run(&["doctor"]).stdout] {
+            assert_eq!(reply.contains("more than 50000 JSON values"), !is_within, "{reply}");
+        }
+        assert_eq!([repo.story("hook"), repo.story("script")], [["read src/net.py"], ["read README.md"]]);
+    }
+    let large = json!({"query": "dial", "extra": [padded("", 4 * MIB), vec![0; 10_000]]});
+    assert!(editor.call("brainbox/find", large).to_string().contains("more than 10000 JSON values"));
 }
 
 #[test]

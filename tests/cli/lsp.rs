@@ -136,6 +136,17 @@ fn focus_edits_and_renames_are_recorded_before_shutdown_is_answered() {
 }
 
 #[test]
+fn exit_without_shutdown_has_status_1_and_loses_nothing() {
+    let sandbox = project();
+    let mut editor = Editor::start(&sandbox, json!({}));
+    editor.notify("brainbox/didFocus", json!({"uri": uri(sandbox.path(SESSION))}));
+    editor.request("brainbox/next", json!({}));
+    editor.send(json!({"method": "exit"}));
+    assert_eq!(editor.exit_code(), Some(1));
+    assert_eq!(lessons(&sandbox), ["read src/session.ts", "end"]);
+}
+
+#[test]
 fn restored_tabs_and_reloads_teach_nothing() {
     let sandbox = project();
     let mut editor = Editor::start(&sandbox, json!({}));
@@ -173,6 +184,7 @@ fn the_next_files_come_as_answers_hints_lenses_and_asked_for_actions() {
     let fixes = json!({"diagnostics": [], "triggerKind": 1, "only": ["source.fixAll"]});
     assert!(code_actions(&mut editor, &session, fixes).is_null());
     let action = code_actions(&mut editor, &session, json!({"diagnostics": [], "triggerKind": 1}))[0].take();
+    assert_eq!(code_actions(&mut editor, &session, json!({"diagnostics": []}))[0], action);
     editor.request("workspace/executeCommand", action);
     let shown = editor.receive(|message| message["method"] == "window/showDocument");
     assert_eq!(shown["params"]["uri"], uri(sandbox.path("lib/retry.ts")));
@@ -249,6 +261,7 @@ fn bad_input_crashes_nothing_and_teaches_nothing() {
         assert_eq!(editor.call("workspace/executeCommand", open)["error"]["code"], -32602);
     }
     editor.send_bytes(b"Content-Length: 5\r\n\r\n{oops");
+    assert_eq!(editor.receive(|message| message.get("id") == Some(&Value::Null))["error"]["code"], -32700);
     editor.send_bytes(b"Content-Length: 2\r\n\r\n\xff\xfeContent-Length: many\r\n\r\n{}");
     editor.send_bytes(b"Content-Length: 0\r\n\r\nContent-Length: 2\r\n\r\n[1, 2]");
     editor.notify("textDocument/didChange", json!({"textDocument": 7}));

@@ -1,81 +1,14 @@
 //! The MCP server, spoken to as the real clients do.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Stdio};
+mod arguments;
+mod protocol;
+mod server;
+mod workspaces;
 
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
-
-pub struct Server {
-    child: Child,
-    replies: BufReader<ChildStdout>,
-    /// Sent with every request by a client that never initializes.
-    meta: Option<Value>,
-}
-
-impl Server {
-    /// Returns the server and its greeting.
-    pub fn initialized(repo: &Sandbox, client: &str, revision: &str) -> (Self, Value) {
-        let mut server = Self::start(repo, None);
-        let client = json!({"name": client, "version": "1"});
-        let greeting =
-            server.ask("initialize", json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": client}));
-        server.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string());
-        (server, greeting["result"].clone())
-    }
-
-    fn discovered(repo: &Sandbox, client: &str) -> (Self, Value) {
-        let meta = json!({
-            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-            "io.modelcontextprotocol/clientInfo": {"name": client, "version": "1"},
-            "io.modelcontextprotocol/clientCapabilities": {},
-        });
-        let mut server = Self::start(repo, Some(meta));
-        let greeting = server.ask("server/discover", json!({}));
-        (server, greeting["result"].clone())
-    }
-
-    fn start(repo: &Sandbox, meta: Option<Value>) -> Self {
-        let mut child = repo.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        Self { replies: BufReader::new(child.stdout.take().unwrap()), child, meta }
-    }
-
-    pub fn pid(&self) -> i32 {
-        self.child.id().cast_signed()
-    }
-
-    pub fn send(&mut self, line: &str) {
-        writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
-    }
-
-    pub fn ask(&mut self, method: &str, mut params: Value) -> Value {
-        if let Some(meta) = &self.meta {
-            params["_meta"] = meta.clone();
-        }
-        let id = fastrand::u32(..);
-        self.send(&json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).to_string());
-        let mut messages =
-            (&mut self.replies).lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
-        messages.find(|message| message["id"] == id).expect("the server ended")
-    }
-
-    /// The text of a tool's result, or of its error.
-    pub fn call(&mut self, tool: &str, arguments: Value) -> Result<String, String> {
-        let result = self.ask("tools/call", json!({"name": tool, "arguments": arguments}))["result"].take();
-        assert!(result.get("structuredContent").is_none());
-        let text = result["content"][0]["text"].as_str().unwrap().to_owned();
-        if result["isError"] == true { Err(text) } else { Ok(text) }
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        // This closes its stdin.
-        let status = self.child.wait().unwrap();
-        assert!(status.success() || std::thread::panicking());
-    }
-}
+pub use server::Server;
 
 #[test]
 fn both_handshakes_lead_to_the_tools() {
@@ -166,6 +99,12 @@ fn a_call_that_a_hook_sees_joins_its_session_and_counts_once() {
     };
     assert_eq!(find("dial a url", [Some("a"), Some("a")]), ["a"]);
     assert_eq!(find("sum the entries", [None, Some("b")]), ["b"]);
+
+    let input = json!({"symbol": "open_websocket"});
+    hook("c", "PreToolUse", "mcp__brainbox__uses", &input);
+    server.call("uses", input.clone()).unwrap();
+    hook("c", "PostToolUse", "mcp__brainbox__uses", &input);
+    assert_eq!(sessions_that_asked("open_websocket"), ["c"]);
 
     hook("a", "PostToolUse", "Bash", &json!({"command": "cat src/socket.py"}));
     hook("a", "PreToolUse", "mcp__brainbox__next", &json!({}));

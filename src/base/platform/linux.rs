@@ -73,6 +73,16 @@ pub fn bound_heap() {
     }
 }
 
+/// The same for a server that holds next to nothing between requests. Its short-lived threads would go round the
+/// arenas, and leave each as large as its largest request.
+pub fn bound_server_heap() {
+    #[cfg(target_env = "gnu")]
+    for (setting, value) in [(libc::M_ARENA_MAX, 1), (libc::M_MMAP_THRESHOLD, 1 << 20)] {
+        // SAFETY: It only sets one of the allocator's numbers.
+        unsafe { libc::mallopt(setting, value) };
+    }
+}
+
 /// Gives freed memory back to the system. glibc keeps it otherwise: two thirds of the heap, after a large index.
 pub fn trim_heap() {
     // SAFETY: It takes the allocator's own locks, and touches only memory that is free.

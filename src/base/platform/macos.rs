@@ -52,5 +52,7 @@ pub fn own_binary() -> io::Result<PathBuf> {
 /// The system's allocator has no such settings.
 pub fn bound_heap() {}
 
+pub fn bound_server_heap() {}
+
 /// The system's allocator hands free pages back by itself.
 pub fn trim_heap() {}

@@ -19,7 +19,7 @@ const PARTNERS_PER_TASK: usize = 3;
 
 pub fn handle(tree: &Arc<WorkTree>, request: HookRequest) -> Result<Vec<Hint>> {
     let presence = &tree.repository.presence;
-    let Some(kinds) = presence.lock().admit(&request) else { return Ok(Vec::new()) };
+    let Some(kinds) = presence.lock().admit(&request, &tree.root) else { return Ok(Vec::new()) };
     let HookRequest { session, agent, occasion, patience, source, .. } = request;
     let asker = Asker { session: clean_name(Some(&session)), agent: Some(agent), learn: false };
     let is_prompt = kinds.iter().any(|kind| matches!(kind, ReportKind::Prompt { .. }));

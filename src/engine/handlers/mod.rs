@@ -44,8 +44,8 @@ pub fn handle(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply
 
 fn reply_to(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply) -> Result<()>) -> Result<Reply> {
     let repository = &tree.repository;
-    // A hook decides for itself whether it has to wait, and `status` must answer whatever else is slow.
-    if !matches!(request, Request::Hook(_) | Request::Status | Request::Nested) {
+    // A hook decides for itself whether it has to wait, and the others here must answer whatever else is slow.
+    if !matches!(request, Request::Hook(_) | Request::Caller(_) | Request::Status | Request::Nested) {
         repository.backlog.wait();
     }
     Ok(match request {
@@ -90,7 +90,7 @@ fn reply_to(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply) 
         }
         Request::Merge { spool } => Reply::Merged(merge::from_spool(repository, &spool)?),
         Request::Insight(request) => Reply::Insight(Box::new(insight::handle(tree, &request)?)),
-        Request::Caller { agent, call } => Reply::Asker(repository.presence.lock().caller(agent, call)),
+        Request::Caller(request) => Reply::Caller(repository.presence.lock().caller(request, &tree.root)),
         Request::Map { session } => Reply::Map(map::handle(tree, session.as_deref())?),
         Request::LastHeard(sessions) => Reply::Times(status::last_heard(repository, &sessions)?),
         Request::Index => {

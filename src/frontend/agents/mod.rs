@@ -18,6 +18,7 @@ mod shell;
 mod tool_event;
 mod tools;
 pub mod transcripts;
+pub mod whereabouts;
 
 use std::fmt;
 use std::path::PathBuf;

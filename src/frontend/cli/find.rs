@@ -56,8 +56,8 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let request = FindRequest {
         query,
         limit: args.answer.limit,
-        globs: args.glob,
-        types: args.types,
+        globs: args.glob.clone(),
+        types: args.types.clone(),
         asker: args.answer.asker(),
         no_memory: args.no_memory,
         explain: args.answer.explain,
@@ -72,7 +72,7 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
         io::stdout().write_all(uses::text(&found, location, budget).as_bytes())?;
         return Ok(Outcome::Done);
     }
-    if !args.code {
+    let outcome = if !args.code {
         args.answer.print(folder.find(request)?, form, location)
     } else if form == OutputForm::Json {
         let answer = folder.find(request)?;
@@ -80,7 +80,8 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     } else {
         let (answer, callers) = folder.find_with_callers(request)?;
         print(&code::text(&answer, callers.as_ref(), location, budget, palette()), &answer)
-    }
+    };
+    super::no_files::explain(outcome?, args.glob, args.types, location)
 }
 
 fn print(text: &str, answer: &Answer) -> Result<Outcome> {

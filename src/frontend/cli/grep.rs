@@ -266,6 +266,7 @@ impl Args {
             sort_by_path: files.sort.is_some(),
             byte_limit: None,
             asker: Asker { session, agent: None, learn: !no_learn },
+            ..Options::default()
         })
     }
 }
@@ -333,6 +334,7 @@ impl LayoutArgs {
             null: self.null,
             max_columns: self.max_columns.filter(|&columns| columns > 0),
             max_columns_preview: self.max_columns_preview,
+            excerpt_bytes: None,
             escape_controls: on_terminal,
         }
     }

@@ -27,6 +27,7 @@ mod lsp;
 mod man;
 mod map;
 mod next;
+mod no_files;
 mod pick;
 mod pin;
 mod record;
@@ -159,6 +160,8 @@ impl Command {
 enum Outcome {
     Done,
     NothingFound,
+    /// An editor said `exit` without `shutdown`, for which its protocol asks for status 1.
+    EndedEarly,
     /// Part of the work failed, and the command has said which.
     PartlyFailed,
 }
@@ -167,7 +170,7 @@ enum Outcome {
 pub fn run() -> ExitCode {
     match parse().and_then(dispatch) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
-        Ok(Outcome::NothingFound) => ExitCode::from(1),
+        Ok(Outcome::NothingFound | Outcome::EndedEarly) => ExitCode::from(1),
         Ok(Outcome::PartlyFailed) => ExitCode::from(2),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

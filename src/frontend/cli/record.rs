@@ -9,7 +9,7 @@ use super::Outcome;
 use super::event_line::EventLine;
 use crate::base::json_lines::JsonLines;
 use crate::frontend::folder::Folder;
-use crate::protocol::Report;
+use crate::protocol::{Report, message};
 use crate::workspace::location::Location;
 
 const KINDS_WITH_PATH: [&str; 4] = ["open", "read", "edit", "choice"];
@@ -95,7 +95,8 @@ fn record_stdin(args: &Args, folder: &Folder, location: &Location) -> Result<Out
     let mut input = JsonLines::new(io::stdin(), MAX_LINE_BYTES);
     let (mut reports, mut bytes, mut outcome) = (Vec::new(), 0, Outcome::Done);
     while let Some(line) = input.next_line().context("cannot read stdin")? {
-        match line.parse().and_then(|event: EventLine| event.into_report(|path| location.relative(path))) {
+        let event = message::check_values(&line.bytes, "it").and_then(|()| line.parse());
+        match event.and_then(|event: EventLine| event.into_report(|path| location.relative(path))) {
             Ok(report) => reports.push(Report {
                 session: report.session.or_else(|| args.session.clone()),
                 agent: report.agent.or_else(|| args.agent.clone()),

@@ -37,13 +37,14 @@ pub fn run(args: Args, location: &Location) -> Result<Outcome> {
     let default_budget = if args.json || args.limit.is_some() { usize::MAX } else { render::uses::DEFAULT_BUDGET };
     let budget = args.budget.unwrap_or(default_budget);
     let limit = args.limit.unwrap_or(usize::MAX).min(render::uses::limit_for(budget));
-    let answer =
-        Folder::new(location).uses(UsesRequest { symbol: args.symbol, limit, globs: args.glob, nested_at: None })?;
+    let request = UsesRequest { symbol: args.symbol, limit, globs: args.glob.clone(), nested_at: None };
+    let answer = Folder::new(location).uses(request)?;
     if args.json {
         io::stdout().write_all(render::uses::json(&answer, budget).as_bytes())?;
         render::uses::remarks(&answer).iter().for_each(|remark| warn(remark));
     } else {
         io::stdout().write_all(render::uses::text(&answer, location, budget).as_bytes())?;
     }
-    Ok(if answer.is_empty() { Outcome::NothingFound } else { Outcome::Done })
+    let outcome = if answer.is_empty() { Outcome::NothingFound } else { Outcome::Done };
+    super::no_files::explain(outcome, args.glob, Vec::new(), location)
 }

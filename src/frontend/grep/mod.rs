@@ -3,6 +3,7 @@
 //! The daemon only says which files are worth opening. They are searched here, in the client, so the lines are always
 //! those on disk now and never cross the socket.
 
+mod excerpts;
 mod fold;
 mod late_binary;
 mod matchers;
@@ -126,7 +127,7 @@ impl<'a> Search<'a> {
 }
 
 /// The index passes over the files that cannot match, so it takes a list of all files to tell.
-fn leaves_no_file(location: &Location, options: &Options) -> Result<bool> {
+pub fn leaves_no_file(location: &Location, options: &Options) -> Result<bool> {
     if [&options.globs, &options.types, &options.types_not].iter().all(|filter| filter.is_empty()) {
         return Ok(false);
     }

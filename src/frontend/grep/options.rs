@@ -1,6 +1,8 @@
 //! What to search for, where, and how to print it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use crate::protocol::Asker;
 
@@ -21,6 +23,8 @@ pub struct Options {
     /// Print only as many whole lines as fit in this many bytes, and stop searching there.
     pub byte_limit: Option<usize>,
     pub asker: Asker,
+    /// Once another thread sets this, the search ends early and its result is worthless.
+    pub is_cancelled: Arc<AtomicBool>,
 }
 
 /// Which lines match.
@@ -90,6 +94,8 @@ pub struct LineLayout {
     /// Cut longer lines, keeping their start with `max_columns_preview`.
     pub max_columns: Option<u64>,
     pub max_columns_preview: bool,
+    /// Instead of all the above but the context: `path:line:text`, with at most so much text around the match.
+    pub excerpt_bytes: Option<usize>,
     /// Spell out the control characters of a file's text, which a terminal would obey.
     pub escape_controls: bool,
 }

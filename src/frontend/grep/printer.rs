@@ -9,12 +9,15 @@ use grep_printer::{ColorSpecs, JSON, JSONBuilder, Standard, StandardBuilder, Sum
 use grep_regex::RegexMatcher;
 use grep_searcher::Sink;
 
+use super::excerpts::Excerpts;
 use super::outbox::{MarkedName, Outbox};
 use super::{Format, Options, Totals};
 use crate::base::text::printable;
 
 pub enum Printer {
     Lines(Standard<Outbox>),
+    /// With the most bytes of a line.
+    Excerpts(Outbox, usize),
     Summary(Summary<Outbox>),
     Json(JSON<Outbox>),
 }
@@ -31,6 +34,7 @@ impl Printer {
         let path_terminator = layout.null.then_some(0);
         let kind = match options.format {
             Format::Json => return Self::Json(JSONBuilder::new().build(outbox)),
+            Format::Lines if let Some(width) = layout.excerpt_bytes => return Self::Excerpts(outbox, width),
             Format::Lines => {
                 let mut builder = StandardBuilder::new();
                 builder
@@ -63,6 +67,7 @@ impl Printer {
     pub fn outbox(&mut self) -> &mut Outbox {
         match self {
             Self::Lines(printer) => printer.get_mut(),
+            Self::Excerpts(outbox, _) => outbox,
             Self::Summary(printer) => printer.get_mut(),
             Self::Json(printer) => printer.get_mut(),
         }
@@ -83,6 +88,11 @@ impl Printer {
                 let mut sink = printer.sink_with_path(matcher, marked.as_path());
                 search.run(&mut sink)?;
                 totals.matched |= sink.has_match();
+            }
+            Self::Excerpts(outbox, width) => {
+                let mut sink = Excerpts::new(outbox, matcher, path, *width);
+                search.run(&mut sink)?;
+                totals.matched |= sink.has_match;
             }
             Self::Summary(printer) => {
                 let mut sink = printer.sink_with_path(matcher, marked.as_path());

@@ -6,8 +6,9 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ignore::WalkBuilder;
 
 use super::totals::Totals;
@@ -61,6 +62,7 @@ pub fn list(location: &Location, options: &Options, totals: &mut Totals) -> Resu
     }
     for folder in &folders {
         for entry in folder.walk().into_iter().flatten() {
+            ensure!(!options.is_cancelled.load(Ordering::Relaxed), "the search was cancelled");
             match entry {
                 Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
                     take(folder, entry.path().strip_prefix(&folder.real)?, None);

@@ -94,7 +94,7 @@ impl<'a> Worker<'a> {
             return Err(io::Error::new(ErrorKind::InvalidInput, "not a regular file; to search a stream, use rg"));
         }
 
-        let mut rest = Abandonable { file, is_abandoned: self.is_abandoned };
+        let mut rest = Abandonable { file, reasons: [self.is_abandoned, &self.options.is_cancelled] };
         let for_ascii = self.matchers.for_ascii();
         let is_small = metadata.len() < SMALL_FILE;
         let wanted = if is_small || for_ascii.is_some() && metadata.len() <= CHECKED_FILE {
@@ -171,12 +171,12 @@ impl PendingSearch for JudgedLate<'_> {
 /// A file whose reads fail once nobody wants the results, so that `| head` does not wait for a huge one.
 struct Abandonable<'a> {
     file: File,
-    is_abandoned: &'a AtomicBool,
+    reasons: [&'a AtomicBool; 2],
 }
 
 impl Read for Abandonable<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.is_abandoned.load(Ordering::Relaxed) {
+        if self.reasons.iter().any(|reason| reason.load(Ordering::Relaxed)) {
             Err(ErrorKind::BrokenPipe.into())
         } else {
             self.file.read(buffer)

@@ -11,10 +11,12 @@ use tower_lsp_server::ls_types::TextDocumentContentChangeEvent;
 
 use super::document::{Document, Trigger};
 use crate::base::rel_path::RelPath;
-use crate::protocol::{Hit, Lines, ReportKind};
+use crate::protocol::{Lines, ReportKind};
 
 /// The quiet after which events are judged, and so also how long a file must hold the focus to count as read.
 const QUIET: Duration = Duration::from_secs(1);
+/// Events are judged after this long even if the editor is never quiet, or they would gather without end.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
 /// More files than this, edited with no quiet between them, are a tool's work.
 const MAX_EDITED_AT_ONCE: usize = 4;
 /// For how long after a search the file that the user turns to counts as the choice.
@@ -33,7 +35,7 @@ pub enum EditorEvent {
     /// Results were shown by a client that may never say which one was chosen.
     Listed {
         query: String,
-        hits: Vec<Hit>,
+        places: Vec<(RelPath, Option<Lines>)>,
     },
     /// What needs no judging: a choice or a rename.
     Did(ReportKind),
@@ -45,6 +47,7 @@ pub struct Activity {
     pause: Duration,
     documents: HashMap<RelPath, Document>,
     pending: Vec<PendingEvent>,
+    first_pending: Instant,
     last_event: Instant,
     in_episode: bool,
     /// Only some editors report it.
@@ -63,7 +66,7 @@ enum PendingEvent {
 
 struct ShownResults {
     query: String,
-    hits: Vec<Hit>,
+    places: Vec<(RelPath, Option<Lines>)>,
     time: Instant,
 }
 
@@ -74,6 +77,7 @@ impl Activity {
             pause,
             documents: HashMap::new(),
             pending: Vec::new(),
+            first_pending: now,
             last_event: now,
             in_episode: false,
             focus: None,
@@ -85,6 +89,9 @@ impl Activity {
 
     pub fn notice(&mut self, event: EditorEvent, now: Instant) {
         self.last_event = now;
+        if self.pending.is_empty() {
+            self.first_pending = now;
+        }
         match event {
             EditorEvent::Opened(path, text) => {
                 self.documents.insert(path.clone(), Document::new(text));
@@ -108,8 +115,8 @@ impl Activity {
                 self.focus = Some(path.clone());
                 self.pending.push(PendingEvent::Report(ReportKind::Read { path, lines: None }));
             }
-            EditorEvent::Listed { query, hits } => {
-                self.pending.push(PendingEvent::Listed(ShownResults { query, hits, time: now }))
+            EditorEvent::Listed { query, places } => {
+                self.pending.push(PendingEvent::Listed(ShownResults { query, places, time: now }))
             }
             EditorEvent::Did(kind) => {
                 if matches!(kind, ReportKind::Choice { .. }) {
@@ -134,7 +141,7 @@ impl Activity {
             None => None,
             // The very next search, or feedback, should find the choice in memory.
             Some(PendingEvent::Report(ReportKind::Choice { .. })) => Some(self.last_event),
-            Some(_) => Some(self.last_event + QUIET),
+            Some(_) => Some((self.last_event + QUIET).min(self.first_pending + LONGEST_WAIT)),
         }
     }
 
@@ -196,13 +203,9 @@ impl Activity {
     fn infer_choice(&mut self, kind: &ReportKind, now: Instant) -> Option<ReportKind> {
         let path = used_file(kind)?;
         let moved = self.last_used.replace(path.clone()).as_ref() != Some(path);
-        let ShownResults { query, hits, time } = self.listing.take()?;
-        let hit = hits.into_iter().find(|hit| hit.path == *path)?;
-        (moved && now - time <= CHOICE_WINDOW).then_some(ReportKind::Choice {
-            query,
-            lines: hit.lines(),
-            path: hit.path,
-        })
+        let ShownResults { query, places, time } = self.listing.take()?;
+        let (path, lines) = places.into_iter().find(|(listed, _)| listed == path)?;
+        if moved && now - time <= CHOICE_WINDOW { Some(ReportKind::Choice { query, path, lines }) } else { None }
     }
 
     fn repeats_last_edit(&mut self, kind: &ReportKind, now: Instant) -> bool {
@@ -260,14 +263,7 @@ mod tests {
 
     fn editor_event(words: &[&str]) -> EditorEvent {
         let path = RelPath::new(words[1]).unwrap();
-        let hit = |name: &&str| Hit {
-            path: RelPath::new(name).unwrap(),
-            spans: Vec::new(),
-            confidence: 0.5,
-            generated: false,
-            why: Vec::new(),
-            explanation: None,
-        };
+        let place = |name: &&str| (RelPath::new(name).unwrap(), None);
         match words[0] {
             "open" => EditorEvent::Opened(path, "line\n".repeat(100)),
             "type" => {
@@ -277,7 +273,9 @@ mod tests {
             "save" => EditorEvent::Saved(path),
             "close" => EditorEvent::Closed(path),
             "focus" => EditorEvent::Focused(path),
-            "list" => EditorEvent::Listed { query: words[1..].concat(), hits: words[1..].iter().map(hit).collect() },
+            "list" => {
+                EditorEvent::Listed { query: words[1..].concat(), places: words[1..].iter().map(place).collect() }
+            }
             "choose" => EditorEvent::Did(ReportKind::Choice { query: "told".into(), path, lines: None }),
             other => panic!("no step {other}"),
         }
@@ -321,6 +319,17 @@ mod tests {
     #[test]
     fn a_sweep_teaches_nothing() {
         check(&["a", "b", "c", "d", "e"].map(|name| format!("open {name}, type {name} 1, save {name}")).join(", "), "");
+    }
+
+    #[test]
+    fn an_editor_that_is_never_quiet_gathers_only_so_many_events() {
+        let began = Instant::now();
+        let mut activity = Activity::new("/nowhere".into(), Duration::from_secs(600), began);
+        for now in (0..1000).map(|step| began + step * QUIET / 2) {
+            activity.due(now);
+            activity.notice(editor_event(&["list", "a"]), now);
+            assert!(activity.pending.len() <= 60);
+        }
     }
 
     #[test]

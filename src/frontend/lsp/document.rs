@@ -72,14 +72,15 @@ fn offset(text: &str, position: Position) -> usize {
 
 /// The lines of `after` from the first to the last that differs. For a deletion, the line that took its place.
 fn changed_lines(before: &str, after: &str) -> Option<Lines> {
-    let (before, after): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
-    if before == after {
+    let (had, has) = (before.lines().count(), after.lines().count());
+    let head = before.lines().zip(after.lines()).take_while(|(a, b)| a == b).count();
+    if head == had && head == has {
         return None;
     }
-    let head = before.iter().zip(&after).take_while(|(a, b)| a == b).count();
-    let tail = before[head..].iter().rev().zip(after[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let first = (head + 1).min(after.len()).max(1);
-    Some(Lines { first: first as u32, last: (after.len() - tail).max(first) as u32 })
+    let from_the_end = before.lines().rev().zip(after.lines().rev()).take(had.min(has) - head);
+    let tail = from_the_end.take_while(|(a, b)| a == b).count();
+    let first = (head + 1).min(has).max(1);
+    Some(Lines { first: first as u32, last: (has - tail).max(first) as u32 })
 }
 
 #[cfg(test)]

@@ -1,39 +1,59 @@
-//! Passes the editor's well-formed messages on, and drops the others.
+//! Passes the editor's well-formed messages on, and has the others refused.
 //!
 //! `tower-lsp-server` stops reading for good at the first message that it cannot parse. It also refuses URIs that
 //! editors do send, such as one with the brackets of `[id].tsx`.
 
 use std::io;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::anyhow;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::sync::watch;
 use tower_lsp_server::jsonrpc::{Request, Response};
 
 use super::uri;
-use crate::base::json_lines;
-use crate::frontend::json_rpc;
+use crate::frontend::json_rpc::{self, Refusal};
 use crate::protocol::MAX_MESSAGE_BYTES;
+use crate::protocol::message::Encoding;
 
+/// The method of a request that stands in for one that could not be read.
+pub const REFUSAL: &str = "brainbox/refusal";
 const PIPE_BYTES: usize = 64 * 1024;
 /// A longer line of the header is read as several.
 const MAX_HEADER_BYTES: u64 = 64 << 10;
+/// In one message. A repair may make a URI three times as long.
+const MAX_URI_BYTES: usize = 1 << 20;
 
-/// The messages of `input` that the server can parse. It ends when `input` does.
-pub fn well_formed(input: impl AsyncRead + Send + Unpin + 'static) -> impl AsyncRead + Unpin {
+#[derive(Clone, Copy)]
+pub enum Ending {
+    /// By `shutdown`, or by the end of the input.
+    Orderly,
+    ExitWithoutShutdown,
+}
+
+/// The messages of `input` that the server can parse, which end when `input` does, and how they have ended.
+pub fn well_formed(
+    input: impl AsyncRead + Send + Unpin + 'static,
+) -> (impl AsyncRead + Unpin, watch::Receiver<Ending>) {
     let (mut sender, receiver) = tokio::io::duplex(PIPE_BYTES);
+    let (set_ending, ending) = watch::channel(Ending::Orderly);
     tokio::spawn(async move {
-        let mut input = BufReader::new(input);
+        let (mut input, mut has_shut_down) = (BufReader::new(input), false);
         while let Some(body) = read_body(&mut input).await? {
-            if let Some(message) = repaired(&body).map_or_else(|error| json_rpc::refusal(&body, &error), Some) {
-                let body = message.to_string();
-                sender.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes()).await?;
+            let Some(message) = repaired(body).map_or_else(|refusal| refusal.map(stand_in), Some) else { continue };
+            has_shut_down |= message["method"] == "shutdown";
+            if message["method"] == "exit" && !has_shut_down {
+                set_ending.send_replace(Ending::ExitWithoutShutdown);
             }
+            let body = message.to_string();
+            drop(message);
+            sender.write_all(format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes()).await?;
+            sender.write_all(body.as_bytes()).await?;
         }
         io::Result::Ok(())
     });
-    receiver
+    (receiver, ending)
 }
 
 /// Skips whatever comes before the next length header, so that the stream recovers from a wrong length. A body
@@ -60,23 +80,40 @@ async fn read_body(input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Option
     }
 }
 
-fn repaired(body: &[u8]) -> Result<Value> {
-    ensure!(body.len() <= MAX_MESSAGE_BYTES, "it is larger than {} MiB", MAX_MESSAGE_BYTES >> 20);
+fn repaired(body: Vec<u8>) -> Result<Value, Option<Refusal>> {
     // Editors pass on the bytes of a file that is not UTF-8.
-    let mut message: Value = json_lines::from_str(&String::from_utf8_lossy(body)).context("it is not JSON")?;
-    ensure!(Request::deserialize(&message).is_ok() || Response::deserialize(&message).is_ok(), "it is not JSON-RPC");
-    repair_uris(&mut message);
+    let mut message = json_rpc::read(&body, Encoding::Utf8).map_err(|error| json_rpc::refusal(&body, &error))?;
+    drop(body);
+    // The check would copy them.
+    let params = message.get_mut("params").map(Value::take);
+    if !message.is_object() || Request::deserialize(&message).is_err() && Response::deserialize(&message).is_err() {
+        return Err(json_rpc::refusal(message.to_string().as_bytes(), &anyhow!("it is not JSON-RPC")));
+    }
+    if let Some(mut params) = params {
+        let mut room = MAX_URI_BYTES;
+        repair_uris(&mut params, &mut room);
+        message["params"] = params;
+    }
     Ok(message)
 }
 
-fn repair_uris(value: &mut Value) {
+/// The library alone writes to stdout, so a refusal goes through it as a request.
+fn stand_in(refusal: Refusal) -> Value {
+    json!({"jsonrpc": "2.0", "id": refusal.id, "method": REFUSAL, "params": refusal})
+}
+
+/// `room` is how many bytes of URIs may still be repaired.
+fn repair_uris(value: &mut Value, room: &mut usize) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(repair_uris),
+        Value::Array(items) => items.iter_mut().for_each(|item| repair_uris(item, room)),
         Value::Object(fields) => {
             for (name, field) in fields {
                 match field {
-                    Value::String(text) if name == "uri" || name.ends_with("Uri") => *text = uri::repaired(text),
-                    _ => repair_uris(field),
+                    Value::String(text) if (name == "uri" || name.ends_with("Uri")) && text.len() <= *room => {
+                        *room -= text.len();
+                        *text = uri::repaired(text);
+                    }
+                    _ => repair_uris(field, room),
                 }
             }
         }

@@ -21,30 +21,35 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use tower_lsp_server::LspService;
 
+use crate::base::platform;
+pub use intake::Ending;
 use server::LspServer;
 
 /// A notification queues behind requests once this many are in progress.
 const CONCURRENT_MESSAGES: usize = 32;
 
 /// Serves an editor on stdin and stdout until it says `exit` or the input ends. A `root` replaces its folders.
-pub fn serve(root: Option<PathBuf>) -> Result<()> {
+pub fn serve(root: Option<PathBuf>) -> Result<Ending> {
+    platform::bound_server_heap();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.context("cannot start the language server")?;
-    runtime.block_on(async {
+    let ending = runtime.block_on(async {
         let (service, socket) = LspService::build(|client| LspServer::new(client, root))
             .custom_method("brainbox/find", LspServer::find)
             .custom_method("brainbox/next", LspServer::next)
             .custom_method("brainbox/feedback", LspServer::feedback)
             .custom_method("brainbox/didFocus", LspServer::did_focus)
             .custom_method("brainbox/didChoose", LspServer::did_choose)
-            .custom_method(crate::frontend::json_rpc::REFUSAL, LspServer::refuse)
+            .custom_method(intake::REFUSAL, LspServer::refuse)
             .finish();
-        tower_lsp_server::Server::new(intake::well_formed(tokio::io::stdin()), tokio::io::stdout(), socket)
+        let (messages, ending) = intake::well_formed(tokio::io::stdin());
+        tower_lsp_server::Server::new(messages, tokio::io::stdout(), socket)
             .concurrency_level(CONCURRENT_MESSAGES)
             .serve(service)
             .await;
+        *ending.borrow()
     });
     // The threads that read stdin or follow the indexing may block for long, and hold nothing that must be saved.
     runtime.shutdown_background();
-    Ok(())
+    Ok(ending)
 }

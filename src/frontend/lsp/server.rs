@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use serde::Deserialize;
+use tokio::task::JoinSet;
 use tower_lsp_server::LanguageServer;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::{
@@ -26,7 +27,9 @@ use super::project::Project;
 use super::projects::Projects;
 use super::{standard, uri};
 use crate::base::rel_path::RelPath;
+use crate::frontend::errand;
 use crate::frontend::folder::Folder;
+use crate::frontend::json_rpc::Refusal;
 use crate::protocol::{Answer, FindRequest, NextRequest, ReportKind};
 
 const DEFAULT_LIMIT: usize = 10;
@@ -78,8 +81,7 @@ impl LspServer {
     pub async fn feedback(&self, FeedbackParams { uri, verdict, query }: FeedbackParams) -> Result<()> {
         let (project, path) = self.locate(&uri).ok_or_else(|| Error::invalid_params("the file is in no workspace"))?;
         let report = self.editor()?.report(ReportKind::Feedback { verdict, path, lines: None, query });
-        let reply = tokio::task::spawn_blocking(move || Folder::new(&project.location).feedback(report)).await;
-        reply.unwrap_or_else(|panic| Err(panic.into())).map(drop).map_err(failure)
+        errand::run(move || Folder::new(&project.location).feedback(report)).await.map(drop).map_err(failure)
     }
 
     pub async fn did_focus(&self, params: FocusParams) {
@@ -91,8 +93,8 @@ impl LspServer {
         self.notice(&params.uri, |path| EditorEvent::Did(ReportKind::Choice { query: params.query, path, lines }));
     }
 
-    pub async fn refuse(&self, params: LSPAny) -> Result<()> {
-        Err(Error::invalid_params(params["reason"].as_str().unwrap_or_default().to_owned()))
+    pub async fn refuse(&self, Refusal { code, reason, .. }: Refusal) -> Result<()> {
+        Err(Error { code: i64::from(code).into(), message: reason.into(), data: None })
     }
 
     async fn search(&self, params: FindParams, choice: Choice) -> Result<Results> {
@@ -107,7 +109,8 @@ impl LspServer {
         let results = merge(&answers, limit);
         if choice == Choice::Inferred && self.searches.load(Ordering::Relaxed) == number {
             for (project, answer) in answers {
-                self.projects.lock().notice(&project, EditorEvent::Listed { query: query.clone(), hits: answer.hits });
+                let places = answer.hits.iter().map(|hit| (hit.path.clone(), hit.lines())).collect();
+                self.projects.lock().notice(&project, EditorEvent::Listed { query: query.clone(), places });
             }
         }
         Ok(results)
@@ -223,7 +226,7 @@ impl LanguageServer for LspServer {
 
     /// Editors also ask at every move of the cursor, to draw a light bulb, and for fixes to apply on save.
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        if params.context.trigger_kind != Some(CodeActionTriggerKind::INVOKED) || params.context.only.is_some() {
+        if params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC) || params.context.only.is_some() {
             return Ok(None);
         }
         Ok(Some(self.suggestions(params.text_document.uri).await.into_iter().map(standard::action).collect()))
@@ -246,20 +249,22 @@ impl LanguageServer for LspServer {
     }
 }
 
-/// Asks each project's daemon, all at once. Every question has a connection of its own, so a cancelled one holds up
-/// no other. A failure counts only if all fail; otherwise it becomes an answer's note.
+/// Asks each project's daemon, all at once. A question that is cancelled before its turn is never asked.
+/// A failure counts only if all fail; otherwise it becomes an answer's note.
 async fn ask(
     projects: Vec<Project>,
     question: impl FnOnce(Folder) -> anyhow::Result<Answer> + Clone + Send + 'static,
 ) -> Result<Vec<(Project, Answer)>> {
-    let start = |project: &Project| {
+    let mut tasks = JoinSet::new();
+    for (number, project) in projects.iter().enumerate() {
         let (daemon, question) = (Folder::new(&project.location), question.clone());
-        tokio::task::spawn_blocking(move || question(daemon))
-    };
-    let tasks: Vec<_> = projects.iter().map(start).collect();
+        tasks.spawn(async move { (number, errand::run(move || question(daemon)).await) });
+    }
+    let mut outcomes = tasks.join_all().await;
+    outcomes.sort_by_key(|(number, _)| *number);
     let (mut answers, mut error) = (Vec::new(), None);
-    for (project, task) in projects.into_iter().zip(tasks) {
-        match task.await.unwrap_or_else(|panic| Err(panic.into())) {
+    for (project, (_, outcome)) in projects.into_iter().zip(outcomes) {
+        match outcome {
             Ok(answer) => answers.push((project, answer)),
             Err(cause) => error = Some(cause),
         }

@@ -1,160 +1,142 @@
-//! Carries out a call of one of the `tools`: checks its arguments, asks, and words the reply for a model.
+//! Carries out a call of one of the `tools`: reads its arguments, asks, and words the reply for a model.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
 
+use super::arguments::{Arguments, wrong};
+use super::scope::{self, Scope};
+use super::workspace::Workspace;
 use crate::base::text::printable;
-use crate::frontend::agents::Agent;
 use crate::frontend::folder::Folder;
 use crate::frontend::grep::{self, BadPattern, CaseMode, Format, LineLayout, Matching, Remedy};
 use crate::frontend::place;
 use crate::frontend::render::palette::Palette;
 use crate::frontend::render::{self, BYTES_PER_TOKEN};
-use crate::ipc::client::Client;
 use crate::protocol::uses::UsesRequest;
-use crate::protocol::{Answer, Asker, CallId, FindRequest, NextRequest, Report, ReportKind, ReportedVerdict};
+use crate::protocol::{Answer, Asker, FindRequest, NextRequest, Report, ReportKind, ReportedVerdict};
 use crate::workspace::location::Location;
 
 const FIND_LIMIT: usize = 10;
 const NEXT_LIMIT: usize = 5;
 const NEXT_BUDGET: usize = 600;
 const GREP_BUDGET: usize = 1500;
-/// Any less would not hold one result, or the reason why there is none.
-const MIN_BUDGET: usize = 20;
-/// A reply is held whole, and no model takes more.
-const MAX_BUDGET: usize = 1_000_000;
-const MAX_GREP_LINE_BYTES: u64 = 200;
+/// Less would not hold one result, or the reason why there is none. A reply is held whole, and no model takes more.
+const BUDGETS: RangeInclusive<usize> = 20..=1_000_000;
+const MAX_GREP_LINE_BYTES: usize = 200;
 const CUT_SHORT: &str = "(more matches: narrow the search or raise budget)";
 const FROM_DIFF: &str = "(these usually change with the uncommitted changes, and have not)";
-/// A call does not wait longer than this to learn its session.
-const CALLER_PATIENCE: Duration = Duration::from_secs(2);
 
-/// The agent behind one call, and its workspace.
-pub struct Caller {
-    location: Location,
-    agent: Option<Agent>,
+pub struct Call {
+    pub workspace: Workspace,
+    pub arguments: Arguments,
+    pub is_cancelled: Arc<AtomicBool>,
 }
 
-impl Caller {
-    pub fn new(root: Option<&Path>, agent: Option<Agent>) -> Result<Self> {
-        Ok(Self { location: Location::discover(root)?.enabled()?, agent })
+impl Call {
+    pub fn carry_out(&self, tool: fn(&Self) -> Result<String>) -> Result<String> {
+        ensure!(!self.is_cancelled.load(Ordering::Relaxed), "the call was cancelled");
+        tool(self)
     }
 
-    /// The session that the agent's hooks have named for this call. With no daemon, the call has none.
-    fn asker(&self, tool: &str, subject: &str) -> Asker {
-        let agent = self.agent.map(|agent| agent.name().to_owned());
-        let client = Client::new(&self.location).with_deadline(CALLER_PATIENCE);
-        client.caller(agent.clone(), CallId::new(tool, subject)).unwrap_or(Asker { session: None, agent, learn: true })
+    fn folder(&self) -> Folder {
+        Folder::new(&self.workspace.location)
+    }
+
+    fn limit(&self, default: usize) -> Result<usize> {
+        Ok(self.arguments.number("limit", 1..=usize::MAX)?.unwrap_or(default))
+    }
+
+    /// The budget that is left for the results, and the remark that closes a search.
+    fn budget_and_remark(&self, default: usize) -> Result<(usize, String)> {
+        let budget = self.arguments.number("budget", BUDGETS)?.unwrap_or(default);
+        if self.workspace.others.is_empty() {
+            return Ok((budget, String::new()));
+        }
+        let others = self.workspace.others.iter().map(|root| printable(root.as_os_str().as_encoded_bytes()));
+        let remark = format!("\n(not searched unless given as `path`: {})", others.collect::<Vec<_>>().join(", "));
+        Ok((budget.saturating_sub(render::tokens(&remark)).max(*BUDGETS.start()), remark))
     }
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct FindArguments {
-    query: String,
-    limit: Option<usize>,
-    glob: Option<String>,
-    budget: Option<usize>,
-}
-
-pub fn find(caller: &Caller, arguments: Value) -> Result<String> {
-    let FindArguments { query, limit, glob, budget } = parse(arguments)?;
+pub fn find(call: &Call) -> Result<String> {
+    let Workspace { location, asker, .. } = &call.workspace;
+    let query = call.arguments.required_text("query")?;
     ensure!(!query.trim().is_empty(), "`query` is empty");
-    let (limit, budget) = (checked_limit(limit, FIND_LIMIT)?, checked_budget(budget, render::code::DEFAULT_BUDGET)?);
-    let (asker, globs) = (caller.asker("find", &query), given(glob));
-    let (folder, location) = (Folder::new(&caller.location), &caller.location);
-    let request = FindRequest { query, limit, globs, asker, ..Default::default() };
+    let (limit, (budget, remark)) = (call.limit(FIND_LIMIT)?, call.budget_and_remark(render::code::DEFAULT_BUDGET)?);
+    let (folder, scope) = (call.folder(), Scope::new(location, &call.arguments, &location.root)?);
+    let request = FindRequest { query, limit, globs: scope.as_globs(), asker: asker.clone(), ..Default::default() };
     let text = if let Some(uses) = folder.uses_asked_for(&request, render::uses::limit_for(budget)) {
         render::uses::text(&uses, location, budget)
     } else {
         let (answer, callers) = folder.find_with_callers(request)?;
-        render::code::text(&answer, callers.as_ref(), location, budget, Palette::Plain)
+        let why_empty = if answer.hits.is_empty() { scope.why_none_indexed() } else { None };
+        let text = render::code::text(&answer, callers.as_ref(), location, budget, Palette::Plain);
+        text.trim_end_matches('\n').to_owned() + &why_empty.unwrap_or_default()
     };
-    Ok(text.trim_end_matches('\n').to_owned())
+    Ok(text.trim_end_matches('\n').to_owned() + &remark)
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct UsesArguments {
-    symbol: String,
-    glob: Option<String>,
-    budget: Option<usize>,
+pub fn uses(call: &Call) -> Result<String> {
+    let location = &call.workspace.location;
+    let symbol = call.arguments.required_text("symbol")?;
+    let (budget, remark) = call.budget_and_remark(render::uses::DEFAULT_BUDGET)?;
+    let scope = Scope::new(location, &call.arguments, &location.root)?;
+    let request =
+        UsesRequest { symbol, limit: render::uses::limit_for(budget), globs: scope.as_globs(), nested_at: None };
+    let answer = call.folder().uses(request)?;
+    let why_empty = if answer.is_empty() { scope.why_none_indexed() } else { None };
+    Ok(render::uses::text(&answer, location, budget).trim_end().to_owned() + &why_empty.unwrap_or_default() + &remark)
 }
 
-pub fn uses(caller: &Caller, arguments: Value) -> Result<String> {
-    let UsesArguments { symbol, glob, budget } = parse(arguments)?;
-    let budget = checked_budget(budget, render::uses::DEFAULT_BUDGET)?;
-    let request = UsesRequest { symbol, limit: render::uses::limit_for(budget), globs: given(glob), nested_at: None };
-    let answer = Folder::new(&caller.location).uses(request)?;
-    Ok(render::uses::text(&answer, &caller.location, budget).trim_end().to_owned())
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct GrepArguments {
-    pattern: String,
-    path: Option<String>,
-    glob: Option<String>,
-    literal: Option<bool>,
-    ignore_case: Option<bool>,
-    context: Option<u16>,
-    files_only: Option<bool>,
-    budget: Option<usize>,
-}
-
-pub fn grep(caller: &Caller, arguments: Value) -> Result<String> {
-    let GrepArguments { pattern, path, glob, literal, ignore_case, context, files_only, budget } = parse(arguments)?;
-    let Location { root, cwd, .. } = &caller.location;
-    let paths: Vec<PathBuf> = given(path).into_iter().map(PathBuf::from).collect();
-    for path in &paths {
-        // Users let this tool run unasked, as one that reads their project, so it must not reach any further.
-        let real = cwd.join(path).canonicalize().with_context(|| format!("cannot search {}", path.display()))?;
-        ensure!(real.starts_with(root), "{} is outside {}", path.display(), root.display());
-    }
-    let (room, context) = (checked_budget(budget, GREP_BUDGET)?.saturating_mul(BYTES_PER_TOKEN), context.unwrap_or(0));
+pub fn grep(call: &Call) -> Result<String> {
+    let (arguments, Workspace { location, asker, .. }) = (&call.arguments, &call.workspace);
+    let pattern = arguments.required_text("pattern")?;
+    let (budget, remark) = call.budget_and_remark(GREP_BUDGET)?;
+    let context = arguments.number("context", 0..=u16::MAX.into())?.unwrap_or(0);
+    let scope = Scope::new(location, arguments, &location.cwd)?;
     let options = grep::Options {
-        asker: caller.asker("grep", &pattern),
+        asker: asker.clone(),
         patterns: vec![pattern],
-        paths,
-        globs: given(glob),
         matching: Matching {
-            fixed_strings: literal == Some(true),
-            case: if ignore_case == Some(true) { CaseMode::Insensitive } else { CaseMode::Sensitive },
+            fixed_strings: arguments.flag("literal")?,
+            case: if arguments.flag("ignore_case")? { CaseMode::Insensitive } else { CaseMode::Sensitive },
             ..Matching::default()
         },
-        format: if files_only == Some(true) { Format::FilesWithMatches } else { Format::Lines },
+        format: if arguments.flag("files_only")? { Format::FilesWithMatches } else { Format::Lines },
         layout: LineLayout {
-            before: context.into(),
-            after: context.into(),
-            max_columns: Some(MAX_GREP_LINE_BYTES),
-            max_columns_preview: true,
+            before: context,
+            after: context,
+            excerpt_bytes: Some(MAX_GREP_LINE_BYTES),
             // Agents show a tool's result on their terminal.
             escape_controls: true,
             ..LineLayout::default()
         },
-        byte_limit: Some(room.saturating_sub(CUT_SHORT.len())),
-        ..grep::Options::default()
+        byte_limit: Some((budget * BYTES_PER_TOKEN).saturating_sub(CUT_SHORT.len())),
+        is_cancelled: call.is_cancelled.clone(),
+        ..scope.as_search()
     };
     let mut lines = Vec::new();
-    let totals = grep::search_folded(&caller.location, &options, &mut lines).map_err(with_advice)?;
+    let totals = grep::search_folded(location, &options, &mut lines).map_err(with_advice)?;
     let mut text = String::from_utf8_lossy(&lines).into_owned();
     match totals.failures.len() {
         _ if totals.is_cut_short => text.push_str(CUT_SHORT),
         0 if totals.matched => {}
         0 => {
             text.push_str("No matches.");
+            if totals.is_all_filtered_out {
+                text.push_str(&scope.no_files_remark());
+            }
             text.extend(totals.unsearched.map(|unsearched| format!("\n({unsearched})")));
         }
         1 => write!(text, "({})", printable(totals.failures[0].as_bytes()))?,
         unread => write!(text, "({unread} files could not be read)")?,
     }
-    Ok(text.trim_end().to_owned())
+    Ok(text.trim_end().to_owned() + &remark)
 }
 
 /// The tool has an argument for only one of the remedies.
@@ -165,19 +147,12 @@ fn with_advice(error: anyhow::Error) -> anyhow::Error {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct NextArguments {
-    paths: Option<Vec<PathBuf>>,
-    limit: Option<usize>,
-}
-
-pub fn next(caller: &Caller, arguments: Value) -> Result<String> {
-    let NextArguments { paths, limit } = parse(arguments)?;
-    let paths = paths.iter().flatten().map(|path| caller.location.name_of_file(path)).collect::<Result<_>>()?;
-    let limit = checked_limit(limit, NEXT_LIMIT)?;
-    let (folder, location) = (Folder::new(&caller.location), &caller.location);
-    let request = NextRequest { paths, limit, asker: caller.asker("next", ""), ..NextRequest::default() };
+pub fn next(call: &Call) -> Result<String> {
+    let (folder, Workspace { location, asker, .. }) = (call.folder(), &call.workspace);
+    let given = scope::paths(location, &call.arguments, "paths")?;
+    let paths = given.iter().map(|path| Ok(place::parse(location, Path::new(path))?.0));
+    let (paths, limit) = (paths.collect::<Result<_>>().context("`paths`")?, call.limit(NEXT_LIMIT)?);
+    let request = NextRequest { paths, limit, asker: asker.clone(), ..NextRequest::default() };
     if !request.paths.is_empty() {
         return Ok(listing(folder.next(request)?, location, NEXT_BUDGET));
     }
@@ -198,21 +173,19 @@ pub fn next(caller: &Caller, arguments: Value) -> Result<String> {
     Ok(listing(answer, location, NEXT_BUDGET) + &remark)
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct FeedbackArguments {
-    verdict: ReportedVerdict,
-    path: PathBuf,
-    query: Option<String>,
-}
-
-pub fn feedback(caller: &Caller, arguments: Value) -> Result<String> {
-    let FeedbackArguments { verdict, path, query } = parse(arguments)?;
-    let Asker { session, agent, .. } = caller.asker("feedback", query.as_deref().unwrap_or_default());
-    let (path, lines) = place::parse(&caller.location, &path)?;
-    let kind = ReportKind::Feedback { verdict, path, lines, query: given(query).pop() };
+pub fn feedback(call: &Call) -> Result<String> {
+    let (arguments, Asker { session, agent, .. }) = (&call.arguments, call.workspace.asker.clone());
+    let word = arguments.required_text("verdict")?;
+    let verdict = match word.trim().to_lowercase().as_str() {
+        "good" => ReportedVerdict::Good,
+        "bad" => ReportedVerdict::Bad,
+        _ => return Err(wrong("verdict", "good or bad", &word.into())),
+    };
+    let given = arguments.required_text("path")?;
+    let (path, lines) = place::parse(&call.workspace.location, Path::new(&given)).context("`path`")?;
+    let kind = ReportKind::Feedback { verdict, path, lines, query: arguments.text("query")? };
     // The query is not repeated, since it may be someone else's words.
-    Ok(match Folder::new(&caller.location).feedback(Report { session, agent, time: None, kind })? {
+    Ok(match call.folder().feedback(Report { session, agent, time: None, kind })? {
         Some(_) => "Noted.".into(),
         None => "Noted for the file alone: no query is known for it, so give `query`.".into(),
     })
@@ -236,25 +209,4 @@ fn listing(mut answer: Answer, location: &Location, budget: usize) -> String {
     }
     render::fit(&mut answer, budget, text);
     text(&answer)
-}
-
-fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
-    serde_json::from_value(arguments).context("wrong arguments")
-}
-
-/// Some models fill every optional field, with an empty text for none.
-fn given(text: Option<String>) -> Vec<String> {
-    text.into_iter().filter(|text| !text.is_empty()).collect()
-}
-
-fn checked_limit(limit: Option<usize>, default: usize) -> Result<usize> {
-    ensure!(limit != Some(0), "`limit` must be at least 1");
-    Ok(limit.unwrap_or(default))
-}
-
-fn checked_budget(budget: Option<usize>, default: usize) -> Result<usize> {
-    let budget = budget.unwrap_or(default);
-    ensure!(budget >= MIN_BUDGET, "`budget` must be at least {MIN_BUDGET} tokens");
-    ensure!(budget <= MAX_BUDGET, "`budget` must be at most {MAX_BUDGET} tokens");
-    Ok(budget)
 }

@@ -1,57 +1,103 @@
-//! The Model Context Protocol server, on stdin and stdout. `tools` holds what it offers.
+//! The Model Context Protocol server, on stdin and stdout.
 //!
-//! It keeps no state between calls. Clients that use `server/discover` never send `initialize`, and not all offer
-//! their roots, so the workspace comes from the working directory.
+//! `intake` and `output` carry its messages, and `tools` holds what it offers. Each call finds its own `workspace`,
+//! since a session may move, and `calls` then carries it out.
 
+mod arguments;
 mod calls;
+mod globs;
 mod intake;
+mod output;
+mod roots;
+mod scope;
 mod tools;
+mod transport;
+mod workspace;
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult, ErrorCode,
-    Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::transport::async_rw::AsyncRwTransport;
+use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use super::agents::Agent;
-use super::json_rpc::REFUSAL;
+use super::errand;
+use crate::base::platform;
 use crate::base::text::printable_lines;
-use calls::Caller;
-use tools::TOOLS;
+use crate::base::worker::Worker;
+use crate::protocol::CallId;
+use arguments::Arguments;
+use calls::Call;
+use output::Output;
+use roots::Roots;
+use tools::{TOOLS, Tool};
+use transport::Stdio;
+use workspace::{Clues, NoWorkspace, Start};
 
 const INSTRUCTIONS: &str = "brainbox knows this repository's code, history and past tasks. To locate code, call `find` \
     first, in place of a search and a read, with plain words, a symbol or an error message. It returns the code itself, \
     numbered and as it is on disk, so answer or edit from it, and read only what it says was cut. Use `uses` for every \
     use of a symbol, and `grep` for every match of a pattern. After reading or editing, `next` names the places that go \
     with those.";
+/// Where Claude Code repeats the id that its hooks have for a call. Codex's two ids differ when a script calls.
+const CALL_ID_FIELD: &str = "claudecode/toolUseId";
 
-/// Serves until the client closes stdin. `root` overrides the working directory.
+/// Serves until the client closes stdin. `root` stands for the working directory, and for the client's roots.
 pub fn serve(root: Option<PathBuf>) -> Result<()> {
+    platform::bound_server_heap();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.context("cannot start the MCP server")?;
-    let input = intake::well_formed(runtime.handle().clone())?;
+    let roots = if root.is_some() { Roots::Unwanted } else { Roots::wanted() };
+    let server = McpServer { start: Arc::new(Start::new(root)), roots };
+    let output = Worker::start("output", Output::default())?;
+    let transport = Stdio { incoming: intake::start(output.handle())?, output: output.handle() };
     let served = runtime.block_on(async {
-        let transport = AsyncRwTransport::new_server(input, tokio::io::stdout());
-        // The intake has applied the limit, and may have made a message longer since.
-        let transport = transport.with_max_line_length(usize::MAX);
-        match (McpServer { root }).serve(transport).await {
+        match server.serve(transport).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error).context("the MCP handshake failed"),
         }
     });
-    // A thread may still be blocked on stdin, or on a call that nobody waits for.
-    runtime.shutdown_background();
+    output::finish(&output);
     served
 }
 
 struct McpServer {
-    root: Option<PathBuf>,
+    start: Arc<Start>,
+    roots: Roots,
+}
+
+impl McpServer {
+    async fn run(
+        &self,
+        tool: &'static Tool,
+        request: CallToolRequestParams,
+        context: &RequestContext<RoleServer>,
+        is_cancelled: Arc<AtomicBool>,
+    ) -> Result<String> {
+        let roots = self.roots.list(&request, context).await;
+        let arguments = Arguments::new(request.arguments.unwrap_or_default());
+        let given_id = context.meta.get(CALL_ID_FIELD).and_then(|id| id.as_str());
+        let clues = Clues {
+            agent: context.client_info().and_then(|client| Agent::of_mcp_client(&client.name)),
+            call: CallId::new(tool.name, arguments.subject()).with_given(given_id),
+            is_recorded: tool.is_recorded,
+            roots,
+            path: arguments.list("path").unwrap_or_default().pop().map(PathBuf::from),
+        };
+        let start = self.start.clone();
+        errand::run(move || {
+            let workspace = workspace::choose(&start, &clues)?;
+            Call { workspace, arguments, is_cancelled }.carry_out(tool.run)
+        })
+        .await
+    }
 }
 
 impl ServerHandler for McpServer {
@@ -66,7 +112,7 @@ impl ServerHandler for McpServer {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(tools::Tool::definition).collect()))
+        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(Tool::definition).collect()))
     }
 
     /// Replies with text alone. Where there is structured content too, some clients show the model only that.
@@ -78,25 +124,27 @@ impl ServerHandler for McpServer {
         let Some(tool) = TOOLS.iter().find(|tool| tool.name == request.name) else {
             return Err(ErrorData::invalid_params(format!("there is no tool named {:?}", request.name), None));
         };
-        let (root, arguments) = (self.root.clone(), request.arguments.unwrap_or_default());
-        let agent = context.client_info().and_then(|client| Agent::of_mcp_client(&client.name));
-        let call = move || (tool.run)(&Caller::new(root.as_deref(), agent)?, arguments.into());
-        let result = match tokio::task::spawn_blocking(call).await.unwrap_or_else(|panic| Err(panic.into())) {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(printable_lines(&format!("{error:#}")))]),
+        let (question, is_cancelled) = (self.roots.question(&request, &context), Arc::<AtomicBool>::default());
+        let running = self.run(tool, request, &context, is_cancelled.clone());
+        let Some(outcome) = context.ct.run_until_cancelled(running).await else {
+            is_cancelled.store(true, Ordering::Relaxed);
+            // The library drops this reply.
+            return Err(ErrorData::internal_error("the call was cancelled", None));
         };
-        Ok(result.into())
+        let error = match outcome {
+            Ok(text) => return Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),
+            Err(error) => error,
+        };
+        if error.is::<NoWorkspace>() {
+            self.roots.forget();
+            if let Some(question) = question {
+                return Ok(question.into());
+            }
+        }
+        Ok(CallToolResult::error(vec![ContentBlock::text(printable_lines(&format!("{error:#}")))]).into())
     }
 
-    async fn on_custom_request(
-        &self,
-        request: CustomRequest,
-        _: RequestContext<RoleServer>,
-    ) -> Result<CustomResult, ErrorData> {
-        let reason = request.params.as_ref().and_then(|params| params["reason"].as_str());
-        Err(match reason {
-            Some(reason) if request.method == REFUSAL => ErrorData::invalid_request(reason.to_owned(), None),
-            _ => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None),
-        })
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        self.roots.forget();
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rmcp::model::ToolAnnotations;
 use serde_json::{Value, json};
 
-use super::calls::{self, Caller};
+use super::calls::{self, Call};
 
 pub struct Tool {
     pub name: &'static str,
@@ -12,7 +12,9 @@ pub struct Tool {
     properties: fn() -> Value,
     required: &'static [&'static str],
     is_read_only: bool,
-    pub run: fn(&Caller, Value) -> Result<String>,
+    /// Whether the daemon records the call. Otherwise the hook after it does.
+    pub is_recorded: bool,
+    pub run: fn(&Call) -> Result<String>,
 }
 
 pub static TOOLS: &[Tool] = &[
@@ -25,12 +27,14 @@ pub static TOOLS: &[Tool] = &[
             json!({
                 "query": {"type": "string"},
                 "limit": {"type": "integer", "description": "Most files (10)"},
+                "path": {"type": "string", "description": "Only this file or folder"},
                 "glob": {"type": "string", "description": "Only these paths, e.g. src/**/*.ts"},
                 "budget": {"type": "integer", "description": "Most tokens (2000)"},
             })
         },
         required: &["query"],
         is_read_only: true,
+        is_recorded: true,
         run: calls::find,
     },
     Tool {
@@ -45,6 +49,7 @@ pub static TOOLS: &[Tool] = &[
         },
         required: &["symbol"],
         is_read_only: true,
+        is_recorded: false,
         run: calls::uses,
     },
     Tool {
@@ -64,6 +69,7 @@ pub static TOOLS: &[Tool] = &[
         },
         required: &["pattern"],
         is_read_only: true,
+        is_recorded: true,
         run: calls::grep,
     },
     Tool {
@@ -78,6 +84,7 @@ pub static TOOLS: &[Tool] = &[
         },
         required: &[],
         is_read_only: true,
+        is_recorded: true,
         run: calls::next,
     },
     Tool {
@@ -92,6 +99,7 @@ pub static TOOLS: &[Tool] = &[
         },
         required: &["verdict", "path"],
         is_read_only: false,
+        is_recorded: true,
         run: calls::feedback,
     },
 ];

@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use super::{Client, WRONG_REPLY};
 use crate::protocol::insight::{Graph, Insight, InsightRequest, InspectSubject, Inspection, Stats};
 use crate::protocol::{
-    Asker, CallId, Forget, Forgotten, Merged, Nested, OldSecrets, Progress, Receipt, Reply, Report, Request, Slept,
-    Source, Status,
+    Caller, CallerRequest, Forget, Forgotten, Merged, Nested, OldSecrets, Progress, Receipt, Reply, Report, Request,
+    Slept, Source, Status,
 };
 
 /// Keeps a long list of reports under the size limit of a call.
@@ -82,8 +82,8 @@ impl Client {
     }
 
     /// The session that an MCP call belongs to, as far as the hooks have told.
-    pub fn caller(&self, agent: Option<String>, call: CallId) -> Result<Asker> {
-        inside!(Reply::Asker, self.request(Request::Caller { agent, call })?)
+    pub fn caller(&self, request: CallerRequest) -> Result<Caller> {
+        inside!(Reply::Caller, self.request(Request::Caller(request))?)
     }
 
     /// The time of each session's latest event, in Unix milliseconds.

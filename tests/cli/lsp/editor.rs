@@ -31,7 +31,8 @@ impl Editor {
     }
 
     pub fn start_with(sandbox: &Sandbox, mut params: Value) -> Self {
-        let mut server = sandbox.command(&["lsp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut command = sandbox.command(&["lsp", "--stdio", &format!("--clientProcessId={}", std::process::id())]);
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || std::iter::from_fn(|| read(&mut output)).try_for_each(|one| sender.send(one)));
@@ -112,8 +113,12 @@ impl Editor {
     }
 
     pub fn await_exit(&mut self) {
+        assert_eq!(self.exit_code(), Some(0));
+    }
+
+    pub fn exit_code(&mut self) -> Option<i32> {
         eventually("the server exits", || self.server.try_wait().unwrap().is_some());
-        assert!(self.server.wait().unwrap().success());
+        self.server.wait().unwrap().code()
     }
 }
 

@@ -21,11 +21,11 @@ use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
 use parking_lot::ReentrantMutex;
 
-use super::Agent;
+use super::{Agent, whereabouts};
 use crate::engine::config::{Config, Hints};
 use crate::frontend::folder::{self, Folder, Receipts};
 use crate::ipc::client::Client;
-use crate::protocol::{HookRequest, MAX_MESSAGE_BYTES, Occasion, ReportKind, Source};
+use crate::protocol::{HookRequest, MAX_MESSAGE_BYTES, Occasion, ReportKind, Source, Stage};
 use crate::workspace::location::Location;
 use payload::Payload;
 
@@ -138,13 +138,16 @@ impl Hook {
             is_unique: payload.is_unique(),
             occasion: news.occasion.and_then(|occasion| allowed(*level, occasion, &kinds)),
             kinds,
-            call: news.call,
+            call: news.call.map(|(stage, call)| (stage, call.with_given(payload.call_id()))),
             patience: self.time_left(),
             source: Source::Inside,
         };
         // The start of a session starts the daemon, hints or not, so that it is ready for the first prompt.
         if request.kinds.is_empty() && request.call.is_none() && news.occasion != Some(Occasion::Start) {
             return Ok(None);
+        }
+        if matches!(request.call, Some((Stage::Before, _))) {
+            let _ = whereabouts::note(payload.agent, &location.root);
         }
         let (hints, receipts) = Folder::of(Client::new(location).with_deadline(request.patience)).hook(request)?;
         if hints.is_empty() {

@@ -11,6 +11,7 @@ use crate::frontend::agents::shell::WorkingDir;
 use crate::frontend::agents::tool_event::ToolEvent;
 use crate::frontend::agents::tools::{self, Ending, ToolCall};
 use crate::frontend::agents::{Agent, prompt, session_name};
+use crate::protocol::message::{self, Encoding};
 use crate::protocol::{CallId, Occasion, Stage};
 
 /// One event as a client sent it.
@@ -29,8 +30,7 @@ pub struct News {
 
 impl Payload {
     pub fn parse(agent: Agent, bytes: &[u8]) -> Result<Self> {
-        let text = crate::base::text::decode(bytes).context("the event is not text")?;
-        let json: Value = crate::base::json_lines::from_str(&text).context("the event is not JSON")?;
+        let json = message::parse(bytes, Encoding::Detected, "the event")?;
         let payload = Self { agent: sender(agent, &json), json };
         ensure!(!payload.event().is_empty(), "the event has no name");
         Ok(payload)
@@ -56,6 +56,11 @@ impl Payload {
     /// Whether it has a mark that sets it apart from the same thing done again.
     pub fn is_unique(&self) -> bool {
         ["tool_use_id", "timestamp"].iter().any(|field| self.json.get(field).is_some())
+    }
+
+    /// The client's own id for the tool call.
+    pub fn call_id(&self) -> Option<&str> {
+        text(&self.json, &["tool_use_id"])
     }
 
     /// None for an event that is of no interest. Relative paths start at `dir`.

@@ -28,7 +28,7 @@ from scratch import Checkout, Json
 LIBRARIES = 10
 FRONT_ENDS = {"mealie-recipes/mealie": "frontend", "usememos/memos": "web", "BookStackApp/BookStack": "resources"}
 SHARE = re.compile(r"repository (.+)/: \d+ % \((.*)\)")
-FEATURES = ["coverage", "vocabulary", "confidence", "size"]
+FEATURES = ["coverage", "vocabulary", "size"]
 STEPS, RATE, RIDGE = 400, 1.0, 0.001
 
 
@@ -143,7 +143,6 @@ def picks_right(weights: list[float], outcomes: list[Outcome]) -> float:
 
 
 def report(by_folder: dict[str, list[Outcome]]) -> None:
-    by_confidence = [float(name == "confidence") for name in FEATURES]
     rows = []
     for name, own in by_folder.items():
         left_out = fit([outcome for other, theirs in by_folder.items() if other != name for outcome in theirs])
@@ -152,10 +151,9 @@ def report(by_folder: dict[str, list[Outcome]]) -> None:
             mean(outcome.confidence for outcome in own),
             mean(outcome.is_first_when_told for outcome in own),
             picks_right(left_out, own),
-            picks_right(by_confidence, own),
         ]
         rows.append([name, str(len(own)), *(f"{100 * share:.1f}" for share in shares)])
-    heads = ["Top-1", "Mean confidence", "Top-1, told the repository", "Right repository, left out", "By confidence"]
+    heads = ["Top-1", "Mean confidence", "Top-1, told the repository", "Right repository, left out"]
     print(tables.markdown(["Folder", "Cases", *heads], rows))
     weights = fit([outcome for outcomes in by_folder.values() for outcome in outcomes])
     print("\nWeights:", ", ".join(f"{name} {weight:.2f}" for name, weight in zip(FEATURES, weights, strict=True)))

@@ -21,7 +21,7 @@ pub struct Overheard(HashMap<Option<String>, Session>);
 
 pub enum Heard {
     Report(Report),
-    /// An answer that this repository has given, and that may have lost to another's.
+    /// An answer of this repository that may have lost to another's, or the search that it only bid for.
     Answer(Asker, EventKind),
 }
 

@@ -10,7 +10,7 @@ impl Request {
     /// A pattern for `grep` stays as it is, since it may be looking for such a code.
     pub fn strip_escape_codes(&mut self) {
         match self {
-            Self::Find(request) | Self::FindWithCallers(request) => strip(&mut request.query),
+            Self::Find(request) | Self::FindWithCallers(request) | Self::Bid(request) => strip(&mut request.query),
             Self::Uses(request) => strip(&mut request.symbol),
             Self::Record(reports) | Self::RecordFromAbove(reports) => {
                 reports.iter_mut().for_each(|report| strip_report(&mut report.kind))

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::rel_path::RelPath;
 
-/// How many of an answer's files a bid speaks of.
+/// How many of its best-matching files a bid speaks of.
 pub const BID_FILES: usize = 3;
 
 /// What lies in a work tree and is no part of it.
@@ -21,7 +21,11 @@ pub struct Nested {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Bid {
     pub files: usize,
+    /// How many of them hold a word of the query.
+    pub matched: usize,
     pub terms: Vec<BidTerm>,
+    /// It has a lesson about the query, or may hold a name or a quotation in it, which can lead whatever the rest says.
+    pub has_claim: bool,
     /// The asker's session has used files here.
     pub is_in_use: bool,
 }
@@ -33,6 +37,6 @@ pub struct BidTerm {
     pub emphasis: f32,
     /// How many files hold it.
     pub files: usize,
-    /// How strongly each of the answer's first files holds it.
+    /// How strongly each of the best-matching files holds it.
     pub strengths: [f32; BID_FILES],
 }

@@ -75,6 +75,8 @@ pub enum Request {
     Uses(uses::UsesRequest),
     /// A `Find` that replies with `AnswerAndCallers`.
     FindWithCallers(FindRequest),
+    /// Replies with `Bid`. The query is held as one from above, in case one of this work tree's files is used next.
+    Bid(FindRequest),
     /// Replies with `Done`, and so with only what is nested in the work tree.
     Nested,
     /// A `Record` from a folder above the work tree. What names no file is kept only once a file here is used.
@@ -108,6 +110,8 @@ pub enum Reply {
     Uses(uses::Uses),
     /// There are callers only if the answer is sure of a function.
     AnswerAndCallers(Answer, Option<uses::Callers>),
+    /// None if the index or the history is not whole, so that only a search can tell.
+    Bid(Option<Bid>),
     /// Sent only if there is something.
     Nested(Nested),
     OldSecrets(OldSecrets),

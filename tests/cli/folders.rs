@@ -84,6 +84,17 @@ fn find_ranks_the_files_of_all_clones_together() {
 }
 
 #[test]
+fn a_clone_that_is_not_searched_still_counts_and_still_learns() {
+    let Product { top, api, .. } = &product();
+    let query = "toggle the dark mode theme for the country";
+    let answer = top.find_with(query, &["-n", "1", "--session", "a"]);
+    assert_eq!((answer.first(), &answer["more"], &answer["absent"]), ("web/src/theme.ts", &json!(1), &json!([])));
+    top.record(&task("a", "", &["api/src/mail.py"]));
+    assert_eq!(api.story("a")[0], format!("search {query}"));
+    assert_eq!(top.find_with(query, &["-n", "1"]).first(), "api/src/mail.py");
+}
+
+#[test]
 fn globs_start_from_the_folder() {
     let Product { top, .. } = &product();
     for glob in ["web/src/**", "{web/src,docs}/*", "*.ts"] {

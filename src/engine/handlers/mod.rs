@@ -54,6 +54,7 @@ fn reply_to(tree: &Arc<WorkTree>, request: Request, send: &mut dyn FnMut(Reply) 
             let (answer, callers) = queries::find_with_callers(tree, request)?;
             Reply::AnswerAndCallers(answer, callers)
         }
+        Request::Bid(request) => Reply::Bid(queries::bid(tree, request)?),
         Request::Next(request) => Reply::Answer(queries::next(tree, request)?),
         Request::Uses(request) => Reply::Uses(uses::handle(tree, &request)?),
         Request::GrepFiles(request) => {

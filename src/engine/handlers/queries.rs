@@ -13,7 +13,7 @@ use crate::engine::snapshot::{Draws, Snapshot};
 use crate::engine::tree::{PATIENCE, WorkTree};
 use crate::memory::event::{EventKind, clean_name};
 use crate::protocol::uses::Callers;
-use crate::protocol::{Answer, FindRequest, MAX_QUERY_BYTES, NextRequest};
+use crate::protocol::{Answer, Bid, FindRequest, MAX_QUERY_BYTES, NextRequest};
 use crate::rank::{self, Scope};
 use crate::workspace;
 
@@ -51,7 +51,7 @@ fn find_and(
     }
     let callers = if snapshot.is_fresh { callers_of(&snapshot.scope(), &answer) } else { None };
     if request.nested_at.is_some() || !snapshot.files.nested.clones.is_empty() {
-        answer.bid = Some(rank::bid(&snapshot.scope(), &request, &answer.hits));
+        answer.bid = Some(rank::bid(&snapshot.scope(), &request, found.cue.as_ref())?);
     }
     answer.note = tree.conclude(snapshot).or_else(|| limit_note(&answer));
     if request.asker.learn
@@ -70,6 +70,23 @@ fn find_and(
         }
     }
     Ok((answer, callers))
+}
+
+pub fn bid(tree: &WorkTree, mut request: FindRequest) -> Result<Option<Bid>> {
+    ensure!(request.query.len() <= MAX_QUERY_BYTES, "the query is longer than {} KiB", MAX_QUERY_BYTES >> 10);
+    request.asker.session = clean_name(request.asker.session.as_deref());
+    let draws = if request.no_memory { Draws::ContentAlone } else { Draws::OnMemory };
+    let snapshot = tree.catch_up(super::grep::PATIENCE, draws)?;
+    let cue = rank::cue_of_request(&snapshot.scope(), &request.query);
+    let bid = rank::bid(&snapshot.scope(), &request, cue.as_ref())?;
+    let is_whole = tree.conclude(snapshot).is_none();
+    if request.asker.learn
+        && !request.typing
+        && let Some(cue) = cue
+    {
+        tree.repository.overheard.lock().hold_answer(request.asker, EventKind::Search(cue));
+    }
+    Ok(if is_whole { Some(bid) } else { None })
 }
 
 pub fn next(tree: &WorkTree, mut request: NextRequest) -> Result<Answer> {

@@ -27,7 +27,7 @@ impl<T> Gathered<T> {
     pub fn take(&mut self, member: Member, reply: Result<T>) -> Result<()> {
         match (reply, &member.at) {
             (Ok(reply), _) => self.replies.push((member, reply)),
-            (Err(error), Some(at)) => self.left_out.add(at.clone(), Reason::Failed(format!("{error:#}"))),
+            (Err(error), Some(at)) => self.left_out.add_failure(at.clone(), &error),
             (Err(error), None) => return Err(error),
         }
         Ok(())

@@ -68,17 +68,20 @@ impl Folder {
             _ => None,
         });
         let asker = Asker { session: Some(request.session.clone()), agent: None, learn: false };
-        let search = FindRequest { query: prompt.unwrap_or_default(), limit: 3, asker, ..FindRequest::default() };
-        let found = self.ask_to_find(Request::Find, &search)?.replies;
-        let found: Vec<_> = found.into_iter().map(|(member, (answer, _))| (member, answer)).collect();
-        let shares = shares(&found);
+        let search = FindRequest { query: prompt.unwrap_or_default(), asker, ..FindRequest::default() };
+        let bid_in = |replied: Replied| if let Reply::Bid(bid) = replied.reply { Some(bid) } else { None };
+        let bids = self.ask_all(|_| Some(Request::Bid(search.clone())), bid_in)?.replies;
+        let shares = shares(&bids.iter().map(|(member, bid)| (member, bid.as_ref())).collect::<Vec<_>>());
+        // One that cannot bid yet is given the benefit of the doubt.
+        let standing = |member: &Member| match bids.iter().zip(&shares).find(|((other, _), _)| other.at == member.at) {
+            Some(((_, Some(bid)), share)) if !bid.is_in_use && !bid.has_claim => share.probability,
+            Some((_, share)) => share.probability.max(WORTH_A_HINT),
+            None => 0.0,
+        };
+        replies.sort_by(|a, b| standing(&b.0).total_cmp(&standing(&a.0)));
         let mut room = MAX_HINTED_FILES;
-        let share_of = |member: &Member| found.iter().zip(&shares).find(|((other, _), _)| other.at == member.at);
-        let probability_of = |member: &Member| share_of(member).map_or(0.0, |(_, share)| share.probability);
-        replies.sort_by(|a, b| probability_of(&b.0).total_cmp(&probability_of(&a.0)));
         for (member, hints) in replies {
-            let bid = share_of(member).and_then(|((_, answer), _)| answer.bid.as_ref());
-            let is_wanted = probability_of(member) >= WORTH_A_HINT || bid.is_some_and(|bid| bid.is_in_use);
+            let is_wanted = standing(member) >= WORTH_A_HINT;
             for hint in hints.iter_mut() {
                 if let Hint::Likely(hits) = hint {
                     hits.truncate(if is_wanted { room } else { 0 });

@@ -31,6 +31,10 @@ impl LeftOut {
         self.folders.push((folder, reason));
     }
 
+    pub fn add_failure(&mut self, folder: RelPath, error: &anyhow::Error) {
+        self.add(folder, Reason::Failed(format!("{error:#}")));
+    }
+
     /// Takes the note of the work tree `at`.
     pub fn add_note(&mut self, at: Option<&RelPath>, note: Option<String>) {
         match (at, note) {

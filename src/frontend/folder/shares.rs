@@ -4,13 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::member::Member;
 use crate::base::text;
-use crate::protocol::{Answer, BID_FILES, Bid};
+use crate::protocol::{BID_FILES, Bid};
 
-pub const FEATURES: [&str; 4] = ["coverage", "vocabulary", "confidence", "size"];
+pub const FEATURES: [&str; 3] = ["coverage", "vocabulary", "size"];
 /// `benches/folders.py` fits them.
-const WEIGHTS: [f32; 4] = [6.0, 1.0, 1.0, 0.3];
-/// Keeps a logarithm finite.
-const LEAST_CONFIDENCE: f32 = 0.001;
+const WEIGHTS: [f32; 3] = [5.0, 1.2, 0.4];
 /// A repository's rate of a term is taken as if it had so many more files, with the folder's rate.
 const PRIOR_FILES: f32 = 20.0;
 /// How strongly a file holds the name of its repository's folder.
@@ -30,9 +28,9 @@ struct Term {
     files: usize,
 }
 
-/// One for each answer. An answer that has no bid, as to "who calls X", stands as it is.
-pub fn shares(answers: &[(Member, Answer)]) -> Vec<Share> {
-    let bids = || answers.iter().filter_map(|(_, answer)| answer.bid.as_ref());
+/// One for each repository. Those with nothing to offer have no share, unless none has anything.
+pub fn shares(bidders: &[(&Member, Option<&Bid>)]) -> Vec<Share> {
+    let bids = || bidders.iter().filter_map(|(_, bid)| *bid);
     let mut terms: FxHashMap<&str, Term> = FxHashMap::default();
     for own in bids().flat_map(|bid| &bid.terms) {
         let term = terms.entry(&own.text).or_default();
@@ -40,26 +38,22 @@ pub fn shares(answers: &[(Member, Answer)]) -> Vec<Share> {
         term.files += own.files;
     }
     let all_files = bids().map(|bid| bid.files).sum();
-    let rows: Vec<Option<[f32; 4]>> = answers
-        .iter()
-        .map(|(member, answer)| {
-            let (bid, best) = (answer.bid.as_ref()?, answer.hits.first()?);
-            let (coverage, vocabulary) = matches(member, bid, &terms, all_files);
-            Some([coverage, vocabulary, best.confidence.max(LEAST_CONFIDENCE).ln(), (bid.files as f32).ln_1p()])
-        })
-        .collect();
-    let score = |row: &[f32; 4]| row.iter().zip(WEIGHTS).map(|(value, weight)| value * weight).sum::<f32>();
+    let has_offer = |bid: &Bid| bid.matched > 0 || bid.has_claim || bid.is_in_use;
+    let is_any_offer = bids().any(has_offer);
+    let features_of = |&(member, bid): &(&Member, Option<&Bid>)| {
+        let bid = bid.filter(|bid| if is_any_offer { has_offer(bid) } else { bid.files > 0 })?;
+        let (coverage, vocabulary) = matches(member, bid, &terms, all_files);
+        Some([coverage, vocabulary, (bid.files as f32).ln_1p()])
+    };
+    let rows: Vec<Option<[f32; 3]>> = bidders.iter().map(features_of).collect();
+    let score = |row: &[f32; 3]| row.iter().zip(WEIGHTS).map(|(value, weight)| value * weight).sum::<f32>();
     let best = rows.iter().flatten().map(score).fold(f32::MIN, f32::max);
     let total: f32 = rows.iter().flatten().map(|row| (score(row) - best).exp()).sum();
-    let share = |(row, (_, answer)): (Option<[f32; 4]>, &(Member, Answer))| match row {
-        Some(features) => Share { probability: (score(&features) - best).exp() / total, features },
-        None if answer.hits.is_empty() => Share::default(),
-        None => Share { probability: 1.0, ..Share::default() },
-    };
-    rows.into_iter().zip(answers).map(share).collect()
+    let share = |features: [f32; 3]| Share { probability: (score(&features) - best).exp() / total, features };
+    rows.into_iter().map(|row| row.map(share).unwrap_or_default()).collect()
 }
 
-/// How much of the query the best of its first files holds, and how much more often its files have the query's words
+/// How much of the query the best of its files holds, and how much more often its files have the query's words
 /// than the folder's do. Terms are weighed by their rarity in the whole folder.
 fn matches(member: &Member, bid: &Bid, terms: &FxHashMap<&str, Term>, all_files: usize) -> (f32, f32) {
     let named = member.at.as_ref().map_or(Vec::new(), |at| text::terms(at.as_str()));

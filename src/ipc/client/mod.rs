@@ -78,6 +78,7 @@ impl Client {
             request,
             Request::Find(_)
                 | Request::FindWithCallers(_)
+                | Request::Bid(_)
                 | Request::Next(_)
                 | Request::Uses(_)
                 | Request::GrepFiles(_)

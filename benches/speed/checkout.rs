@@ -9,12 +9,16 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use crate::filler::Filler;
+
 pub struct Checkout {
     pub root: PathBuf,
     pub binary: PathBuf,
     home: PathBuf,
     /// It has one in so many of the tree's files.
     stride: usize,
+    /// What it has beside them, which git does not track.
+    pub filler: Filler,
 }
 
 /// A finished process.
@@ -28,7 +32,7 @@ impl Checkout {
     pub fn copy_of(tree: &Path, stride: usize, scratch: &Path, binary: &Path) -> Result<Self> {
         let real = |path: &Path| path.canonicalize().with_context(|| format!("cannot find {}", path.display()));
         let (tree, home) = (real(tree)?, real(scratch)?);
-        let checkout = Self { root: home.join("tree"), binary: real(binary)?, home, stride };
+        let checkout = Self { root: home.join("tree"), binary: real(binary)?, home, stride, filler: Filler::default() };
         std::fs::create_dir(&checkout.root)?;
         let git = |args: &[&str]| checkout.command("git", args);
         if tree.join(".git").exists() {
@@ -43,10 +47,15 @@ impl Checkout {
         Ok(checkout)
     }
 
+    pub fn multiply_files(&mut self, factor: usize) -> Result<()> {
+        self.filler = Filler::write(&self.root, (factor - 1) * self.files()?.len())?;
+        run(&mut self.command("sync", &[]), b"").map(drop)
+    }
+
     pub fn second_work_tree(&self) -> Result<Self> {
         let root = self.home.join("second");
         run(self.command("git", &["worktree", "add", "--quiet", "--detach", "--no-checkout"]).arg(&root), b"")?;
-        let second = Self { root, binary: self.binary.clone(), home: self.home.clone(), stride: self.stride };
+        let second = Self { root, binary: self.binary.clone(), home: self.home.clone(), ..*self };
         second.fill()?;
         Ok(second)
     }

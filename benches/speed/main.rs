@@ -4,6 +4,8 @@
 //! Every time is that of a whole process, and every row checks that the answer was the one that it claims to time.
 
 mod checkout;
+mod filler;
+mod growing_log;
 mod made_trees;
 mod peers;
 mod questions;
@@ -47,11 +49,13 @@ enum Part {
     Starts,
     Crowd,
     Contention,
+    Log,
     Edited,
     Memory,
     Peers,
     MadeTrees,
     Tenth,
+    Tenfold,
 }
 
 fn main() -> Result<()> {
@@ -84,6 +88,9 @@ fn main() -> Result<()> {
             bench.contention()?;
         }
         bench.heap_at_rest()?;
+        if wants(Part::Log) {
+            bench.growing_log()?;
+        }
         if wants(Part::Peers) && stride == 1 {
             bench.peers(&args.python)?;
         }
@@ -107,6 +114,24 @@ fn main() -> Result<()> {
             bench.restart()?;
         }
     }
+    if wants(Part::Tenfold) {
+        tenfold(&args, &mut table)?;
+    }
     print!("{table}");
+    Ok(())
+}
+
+/// The quick rows must stay as they are in this column, and the others grow no faster than the files.
+fn tenfold(args: &Args, table: &mut Table) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let mut checkout = Checkout::copy_of(&args.tree, 1, scratch.path(), &args.binary)?;
+    checkout.multiply_files(10)?;
+    let mut bench = Bench::new(&checkout, table, "Ten times the files")?;
+    bench.first_index()?;
+    bench.remember(EPISODES)?;
+    bench.queries()?;
+    bench.heap_at_rest()?;
+    bench.restart()?;
+    bench.heap_at_peak();
     Ok(())
 }

@@ -50,9 +50,9 @@ impl<'a> Bench<'a> {
         let scan =
             median(rare.iter().take(9).map(|name| Ok(run(&mut checkout.command("rg", &["-n", name]), b"")?.time)))?;
 
-        let tree_bytes = files.iter().map(|(_, size)| size).sum();
+        let tree_bytes = files.iter().map(|(_, size)| size).sum::<u64>() + checkout.filler.bytes;
         table.begin_column(column, scan);
-        table.text("Files", format!("{}, {} MB", files.len(), tree_bytes / 1_000_000));
+        table.text("Files", format!("{}, {} MB", files.len() + checkout.filler.files, tree_bytes / 1_000_000));
         table.text("One scan: `rg -n IDENTIFIER`", spelled(scan));
         let nothing = (0..QUERIES).map(|_| Ok(run(&mut checkout.command("/bin/sh", &["-c", ""]), b"")?.time));
         table.time("A process that does nothing", median(nothing)?);

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{MAX_FILE_BYTES, Role, Source};
@@ -23,13 +24,12 @@ const RULES_PER_PIECE: usize = 200;
 
 #[derive(Clone, Default)]
 pub struct Attributes {
-    /// Outer files come first, and so are overruled.
-    files: Vec<Arc<AttributeFile>>,
+    /// By their folders.
+    files: Arc<FxHashMap<String, Arc<AttributeFile>>>,
     has_rules: bool,
 }
 
 struct AttributeFile {
-    path: RelPath,
     digest: u64,
     pieces: Vec<Piece>,
 }
@@ -50,17 +50,17 @@ enum State {
 
 impl Attributes {
     /// The attributes of a tree that has these files with these digests. None if they are the ones held.
-    pub fn updated(&self, source: &dyn Source, mut files: Vec<(&RelPath, u64)>) -> Option<Self> {
-        files.sort_by_key(|&(path, _)| (path.as_str().len(), path));
-        if self.files.iter().map(|file| (&file.path, file.digest)).eq(files.iter().copied()) {
+    pub fn updated(&self, source: &dyn Source, files: Vec<(&RelPath, u64)>) -> Option<Self> {
+        let held = |path: &RelPath, digest: u64| self.files.get(path.folder()).filter(|file| file.digest == digest);
+        if files.len() == self.files.len() && files.iter().all(|&(path, digest)| held(path, digest).is_some()) {
             return None;
         }
         let load = |(path, digest): (&RelPath, u64)| {
-            let held = self.files.iter().find(|file| file.path == *path && file.digest == digest);
-            held.cloned().unwrap_or_else(|| Arc::new(AttributeFile::read(source, path)))
+            let file = held(path, digest).cloned().unwrap_or_else(|| Arc::new(AttributeFile::read(source, path)));
+            (path.folder().to_owned(), file)
         };
-        let files: Vec<_> = files.into_iter().map(load).collect();
-        Some(Self { has_rules: files.iter().any(|file| !file.pieces.is_empty()), files })
+        let files: FxHashMap<_, _> = files.into_iter().map(load).collect();
+        Some(Self { has_rules: files.values().any(|file| !file.pieces.is_empty()), files: Arc::new(files) })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -70,9 +70,11 @@ impl Attributes {
     /// The role of a file that has the role `own` by its name and contents.
     pub fn apply(&self, path: &RelPath, own: Role) -> Role {
         let mut role = own;
-        for file in &self.files {
-            let folder = &file.path.as_str()[..file.path.as_str().len() - file.path.name().len()];
-            let Some(inside) = path.as_str().strip_prefix(folder) else { continue };
+        let (whole, slashes) = (path.as_str(), path.as_str().match_indices('/'));
+        // Outer files come first, and so are overruled.
+        for (folder, inside) in [("", whole)].into_iter().chain(slashes.map(|(at, _)| (&whole[..at], &whole[at + 1..])))
+        {
+            let Some(file) = self.files.get(folder) else { continue };
             for piece in &file.pieces {
                 for &(kind, state) in piece.patterns.matches(inside).into_iter().flat_map(|at| &piece.settings[at]) {
                     role = match state {
@@ -102,7 +104,7 @@ impl AttributeFile {
             let settings = rules.iter().map(|(_, settings)| settings.clone()).collect();
             Some(Piece { patterns: patterns.build().ok()?, settings })
         };
-        Self { path: path.clone(), digest, pieces: rules.chunks(RULES_PER_PIECE).filter_map(compile).collect() }
+        Self { digest, pieces: rules.chunks(RULES_PER_PIECE).filter_map(compile).collect() }
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::file_text::indexed_text;
+use super::file_text::{indexed_text, is_binary};
 use super::filters::Filters;
 use super::grams::GramScratch;
 use super::layout::{encode_definitions, indexed_outline};
@@ -100,14 +100,13 @@ impl SegmentBuilder {
 
     /// Returns the file's filter, unless it is binary.
     fn add_contents(&mut self, file: &mut FileInfo, bytes: &[u8]) -> Option<Vec<u64>> {
-        let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
-        // `grep` sees a marked file transcoded and any other as it is, so the filter has to as well.
-        let transcoded = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, _)| encoding.decode(bytes).0);
-        let searched = transcoded.as_ref().map_or(bytes, |text| text.as_bytes());
-        if !is_utf16 && memchr::memchr(0, &bytes[..bytes.len().min(8192)]).is_some() {
+        if is_binary(bytes) {
             file.contents = Contents::Binary;
             return None;
         }
+        // `grep` sees a marked file transcoded and any other as it is, so the filter has to as well.
+        let transcoded = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, _)| encoding.decode(bytes).0);
+        let searched = transcoded.as_ref().map_or(bytes, |text| text.as_bytes());
         let (text, contents) = indexed_text(&file.path, bytes).unwrap_or((Cow::Borrowed(""), Contents::Text));
         file.contents = contents;
         file.role = file.role.with_text(&file.path, &text);
@@ -125,7 +124,7 @@ impl SegmentBuilder {
         file.definitions = outline.definitions.len() as u32;
         let mut count = |piece: &str| {
             let offset = piece.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
-            text::words(piece).for_each(|(at, word)| self.words.count(word, offset + at));
+            text::words(piece).for_each(|(at, word)| self.words.count(text, offset + at, word));
         };
         if (1..=lines.count()).all(|line| lines.line(line).len() <= MAX_LINE_BYTES) {
             count(text);

@@ -12,7 +12,7 @@ use std::io::{self, Write};
 
 use super::varint;
 
-const BLOCK_TERMS: usize = 16;
+pub const BLOCK_TERMS: usize = 16;
 
 /// A term's posting list, within a segment's lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,11 +116,33 @@ impl<'a> Dictionary<'a> {
         TermCursor(TermBlock { entries: self.entries, list_at: 0 })
     }
 
+    /// From the start of the block in which `term` would be.
+    pub fn cursor_near(&self, term: &[u8]) -> TermCursor<'a> {
+        let after = self.heads.partition_point(|other| u64::from_le_bytes(*other) <= head(term));
+        TermCursor(self.block_for(term, after.saturating_sub(1)))
+    }
+
+    pub fn find(&self, term: &[u8]) -> Option<List> {
+        self.cursor_near(term).0.find(term)
+    }
+
+    /// The term at this place in the order.
+    pub fn nth(&self, place: usize) -> Option<Vec<u8>> {
+        let (mut cursor, mut term) = (TermCursor(self.block(self.offsets.get(place / BLOCK_TERMS)?)), Vec::new());
+        for _ in 0..=place % BLOCK_TERMS {
+            cursor.advance(&mut term)?;
+        }
+        Some(term)
+    }
+
+    /// There are no more terms than this.
+    pub fn capacity(&self) -> usize {
+        self.heads.len() * BLOCK_TERMS
+    }
+
     /// Calls `each` with the terms that begin with `prefix`, in order, until it returns false.
     pub fn completions(&self, prefix: &[u8], mut each: impl FnMut(&[u8], List) -> bool) {
-        let mut term = Vec::new();
-        let after = self.heads.partition_point(|other| u64::from_le_bytes(*other) <= head(prefix));
-        let mut cursor = TermCursor(self.block_for(prefix, after.saturating_sub(1)));
+        let (mut cursor, mut term) = (self.cursor_near(prefix), Vec::new());
         while let Some(list) = cursor.advance(&mut term) {
             if *term >= *prefix && !(term.starts_with(prefix) && each(&term, list)) {
                 return;
@@ -158,6 +180,10 @@ impl<'a> Dictionary<'a> {
 }
 
 impl TermCursor<'_> {
+    pub fn is_ahead_of(&self, other: &Self) -> bool {
+        self.0.list_at > other.0.list_at
+    }
+
     /// Turns `term`, which must be as the last call left it, into the next term.
     #[inline]
     pub fn advance(&mut self, term: &mut Vec<u8>) -> Option<List> {
@@ -214,7 +240,7 @@ pub fn head(term: &[u8]) -> u64 {
 }
 
 #[inline]
-fn shared_len(a: &[u8], b: &[u8]) -> usize {
+pub fn shared_len(a: &[u8], b: &[u8]) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }
 

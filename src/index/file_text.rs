@@ -8,6 +8,14 @@ use super::{MAX_FILE_BYTES, MAX_WORDS_BYTES, Source, notebook};
 use crate::base::rel_path::RelPath;
 use crate::base::text;
 
+/// Like git, look for the NUL of a binary file only near the start.
+pub(super) const SNIFFED_BYTES: usize = 8192;
+
+pub(super) fn is_binary(bytes: &[u8]) -> bool {
+    let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
+    !is_utf16 && memchr::memchr(0, &bytes[..bytes.len().min(SNIFFED_BYTES)]).is_some()
+}
+
 /// The part of a file's text that is indexed, as the file is now. An unreadable or binary file has none.
 pub fn read_indexed_text(source: &dyn Source, path: &RelPath) -> Option<String> {
     let bytes = source.read(path, indexed_bytes(path)).ok()?;

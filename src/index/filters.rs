@@ -6,6 +6,7 @@
 use std::io::{self, Write};
 
 use super::gram_query::GramQuery;
+use super::grams::AddedGrams;
 
 /// The columns that an unaligned read of eight bytes is sure to hold.
 const COLUMNS_PER_READ: usize = 56;
@@ -30,6 +31,12 @@ pub struct Column<'a> {
     matrix: &'a Matrix,
     bytes: &'a [u8],
     number: usize,
+}
+
+/// A file's filter, with that of what it has gained since.
+pub struct FileFilter<'a> {
+    pub(super) stored: Column<'a>,
+    pub(super) added: Option<&'a AddedGrams>,
 }
 
 impl Filters {
@@ -120,12 +127,15 @@ impl Filters {
     }
 }
 
-impl Column<'_> {
+impl FileFilter<'_> {
     /// Whether the file can have a match.
     pub fn passes(&self, query: &GramQuery) -> bool {
-        query.passing(1, &|gram| self.read(gram)) != 0
+        let is_added = |gram| self.added.is_some_and(|added| added.may_hold(gram));
+        query.passing(1, &|gram| self.stored.read(gram) | u64::from(is_added(gram))) != 0
     }
+}
 
+impl Column<'_> {
     #[inline]
     fn read(&self, gram: u32) -> u64 {
         self.matrix.read(self.bytes, gram, self.number)
@@ -183,7 +193,8 @@ mod tests {
             layout.passing(&bytes, &query, |number| passing.push(number));
             passing.sort_unstable();
             assert_eq!(passing, expected);
-            assert!(filtered().filter(|&n| layout.column(&bytes, n, orders[n]).unwrap().passes(&query)).eq(expected));
+            let own = |n: usize| FileFilter { stored: layout.column(&bytes, n, orders[n]).unwrap(), added: None };
+            assert!(filtered().filter(|&n| own(n).passes(&query)).eq(expected));
         }
     }
 }

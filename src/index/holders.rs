@@ -11,23 +11,33 @@ pub struct Holders<'a>(pub(super) Vec<(&'a Part, PostingList<'a>)>);
 impl Holders<'_> {
     /// It reads only the blocks in which a replaced file could be.
     pub fn count(&self) -> usize {
-        self.0.iter().map(|(part, list)| list.len() - list.count_among(part.dead())).sum()
+        self.0.iter().map(|(part, list)| list.len() - list.count_among(part.live.dead())).sum()
     }
 
     /// What `count` can be, known without reading a list.
     pub fn count_bounds(&self) -> RangeInclusive<usize> {
-        let least = self.0.iter().map(|(part, list)| list.len().saturating_sub(part.dead().len())).sum();
+        let least = self.0.iter().map(|(part, list)| list.len().saturating_sub(part.live.dead().len())).sum();
         least..=self.0.iter().map(|(_, list)| list.len()).sum()
     }
 
     /// By ascending `FileId`.
     #[inline]
     pub fn for_each(&self, mut each: impl FnMut(Posting)) {
+        self.for_each_with_words(|posting, _| each(posting));
+    }
+
+    /// The same, with how many words each file has.
+    #[inline]
+    pub fn for_each_with_words(&self, mut each: impl FnMut(Posting, f32)) {
         for (part, list) in &self.0 {
-            let (live, first_id) = (&part.live[..], part.first_id);
+            let (lengths, first_id) = (&part.segment.lengths[..], part.first_id);
+            let is_all_live = part.live.count() == part.size();
             list.for_each(|posting| {
-                if live.get(posting.file as usize) == Some(&true) {
-                    each(Posting { file: first_id + posting.file, ..posting });
+                let number = posting.file as usize;
+                if let Some(&words) = lengths.get(number)
+                    && (is_all_live || part.live.has(number))
+                {
+                    each(Posting { file: first_id + posting.file, ..posting }, words);
                 }
             });
         }
@@ -43,7 +53,7 @@ impl Holders<'_> {
     pub fn among(&self, files: &[FileId], mut each: impl FnMut(Posting)) {
         for (part, list) in &self.0 {
             let numbers = files.iter().filter_map(|file| file.checked_sub(part.first_id));
-            let numbers: Vec<u32> = numbers.take_while(|&number| (number as usize) < part.live.len()).collect();
+            let numbers: Vec<u32> = numbers.take_while(|&number| (number as usize) < part.size()).collect();
             list.among(&numbers, |posting| each(Posting { file: part.first_id + posting.file, ..posting }));
         }
     }

@@ -56,7 +56,7 @@ impl Merge {
                 count = smaller + 1;
             }
         }
-        let is_mostly_dead = |part: &&Part| part.live.len() > FEW_FILES && 3 * part.live_count < part.live.len();
+        let is_mostly_dead = |part: &&Part| part.size() > FEW_FILES && 3 * part.live.count() < part.size();
         let mut parts: Vec<Part> = match count {
             0 => vec![parts.iter().find(is_mostly_dead)?.clone()],
             _ => by_size[..count].iter().copied().cloned().collect(),
@@ -85,9 +85,8 @@ impl Merge {
     }
 
     fn run_here(&self, cancelled: &AtomicBool) -> Result<MergedSegment> {
-        let live = |(source, part): (usize, &Part)| {
-            (0..part.live.len()).filter(|&number| part.live[number]).map(|number| (source, number)).collect::<Vec<_>>()
-        };
+        let live =
+            |(source, part): (usize, &Part)| part.live_numbers().map(|number| (source, number)).collect::<Vec<_>>();
         let mut files: Vec<(usize, usize)> = self.parts.iter().enumerate().flat_map(live).collect();
         files.sort_by_key(|&(source, number)| &self.parts[source].segment.files[number].path);
         // A merge would give damaged bytes a good checksum.
@@ -109,7 +108,7 @@ impl Merge {
     /// `files` are in their new order, each as the place of its part and its number there.
     fn write(&self, files: &[(usize, usize)], out: &mut dyn Write, cancelled: &AtomicBool) -> Result<()> {
         let mut out = SegmentWriter::new(out);
-        let mut renumbered: Vec<Vec<Option<u32>>> = self.parts.iter().map(|part| vec![None; part.live.len()]).collect();
+        let mut renumbered: Vec<Vec<Option<u32>>> = self.parts.iter().map(|part| vec![None; part.size()]).collect();
         let mut table = Vec::with_capacity(files.len());
         for (new_number, &(source, number)) in (0..).zip(files) {
             let (segment, start) = (&self.parts[source].segment, out.len() as u32);
@@ -118,7 +117,7 @@ impl Merge {
             renumbered[source][number] = Some(new_number);
         }
         out.end_section();
-        // The names take about as long as the rest, so a large merge does them meanwhile.
+        // A large merge does the names meanwhile.
         let names = if self.is_large() {
             std::thread::scope(|scope| {
                 let merge_names = || self.merge_names(files, &mut table);
@@ -162,13 +161,13 @@ impl Merge {
         let old_ids = |source: usize, number: usize| decode_ids(self.parts[source].segment.name_ids(number));
         let in_use =
             files.iter().flat_map(|&(source, number)| old_ids(source, number).flatten().map(move |id| (source, id)));
-        let (mut fst, mut name_ids) = (Vec::new(), Vec::new());
-        let new_ids = names::merge(&sources.context("a segment was damaged")?, in_use, &mut fst)?;
+        let (mut names, mut name_ids) = (Vec::new(), Vec::new());
+        let new_ids = names::merge(&sources.context("a segment was damaged")?, in_use, &mut names)?;
         for (file, &(source, number)) in table.iter_mut().zip(files) {
             let ids = old_ids(source, number).map(|id| *new_ids[source].get(id? as usize)?);
             file.name_ids = encode_ids(ids, &mut name_ids);
         }
-        Ok([fst, name_ids])
+        Ok([names, name_ids])
     }
 
     /// In a large merge, a second thread gathers the lists while this one writes them.
@@ -200,7 +199,7 @@ impl Merge {
 
 /// About the size that the part would have without its dead files.
 fn live_bytes(part: &Part) -> usize {
-    part.segment.bytes().len() * part.live_count / part.live.len()
+    part.segment.bytes().len() * part.live.count() / part.size()
 }
 
 #[cfg(test)]

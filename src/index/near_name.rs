@@ -1,11 +1,8 @@
 //! An automaton that accepts the names that someone may have meant by what they typed.
 //!
-//! The one in `fst` knows neither case nor swapped letters, and takes milliseconds to build. This one is a few bit
-//! masks: bit `i` says that the name so far can stand for the first `i` typed letters.
+//! It is a few bit masks: bit `i` says that the name so far can stand for the first `i` typed letters.
 
 use std::ops::RangeInclusive;
-
-use fst::Automaton;
 
 /// Less would begin too many names, and more does not fit a mask.
 const TYPED_BYTES: RangeInclusive<usize> = 3..=63;
@@ -63,25 +60,17 @@ impl NearName {
             None => None,
         }
     }
-}
-
-impl Automaton for NearName {
-    type State = State;
 
     /// No slip is allowed before the first letter, which keeps a search within one branch of the names.
-    fn start(&self) -> State {
+    pub fn start(&self) -> State {
         State { reached: [1, 0, 0], ..State::default() }
     }
 
-    fn is_match(&self, state: &State) -> bool {
-        self.nearness(state).is_some()
-    }
-
-    fn can_match(&self, state: &State) -> bool {
+    pub fn can_match(&self, state: &State) -> bool {
         state.has_prefix || state.reached.iter().chain(&state.swapping).any(|&mask| mask != 0)
     }
 
-    fn accept(&self, state: &State, byte: u8) -> State {
+    pub fn accept(&self, state: &State, byte: u8) -> State {
         if byte == b'_' {
             return *state;
         }

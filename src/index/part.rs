@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::Role;
+use super::liveness::LiveFiles;
 use super::segment::{FileInfo, Segment};
 
 /// A file's number in one snapshot.
@@ -11,24 +12,24 @@ pub type FileId = u32;
 #[derive(Clone)]
 pub(super) struct Part {
     pub segment: Arc<Segment>,
-    pub live: Arc<Vec<bool>>,
-    pub live_count: usize,
+    pub live: LiveFiles,
     pub first_id: FileId,
-    /// The numbers of the files that are not live, once [`Self::dead`] has worked them out.
-    pub dead: OnceLock<Arc<[u32]>>,
     /// Each file's role under the tree's attributes, once it is asked for. Later snapshots share it until those change.
-    pub roles: Arc<OnceLock<Vec<Role>>>,
+    pub roles: Arc<OnceLock<Vec<OnceLock<Role>>>>,
 }
 
 impl Part {
-    pub fn files(&self, numbers: impl Iterator<Item = usize>) -> impl Iterator<Item = (FileId, &FileInfo)> {
-        numbers.filter(|&n| self.live[n]).map(|n| (self.first_id + n as u32, &self.segment.files[n]))
+    /// How many files the segment has, live or not.
+    pub fn size(&self) -> usize {
+        self.segment.files.len()
     }
 
-    pub fn dead(&self) -> &[u32] {
-        if self.live_count == self.live.len() {
-            return &[];
-        }
-        self.dead.get_or_init(|| (0..).zip(&*self.live).filter(|(_, is_live)| !**is_live).map(|(n, _)| n).collect())
+    /// The live ones among these.
+    pub fn files(&self, numbers: impl Iterator<Item = usize>) -> impl Iterator<Item = (FileId, &FileInfo)> {
+        numbers.filter(|&n| self.live.has(n)).map(|n| (self.first_id + n as u32, &self.segment.files[n]))
+    }
+
+    pub fn live_numbers(&self) -> impl Iterator<Item = usize> {
+        (0..self.size()).filter(|&number| self.live.has(number))
     }
 }

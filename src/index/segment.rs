@@ -17,14 +17,14 @@ use super::backing::Backing;
 use super::dictionary::{Dictionary, List};
 use super::filters::{Column, Filters};
 use super::gram_query::GramQuery;
+use super::name_table::NameTable;
 use super::names::Names;
 use super::posting_list::PostingList;
 use super::{PathSketch, Role, module_name};
 use crate::base::rel_path::RelPath;
-use crate::base::text;
 
 /// Changes with the layout, the tokenizer, the scanner or the roles. A segment of another version is built again.
-pub const VERSION: u64 = 10;
+pub const VERSION: u64 = 11;
 const SECTIONS: usize = 7;
 const FOOTER_BYTES: usize = 8 * (SECTIONS + 2);
 
@@ -33,7 +33,7 @@ pub struct Segment {
     pub id: u64,
     /// Sorted by path.
     pub files: Vec<FileInfo>,
-    /// Each file's `words` again, side by side, since every snapshot reads them all.
+    /// Each file's `words` again, side by side, since a query reads one for each posting.
     pub(super) lengths: Vec<f32>,
     bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
     /// None for a segment in memory.
@@ -44,10 +44,10 @@ pub struct Segment {
     definition_names: Range<usize>,
     /// Each file's number under the hash of its path.
     paths: HashTable<u32>,
-    /// Each file's number under its stem and its module name, with a part of the name's key to confirm it.
-    names: HashTable<(u32, u32)>,
+    names: NameTable,
     /// The numbers of the files that are known by name alone.
     unread: Vec<usize>,
+    pub(super) migrations: Vec<usize>,
     sketches: OnceLock<Vec<PathSketch>>,
 }
 
@@ -119,10 +119,12 @@ impl Segment {
         let ends @ [lists_at, dictionary_at, filters_at, names_at, name_ids_at, table_at, end] =
             std::array::from_fn(|n| field(n) as usize);
         ensure!(ends.is_sorted() && end == body.len(), "its footer is wrong");
-        ensure!(Names::new(&body[names_at..name_ids_at]).is_some_and(|names| names.is_sound()), "its names are wrong");
+        ensure!(Names::new(&body[names_at..name_ids_at]).is_some(), "its names are wrong");
         let files: Vec<FileInfo> = postcard::from_bytes(&body[table_at..])?;
-        let (filters, names) = (Filters::new(files.iter().map(|file| file.filter_order)), name_table(&files));
+        let filters = Filters::new(files.iter().map(|file| file.filter_order));
+        let names = NameTable::new(files.iter().map(|file| (file.path.stem(), module_name(&file.path, file.role))));
         let unread = (0..files.len()).filter(|&number| files[number].contents == Contents::Unread).collect();
+        let migrations = (0..files.len()).filter(|&number| files[number].role.is(Role::MIGRATION)).collect();
         let (dictionary, sketches) = (dictionary_at..filters_at, OnceLock::new());
         let (paths, lengths) = (path_table(&files), files.iter().map(|file| file.words as f32).collect());
         Ok(Self {
@@ -138,6 +140,7 @@ impl Segment {
             definition_names: names_at..name_ids_at,
             names,
             unread,
+            migrations,
             sketches,
         })
     }
@@ -153,8 +156,7 @@ impl Segment {
 
     /// The numbers of the files with this `name_key`.
     pub fn named(&self, key: u64) -> impl Iterator<Item = usize> {
-        let is_its = move |entry: &&(u32, u32)| entry.0 == (key >> 24) as u32;
-        self.names.iter_hash(key).filter(is_its).map(|entry| entry.1 as usize)
+        self.names.named(key)
     }
 
     pub fn sketches(&self) -> &[PathSketch] {
@@ -188,11 +190,29 @@ impl Segment {
         self.filters.column(self.filter_bytes(), number, self.files[number].filter_order)
     }
 
-    /// The numbers of the files that can have a match, which includes those that were never read.
-    pub fn filtered(&self, query: &GramQuery) -> Vec<usize> {
-        let mut numbers = self.unread.clone();
+    /// The numbers of the files whose filters pass, of those that were never read, and `others`, ascending.
+    pub fn filtered(&self, query: &GramQuery, others: impl Iterator<Item = usize>) -> Vec<usize> {
+        let mut numbers: Vec<usize> = self.unread.iter().copied().chain(others).collect();
         self.filters.passing(self.filter_bytes(), query, |number| numbers.push(number));
         numbers.sort_unstable();
+        numbers.dedup();
+        numbers
+    }
+
+    /// The numbers of the files whose paths are `prefix` and a name.
+    pub fn directly_under(&self, prefix: &str) -> Vec<usize> {
+        let (mut numbers, mut next) = (Vec::new(), self.files.partition_point(|file| file.path.as_str() < prefix));
+        while let Some(path) = self.files.get(next).map(|file| file.path.as_str())
+            && let Some(rest) = path.strip_prefix(prefix)
+        {
+            if let Some(slash) = rest.find('/') {
+                let subfolder = &path[..=prefix.len() + slash];
+                next += self.files[next..].partition_point(|file| file.path.as_str().starts_with(subfolder));
+            } else {
+                numbers.push(next);
+                next += 1;
+            }
+        }
         numbers
     }
 
@@ -201,32 +221,10 @@ impl Segment {
     }
 }
 
-/// Stands for a file's stem or module name, in any case and with or without accents.
-pub fn name_key(name: &str) -> u64 {
-    let is_lower = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
-    if is_lower { xxh3_64(name.as_bytes()) } else { xxh3_64(text::fold(name).as_bytes()) }
-}
-
 fn path_table(files: &[FileInfo]) -> HashTable<u32> {
     let mut table = HashTable::with_capacity(files.len());
     for (number, file) in (0..).zip(files) {
         table.insert_unique(xxh3_64(file.path.as_str().as_bytes()), number, |_| unreachable!("the table has room"));
-    }
-    table
-}
-
-fn name_table(files: &[FileInfo]) -> HashTable<(u32, u32)> {
-    let mut named = Vec::with_capacity(files.len());
-    for (number, file) in (0..).zip(files) {
-        let (stem, module) = (name_key(file.path.stem()), name_key(module_name(&file.path, file.role)));
-        named.push((stem, number));
-        if module != stem {
-            named.push((module, number));
-        }
-    }
-    let mut table = HashTable::with_capacity(named.len());
-    for (key, number) in named {
-        table.insert_unique(key, ((key >> 24) as u32, number), |_| unreachable!("the table has room"));
     }
     table
 }

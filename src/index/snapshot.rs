@@ -1,21 +1,24 @@
 //! One work tree's index at one moment: segments, and which of their files are its own. Reads never block a write.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::attributes::{self, Attributes};
 use super::dictionary::Dictionary;
-use super::filters::Column;
+use super::filters::FileFilter;
 use super::gram_query::GramQuery;
+use super::grams::AddedGrams;
 use super::holders::Holders;
 use super::layout::{IndexedDefinition, decode_definitions, encode_definitions, indexed_outline};
+use super::liveness::{LiveFiles, Liveness};
+use super::name_table::name_key;
 use super::names::{FileNames, decode_ids};
 use super::near_name::{NearName, Nearness};
 use super::part::{FileId, Part};
 use super::posting::{Marks, Posting};
-use super::segment::{Contents, FileInfo, Segment, name_key};
+use super::segment::{Contents, FileInfo, Segment};
 use super::{PathSketch, Role, Source, import_key};
 use crate::base::rel_path::RelPath;
 use crate::base::text::{self, LineTable};
@@ -26,8 +29,11 @@ pub struct Index {
     files: usize,
     words: u64,
     fingerprint: u64,
-    lengths: OnceLock<Arc<[f32]>>,
     attributes: Attributes,
+    /// Whether a `.gitattributes` has come, gone or changed since `attributes` was made.
+    has_new_attributes: bool,
+    /// The files that have grown since they were indexed, each with its size and what it has gained.
+    grown: BTreeMap<RelPath, (u64, AddedGrams)>,
 }
 
 /// Where a merged file came from.
@@ -37,13 +43,6 @@ pub(super) struct MergedFrom {
     pub number: usize,
 }
 
-/// Whether a segment's file is the snapshot's own, or has been replaced or removed.
-#[derive(PartialEq)]
-enum Liveness {
-    Live,
-    Dead,
-}
-
 impl Index {
     pub fn len(&self) -> usize {
         self.files
@@ -51,22 +50,23 @@ impl Index {
 
     /// One more than the highest `FileId`.
     pub fn id_bound(&self) -> usize {
-        self.parts.last().map_or(0, |part| part.first_id as usize + part.live.len())
+        self.parts.last().map_or(0, |part| part.first_id as usize + part.size())
     }
 
-    /// Each file's length as a multiple of the mean, by `FileId`.
-    pub fn relative_lengths(&self) -> &[f32] {
-        self.lengths.get_or_init(|| {
-            let mean = (self.words as f32 / self.files.max(1) as f32).max(1.0);
-            let mut lengths = Vec::with_capacity(self.id_bound());
-            self.parts.iter().for_each(|part| lengths.extend(part.segment.lengths.iter().map(|words| words / mean)));
-            lengths.into()
-        })
+    /// How many words a file has on average.
+    pub fn mean_words(&self) -> f32 {
+        (self.words as f32 / self.files.max(1) as f32).max(1.0)
+    }
+
+    /// A file's length as a multiple of the mean.
+    pub fn relative_length(&self, id: FileId) -> f32 {
+        self.file(id).words as f32 / self.mean_words()
     }
 
     /// The same for two snapshots exactly when they hold the same files with the same contents.
     pub fn fingerprint(&self) -> u64 {
-        self.fingerprint
+        let sizes = self.grown.iter().map(|(path, (size, _))| xxh3_64_with_seed(path.as_str().as_bytes(), *size));
+        sizes.fold(self.fingerprint, |all, one| all ^ one)
     }
 
     /// Whether its segments' files are as they were written. It costs a `stat` for each.
@@ -86,8 +86,8 @@ impl Index {
         if self.attributes.is_empty() {
             return files[number].role;
         }
-        part.roles.get_or_init(|| files.iter().map(|file| self.attributes.apply(&file.path, file.role)).collect())
-            [number]
+        let roles = part.roles.get_or_init(|| vec![OnceLock::new(); files.len()]);
+        *roles[number].get_or_init(|| self.attributes.apply(&files[number].path, files[number].role))
     }
 
     /// The same for a file that may not be indexed yet.
@@ -100,13 +100,13 @@ impl Index {
 
     pub fn id_of(&self, path: &str) -> Option<FileId> {
         self.parts.iter().find_map(|part| {
-            part.segment.find(path).filter(|&number| part.live[number]).map(|number| part.first_id + number as u32)
+            part.segment.find(path).filter(|&number| part.live.has(number)).map(|number| part.first_id + number as u32)
         })
     }
 
     /// Every file, in no particular order.
     pub fn files(&self) -> impl Iterator<Item = (FileId, &FileInfo)> {
-        self.parts.iter().flat_map(|part| part.files(0..part.live.len()))
+        self.parts.iter().flat_map(|part| part.files(0..part.size()))
     }
 
     /// The files whose paths' sketches pass a test.
@@ -121,20 +121,22 @@ impl Index {
         })
     }
 
-    /// The files whose paths begin with `prefix`.
-    pub fn files_under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (FileId, &'a FileInfo)> {
-        self.parts.iter().flat_map(move |part| {
-            let files = &part.segment.files;
-            let start = files.partition_point(|file| file.path.as_str() < prefix);
-            part.files(start..start + files[start..].partition_point(|file| file.path.as_str().starts_with(prefix)))
-        })
+    /// The files directly in a folder. It jumps over each subfolder.
+    pub fn files_in<'a>(&'a self, folder: &str) -> impl Iterator<Item = (FileId, &'a FileInfo)> + use<'a> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        self.parts.iter().flat_map(move |part| part.files(part.segment.directly_under(&prefix).into_iter()))
+    }
+
+    /// The files with the role of a migration, by ascending `FileId`.
+    pub fn migrations(&self) -> impl Iterator<Item = (FileId, &FileInfo)> {
+        self.parts.iter().flat_map(|part| part.files(part.segment.migrations.iter().copied()))
     }
 
     /// The files with this stem or module name, in any case, by ascending `FileId`.
     pub fn named(&self, name: &str) -> Vec<FileId> {
         let (key, mut files) = (name_key(name), Vec::new());
         for part in &self.parts {
-            files.extend(part.segment.named(key).filter(|&n| part.live[n]).map(|n| part.first_id + n as u32));
+            files.extend(part.segment.named(key).filter(|&n| part.live.has(n)).map(|n| part.first_id + n as u32));
         }
         files.sort_unstable();
         files
@@ -228,9 +230,7 @@ impl Index {
         let mut near = Vec::new();
         if let Some(automaton) = NearName::new(typed) {
             for names in self.parts.iter().filter_map(|part| part.segment.definition_names()) {
-                names.search(&automaton, |name, state| {
-                    near.extend(automaton.nearness(&state).map(|nearness| (nearness, name.len(), name.to_owned())));
-                });
+                names.search(&automaton, |name, nearness| near.push((nearness, name.len(), name.to_owned())));
             }
         }
         near.sort_unstable();
@@ -241,14 +241,37 @@ impl Index {
     }
 
     /// A text file's n-gram filter.
-    pub fn filter(&self, id: FileId) -> Option<Column<'_>> {
+    pub fn filter(&self, id: FileId) -> Option<FileFilter<'_>> {
         let (segment, number) = self.locate(id);
-        segment.filter_column(number)
+        Some(FileFilter { stored: segment.filter_column(number)?, added: self.gained(&segment.files[number].path) })
     }
 
-    /// Every file that can have a match, which includes those that were never read.
+    /// The files that seem to have a match, and those that were never read, by ascending `FileId`.
     pub fn filtered<'a>(&'a self, query: &'a GramQuery) -> impl Iterator<Item = (FileId, &'a FileInfo)> {
-        self.parts.iter().flat_map(move |part| part.files(part.segment.filtered(query).into_iter()))
+        let passes = |&id: &FileId| self.filter(id).is_some_and(|filter| filter.passes(query));
+        self.filtered_and(query, self.grown_ids().filter(passes).collect())
+    }
+
+    /// Every file that can have a match. That includes all that have grown, whose middle nobody has checked.
+    pub fn to_search<'a>(&'a self, query: &'a GramQuery) -> impl Iterator<Item = (FileId, &'a FileInfo)> {
+        self.filtered_and(query, self.grown_ids().collect())
+    }
+
+    /// The files that have grown at their end since they were last read whole.
+    pub fn grown(&self) -> impl Iterator<Item = &RelPath> {
+        self.grown.keys()
+    }
+
+    pub fn has_grown(&self, path: &RelPath) -> bool {
+        self.grown.contains_key(path)
+    }
+
+    pub(super) fn gained(&self, path: &RelPath) -> Option<&AddedGrams> {
+        self.grown.get(path).map(|(_, grams)| grams)
+    }
+
+    pub(super) fn note_growth(&mut self, path: RelPath, size: u64, gained: AddedGrams) {
+        self.grown.insert(path, (size, gained));
     }
 
     pub(super) fn parts(&self) -> &[Part] {
@@ -262,6 +285,9 @@ impl Index {
 
     /// Reads the `.gitattributes` files that have changed since the last call.
     pub(super) fn update_attributes(&mut self, source: &dyn Source) {
+        if !std::mem::take(&mut self.has_new_attributes) {
+            return;
+        }
         let named = self.named(attributes::FILE_NAME).into_iter().map(|id| self.file(id));
         let files =
             named.filter(|file| file.path.name() == attributes::FILE_NAME).map(|file| (&file.path, file.digest));
@@ -274,6 +300,7 @@ impl Index {
     /// Makes a segment's file this tree's own, in place of any other at its path.
     pub(super) fn insert(&mut self, segment: &Arc<Segment>, number: usize) {
         let path = segment.files[number].path.as_str();
+        self.grown.remove(path);
         let is_in_place = |(held, at): (&Arc<Segment>, usize)| held.id == segment.id && at == number;
         match self.id_of(path) {
             Some(id) if is_in_place(self.locate(id)) => return,
@@ -286,9 +313,8 @@ impl Index {
     /// The same, where it is known that no file has that path.
     pub(super) fn insert_new(&mut self, segment: &Arc<Segment>, number: usize) {
         let position = self.parts.iter().rposition(|part| part.segment.id == segment.id).unwrap_or_else(|| {
-            let (live, first_id) = (Arc::new(vec![false; segment.files.len()]), self.id_bound() as u32);
-            let (dead, roles) = (OnceLock::new(), Arc::default());
-            self.parts.push(Part { segment: segment.clone(), live, live_count: 0, first_id, dead, roles });
+            let (live, first_id) = (LiveFiles::none_of(segment.files.len()), self.id_bound() as u32);
+            self.parts.push(Part { segment: segment.clone(), live, first_id, roles: Arc::default() });
             self.parts.len() - 1
         });
         self.set_liveness(position, number, Liveness::Live);
@@ -296,6 +322,7 @@ impl Index {
 
     pub(super) fn remove(&mut self, path: &str) {
         let Some(id) = self.id_of(path) else { return };
+        self.grown.remove(path);
         let position = self.parts.partition_point(|part| part.first_id <= id) - 1;
         self.set_liveness(position, (id - self.parts[position].first_id) as usize, Liveness::Dead);
         self.drop_empty_parts();
@@ -304,8 +331,7 @@ impl Index {
     /// Moves the files that are still live at their origins to the segment that they were merged into.
     pub(super) fn hand_over(&mut self, segment: &Arc<Segment>, origins: &[MergedFrom]) {
         for (number, origin) in origins.iter().enumerate() {
-            let position = self.parts.iter().position(|part| part.segment.id == origin.segment);
-            if let Some(position) = position.filter(|&position| self.parts[position].live[origin.number]) {
+            if let Some(position) = self.position_if_live(origin) {
                 self.set_liveness(position, origin.number, Liveness::Dead);
                 self.insert_new(segment, number);
             }
@@ -313,28 +339,49 @@ impl Index {
         self.drop_empty_parts();
     }
 
+    pub(super) fn is_live(&self, file: &MergedFrom) -> bool {
+        self.position_if_live(file).is_some()
+    }
+
+    fn position_if_live(&self, file: &MergedFrom) -> Option<usize> {
+        self.parts.iter().position(|part| part.segment.id == file.segment && part.live.has(file.number))
+    }
+
+    fn grown_ids(&self) -> impl Iterator<Item = FileId> {
+        self.grown().filter_map(|path| self.id_of(path.as_str()))
+    }
+
+    /// The files whose stored filters pass, together with some others.
+    fn filtered_and<'a>(
+        &'a self,
+        query: &'a GramQuery,
+        others: Vec<FileId>,
+    ) -> impl Iterator<Item = (FileId, &'a FileInfo)> {
+        self.parts.iter().flat_map(move |part| {
+            let others = others.iter().filter_map(|id| id.checked_sub(part.first_id)).map(|number| number as usize);
+            part.files(part.segment.filtered(query, others.filter(|&number| number < part.size())).into_iter())
+        })
+    }
+
     fn part_of(&self, id: FileId) -> &Part {
         &self.parts[self.parts.partition_point(|part| part.first_id <= id) - 1]
     }
 
     fn drop_empty_parts(&mut self) {
-        self.parts.retain(|part| part.live_count > 0);
+        self.parts.retain(|part| part.live.count() > 0);
         let mut next_id = 0;
         for part in &mut self.parts {
             part.first_id = next_id;
-            next_id += part.live.len() as FileId;
+            next_id += part.size() as FileId;
         }
     }
 
     fn set_liveness(&mut self, position: usize, number: usize, liveness: Liveness) {
-        let live = liveness == Liveness::Live;
-        self.lengths.take();
         let part = &mut self.parts[position];
-        Arc::make_mut(&mut part.live)[number] = live;
-        part.dead.take();
+        part.live.set(number, liveness);
         let file = &part.segment.files[number];
-        let sign = if live { 1 } else { -1 };
-        part.live_count = part.live_count.wrapping_add_signed(sign);
+        self.has_new_attributes |= file.path.as_str().ends_with(attributes::FILE_NAME);
+        let sign = if liveness == Liveness::Live { 1 } else { -1 };
         self.files = self.files.wrapping_add_signed(sign);
         self.words = self.words.wrapping_add_signed(sign as i64 * i64::from(file.words));
         self.fingerprint ^= xxh3_64_with_seed(file.path.as_str().as_bytes(), file.digest);

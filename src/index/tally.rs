@@ -8,9 +8,11 @@ use hashbrown::HashTable;
 use super::dictionary::DictionaryBuilder;
 use super::posting::{Marks, Posting};
 use super::segment_writer::ListWriter;
-use super::vocabulary::{self, TermId, Vocabulary};
+use super::vocabulary::{self, Stretch, TermId, Vocabulary};
 
 const WORDS_IN_FLIGHT: usize = 64;
+/// Few files have more distinct words.
+const USUAL_WORDS: usize = 3500;
 
 /// The distinct words of one file. They fit the processor's cache, which the segment's vocabulary does not, so that
 /// is asked once for each word and not for each use of it.
@@ -28,10 +30,10 @@ struct WordTally {
 }
 
 impl WordTallies {
-    /// `word` is at the offset `at`.
+    /// `word` is at the offset `at` in the file's text.
     #[inline]
-    pub fn count(&mut self, word: &str, at: usize) {
-        let hash = vocabulary::hash(word);
+    pub fn count(&mut self, text: &str, at: usize, word: &str) {
+        let hash = vocabulary::word_hash_in(text, at, word);
         if let Some(&(_, place)) = self.places.find(hash, |entry| entry.0 == hash) {
             self.words[place as usize].count += 1;
         } else {
@@ -45,21 +47,22 @@ impl WordTallies {
     pub fn settle(&mut self, text: &str, vocabulary: &mut Vocabulary, lists: &mut Lists) -> u32 {
         // Each step misses the cache. In a short loop of its own, the processor can wait for many words at once.
         for words in self.words.chunks(WORDS_IN_FLIGHT) {
-            let mut stretches = [None; WORDS_IN_FLIGHT];
-            stretches.iter_mut().zip(words).for_each(|(stretch, word)| *stretch = vocabulary.known(word.hash));
-            let known = || stretches.iter().flatten().map(|&stretch| vocabulary.terms_in(stretch));
-            black_box(known().fold(0, |all, terms| all | terms.first().unwrap_or(&0)));
-            let rarest = known().filter_map(|terms| lists.by_term.get(*terms.last()? as usize));
+            vocabulary.learn(words.iter().map(|word| (word.hash, &text[word.first.0 as usize..word.first.1 as usize])));
+            let mut stretches = [Stretch::default(); WORDS_IN_FLIGHT];
+            stretches.iter_mut().zip(words).for_each(|(stretch, word)| *stretch = vocabulary.stretch(word.hash));
+            let terms = || stretches[..words.len()].iter().map(|&stretch| vocabulary.terms_in(stretch));
+            black_box(terms().fold(0, |all, terms| all | terms.first().unwrap_or(&0)));
+            let rarest = terms().filter_map(|terms| lists.by_term.get(*terms.last()? as usize));
             black_box(rarest.fold(0, |all, tally| all | tally.files));
             for (word, stretch) in words.iter().zip(stretches) {
-                let stretch =
-                    stretch.unwrap_or_else(|| vocabulary.learn(&text[word.first.0 as usize..word.first.1 as usize]));
                 for &term in vocabulary.terms_in(stretch) {
                     lists.of(term).count += word.count;
                 }
             }
         }
         self.places.clear();
+        // The table of one long file would spread the next files' words beyond the cache.
+        self.places.shrink_to(USUAL_WORDS, |entry| entry.0);
         self.words.drain(..).map(|word| word.count).sum()
     }
 }

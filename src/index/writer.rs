@@ -3,16 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::builder::SegmentBuilder;
+use super::file_text::{SNIFFED_BYTES, is_binary};
+use super::growth::{LongFile, LongFiles};
 use super::manifest::{Manifest, ManifestPart};
 use super::merge::{Merge, MergedSegment};
 use super::segment::Segment;
+use super::stamps::Stamps;
 use super::{Index, Library, MAX_FILE_BYTES, MAX_WORDS_BYTES, Source};
 use crate::base::rel_path::RelPath;
 use crate::base::stamp::Stamp;
@@ -32,7 +35,8 @@ const FILE_OVERHEAD_BYTES: u64 = 512;
 pub struct IndexWriter {
     library: Arc<Library>,
     index: Index,
-    stamps: FxHashMap<RelPath, Stamp>,
+    stamps: Stamps,
+    long_files: LongFiles,
     /// Segments of another work tree, held until the first update has taken what it can from them.
     borrowed: Vec<Arc<Segment>>,
 }
@@ -48,26 +52,32 @@ pub struct Work {
 /// A file to read, with the stamp that it had before.
 pub type Changed = (RelPath, Stamp);
 
-/// Where a file's current contents are indexed: a segment and a number in it. None if the file has gone.
-type Placement = (Changed, Option<(Arc<Segment>, usize)>);
+/// What became of a file that was read.
+struct Placement {
+    file: Changed,
+    /// Where its current contents are indexed: a segment and a number in it. None if the file has gone.
+    place: Option<(Arc<Segment>, usize)>,
+    long_file: Option<Box<LongFile>>,
+}
 
 impl IndexWriter {
     pub fn new(library: Arc<Library>) -> Self {
-        Self { library, index: Index::default(), stamps: FxHashMap::default(), borrowed: Vec::new() }
+        let (index, stamps, long_files) = Default::default();
+        Self { library, index, stamps, long_files, borrowed: Vec::new() }
     }
 
     /// Starts from what was saved for the work tree at `root`. It is stale until `reconcile` has run.
     pub fn load(library: Arc<Library>, root: &Path) -> Self {
         let mut writer = Self::new(library);
         let parts = writer.library.manifest_for(root).map_or(Vec::new(), |manifest| manifest.parts);
-        writer.stamps.reserve(parts.iter().map(|part| part.files.len()).sum());
         for part in parts {
             let Some(segment) = writer.library.load(part.segment) else { continue };
             for (number, stamp) in part.files {
                 if let Some(file) = segment.files.get(number as usize)
-                    && writer.stamps.insert(file.path.clone(), stamp).is_none()
+                    && writer.index.id_of(file.path.as_str()).is_none()
                 {
                     writer.index.insert_new(&segment, number as usize);
+                    writer.stamps.set(&segment, number as usize, stamp);
                 }
             }
             writer.borrowed.push(segment);
@@ -84,16 +94,17 @@ impl IndexWriter {
         let mut known = 0;
         let mut stale = Vec::new();
         for file @ (path, stamp) in &files {
-            let indexed = self.stamps.get(path);
+            let indexed = self.stamp_of(path);
             if indexed.is_some() {
                 known += 1;
             }
-            if indexed != Some(stamp) {
+            if indexed != Some(*stamp) {
                 stale.push(file.clone());
             }
         }
         let is_gone = |path: &&RelPath| files.binary_search_by(|file| file.0.cmp(path)).is_err();
-        let gone: Vec<RelPath> = self.stamps.keys().filter(is_gone).take(self.stamps.len() - known).cloned().collect();
+        let indexed = self.index.files().map(|(_, file)| &file.path);
+        let gone: Vec<RelPath> = indexed.filter(is_gone).take(self.index.len() - known).cloned().collect();
         self.remove(&gone);
         (stale, gone)
     }
@@ -105,15 +116,16 @@ impl IndexWriter {
 
     pub fn remove(&mut self, paths: &[RelPath]) {
         for path in paths {
-            self.stamps.remove(path);
+            self.long_files.remove(path);
             self.index.remove(path.as_str());
         }
     }
 
     /// For a file that could not be read: the next start will not take it for indexed.
     pub fn doubt(&mut self, path: &RelPath) {
-        if let Some(stamp) = self.stamps.get_mut(path) {
-            stamp.ctime_ns = 0;
+        if let Some((id, stamp)) = self.index.id_of(path.as_str()).zip(self.stamp_of(path)) {
+            let (segment, number) = self.index.locate(id);
+            self.stamps.set(segment, number, Stamp { ctime_ns: 0, ..stamp });
         }
     }
 
@@ -121,7 +133,7 @@ impl IndexWriter {
     pub fn drop_damaged(&mut self) -> Vec<Changed> {
         let mut lost = Vec::new();
         for part in self.index.parts().iter().filter(|part| !part.segment.is_intact()) {
-            lost.extend(part.files(0..part.live.len()).map(|(_, file)| (file.path.clone(), self.stamps[&file.path])));
+            lost.extend(self.stamps.of(part).map(|(number, stamp)| (part.segment.files[number].path.clone(), stamp)));
             // This deletes a bad file, and makes use of a good copy that has taken its place.
             self.borrowed.extend(self.library.load(part.segment.id));
         }
@@ -133,9 +145,23 @@ impl IndexWriter {
     pub fn update(&mut self, source: &dyn Source, changed: Vec<Changed>, work: &Work) -> Result<()> {
         let placed = place_all(&self.library, source, changed, &self.library.in_use(), work)?;
         self.apply(placed);
+        self.stamps.keep_only(self.index.parts());
         self.index.update_attributes(source);
         self.borrowed.clear();
         Ok(())
+    }
+
+    /// Takes in a long file that has only grown at its end. Returns false if the file has to be read by `update`.
+    pub fn follow_growth(&mut self, root: &Path, file: &Changed) -> bool {
+        let Some(gained) = self.long_files.follow(root, file, self.index.gained(&file.0)) else { return false };
+        // The stamp stays as it was, so that a restart reads the file.
+        self.index.note_growth(file.0.clone(), file.1.size, gained);
+        true
+    }
+
+    /// The files that have stopped growing, and are now worth reading whole.
+    pub fn rested(&self, now: Instant) -> Vec<Changed> {
+        self.index.grown().filter_map(|path| Some((path.clone(), self.long_files.rested(path, now)?))).collect()
     }
 
     pub fn due_merge(&self) -> Option<Merge> {
@@ -144,14 +170,21 @@ impl IndexWriter {
 
     /// Takes from a merge the files that have not changed meanwhile.
     pub fn finish_merge(&mut self, merged: &MergedSegment) {
+        for (number, origin) in merged.origins.iter().enumerate() {
+            if self.index.is_live(origin)
+                && let Some(stamp) = self.stamps.get(origin.segment, origin.number)
+            {
+                self.stamps.set(&merged.segment, number, stamp);
+            }
+        }
         self.index.hand_over(&merged.segment, &merged.origins);
+        self.stamps.keep_only(self.index.parts());
     }
 
     /// Takes what a save needs, so that the writing can happen without the writer.
     pub fn prepare_save(&self, root: &Path) -> impl FnOnce() -> Result<()> + Send + use<> {
         let parts = self.index.parts().iter().map(|part| {
-            let live = part.segment.files.iter().enumerate().filter(|(number, _)| part.live[*number]);
-            let files = live.map(|(number, file)| (number as u32, self.stamps[&file.path])).collect();
+            let files = self.stamps.of(part).map(|(number, stamp)| (number as u32, stamp)).collect();
             ManifestPart { segment: part.segment.id, files }
         });
         let segments: Vec<_> = self.index.parts().iter().map(|part| part.segment.clone()).collect();
@@ -159,14 +192,22 @@ impl IndexWriter {
         move || library.save(manifest, segments)
     }
 
+    fn stamp_of(&self, path: &RelPath) -> Option<Stamp> {
+        let (segment, number) = self.index.locate(self.index.id_of(path.as_str())?);
+        self.stamps.get(segment.id, number)
+    }
+
     fn apply(&mut self, placed: Vec<Placement>) {
-        for ((path, stamp), place) in placed {
-            match place {
-                Some((segment, number)) => {
-                    self.index.insert(&segment, number);
-                    self.stamps.insert(segment.files[number].path.clone(), stamp);
-                }
-                None => self.remove(&[path]),
+        for Placement { file: (path, stamp), place, long_file } in placed {
+            let Some((segment, number)) = place else {
+                self.remove(&[path]);
+                continue;
+            };
+            self.index.insert(&segment, number);
+            self.stamps.set(&segment, number, stamp);
+            match long_file {
+                Some(long_file) => self.long_files.insert(path, *long_file),
+                None => self.long_files.remove(&path),
             }
         }
     }
@@ -227,10 +268,10 @@ fn place(
         ensure!(!work.cancelled.load(Relaxed), "indexing was stopped");
         work.done.fetch_add(1, Relaxed);
         let is_read = stamp.size <= MAX_FILE_BYTES && !secrets::is_secret_file(path.as_str());
-        let read = if is_read { Some(source.read(path, MAX_FILE_BYTES + 1)) } else { None };
+        let read = if is_read { Some(read_contents(source, file)) } else { None };
         let bytes = match read {
             Some(Err(error)) if error.kind() == std::io::ErrorKind::NotFound => {
-                placed.push((file.clone(), None));
+                placed.push(Placement { file: file.clone(), place: None, long_file: None });
                 continue;
             }
             Some(Err(error)) if crate::base::read::is_exhaustion(&error) => return Err(error.into()),
@@ -241,16 +282,29 @@ fn place(
             let number = segment.find(path.as_str()).filter(|&number| segment.files[number].digest == digest)?;
             Some((segment.clone(), number))
         });
-        if same.is_some() {
-            placed.push((file.clone(), same));
-        } else {
+        let long_file = bytes.as_deref().and_then(|bytes| LongFile::of(path, *stamp, bytes)).map(Box::new);
+        if same.is_none() {
             builder.add(path.clone(), digest, bytes.as_deref());
-            built.push(file.clone());
+            built.push(placed.len());
         }
+        placed.push(Placement { file: file.clone(), place: same, long_file });
     }
     if !builder.is_empty() {
         let segment = library.admit(builder.finish()?)?;
-        placed.extend(built.into_iter().enumerate().map(|(number, file)| (file, Some((segment.clone(), number)))));
+        for (number, at) in built.into_iter().enumerate() {
+            placed[at].place = Some((segment.clone(), number));
+        }
     }
     Ok(placed)
+}
+
+/// A long binary file is known by its start alone, so a database that is in use costs little.
+fn read_contents(source: &dyn Source, (path, stamp): &Changed) -> std::io::Result<Vec<u8>> {
+    if stamp.size > MAX_WORDS_BYTES as u64 {
+        let start = source.read(path, SNIFFED_BYTES as u64)?;
+        if is_binary(&start) {
+            return Ok(start);
+        }
+    }
+    source.read(path, MAX_FILE_BYTES + 1)
 }

@@ -53,6 +53,6 @@ pub fn bid(scope: &Scope, request: &FindRequest, cue: Option<&Cue>) -> Result<Bi
 
 fn strength(scope: &Scope, posting: &Posting) -> f32 {
     let is_in_path = posting.marks.has(Marks::IN_FILE_NAME) || posting.marks.has(Marks::IN_FOLDER);
-    bm25(posting.count().into(), scope.index.relative_lengths()[posting.file as usize])
+    bm25(posting.count().into(), scope.index.relative_length(posting.file))
         + NAME_BONUS * (flag(is_in_path) + flag(posting.marks.definitions() > 0))
 }

@@ -168,7 +168,7 @@ fn linked(scope: &Scope, activation: &Activation, woken: &WokenLink, seen: &Sigh
 }
 
 fn matching(scope: &Scope, pattern: &Pattern, weight: f32) -> Vec<Member> {
-    let files = scope.index.files_under(&pattern.folder).filter(|(_, info)| pattern.matches(&info.path));
+    let files = scope.index.files_in(&pattern.folder).filter(|(_, info)| pattern.matches(&info.path));
     let members: Vec<_> = files.map(|(file, _)| Member::new(file, weight, format!("matches {pattern}"))).collect();
     if members.len() > MAX_PATTERN_FILES { Vec::new() } else { members }
 }

@@ -111,7 +111,7 @@ impl<'a> Scope<'a> {
             |a: &(FileId, f32), b: &(FileId, f32)| b.1.total_cmp(&a.1).then_with(|| self.path(a.0).cmp(self.path(b.0)));
         // Cutting the list back now and then gives a floor, which turns nearly all of a long one away at once.
         let (mut best, mut floor) = (Vec::new(), 0.0);
-        for file in scored {
+        scored.into_iter().for_each(|file| {
             if file.1 >= floor && file.1 > 0.0 && is_allowed(file.0) {
                 best.push(file);
                 if best.len() > count.saturating_mul(3) {
@@ -119,7 +119,7 @@ impl<'a> Scope<'a> {
                     best.truncate(count);
                 }
             }
-        }
+        });
         if best.len() > count {
             best.select_nth_unstable_by(count, order);
             best.truncate(count);

@@ -33,8 +33,8 @@ pub struct FileSet {
     root: PathBuf,
     files: BTreeMap<RelPath, Stamp>,
     links: BTreeMap<RelPath, Symlink>,
-    /// The links that can change with no event, since what they lead to is missing or not watched.
-    silent_links: OnceCell<Vec<RelPath>>,
+    /// Under `None` are those that can change with no event, since what they lead to is missing or not watched.
+    links_by_target: OnceCell<BTreeMap<Option<RelPath>, Vec<RelPath>>>,
     /// The folders that were listed, and so are watched. The root's name is empty.
     folders: BTreeMap<String, Rules>,
     /// The folders that a limit has kept out, whole or in part.
@@ -63,7 +63,7 @@ impl FileSet {
             root: root.canonicalize().unwrap_or_else(|_| root.to_owned()),
             files: BTreeMap::new(),
             links: BTreeMap::new(),
-            silent_links: OnceCell::new(),
+            links_by_target: OnceCell::new(),
             folders: BTreeMap::new(),
             left_out: BTreeMap::new(),
             with_git: BTreeMap::new(),
@@ -223,16 +223,29 @@ impl FileSet {
             link.target.as_ref().is_some_and(|target| touched.contains_key(target))
                 || Stamp::at(&path.to_path(&self.root)) != link.stamp
         };
-        if !touched.is_empty() {
+        // Anything but an edit may have changed the way to a link's target.
+        let is_edit = |path: &RelPath| {
+            self.is_plain_file(path.as_str())
+                && path.to_path(&self.root).symlink_metadata().is_ok_and(|now| now.is_file())
+        };
+        if self.links.is_empty() || !touched.keys().all(is_edit) {
             return self.links.iter().filter(is_stale).map(|(path, _)| path.clone()).collect();
         }
-        let silent = self.silent_links.get_or_init(|| {
-            let is_silent = |link: &Symlink| {
-                link.target.as_ref().map_or(link.stamp.is_none(), |file| !self.files.contains_key(file))
-            };
-            self.links.iter().filter(|(_, link)| is_silent(link)).map(|(path, _)| path.clone()).collect()
+        let by_target = self.links_by_target.get_or_init(|| {
+            let mut by_target: BTreeMap<_, Vec<_>> = BTreeMap::new();
+            for (path, link) in self.links.iter().filter(|(_, link)| link.target.is_some() || link.stamp.is_none()) {
+                let watched = link.target.clone().filter(|file| self.files.contains_key(file));
+                by_target.entry(watched).or_default().push(path.clone());
+            }
+            by_target
         });
-        silent.iter().filter(|path| is_stale(&(path, &self.links[*path]))).cloned().collect()
+        let targets = touched.keys().cloned().map(Some).chain([None]);
+        let links = targets.filter_map(|target| by_target.get(&target)).flatten();
+        links.filter(|path| is_stale(&(path, &self.links[*path]))).cloned().collect()
+    }
+
+    fn is_plain_file(&self, path: &str) -> bool {
+        self.files.contains_key(path) && !self.links.contains_key(path)
     }
 
     /// For a walk that will replace all that is at and below `top`.
@@ -289,6 +302,11 @@ impl FileSet {
     /// Makes `found` all that there is at and below `top`, and notes the differences.
     fn replace(&mut self, top: &str, mut found: Walked) {
         found.files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        // An edit leaves links and folders alone, and so all that was worked out from them.
+        let is_same_file = matches!(&found.files[..], [(path, _)] if path.as_str() == top);
+        if is_same_file && found.links.is_empty() && self.is_plain_file(top) {
+            return self.merge_files(top, found.files);
+        }
         if self.files.is_empty() {
             // Built in one go, the map's nodes are full: half the memory of inserting one by one.
             self.files = found.files.into_iter().collect();
@@ -302,7 +320,7 @@ impl FileSet {
         }
         remove_within(&mut self.links, top);
         self.links.extend(found.links);
-        self.silent_links.take();
+        self.links_by_target.take();
         remove_within(&mut self.folders, top);
         self.folders.extend(found.folders);
         remove_within(&mut self.left_out, top);

@@ -47,6 +47,8 @@ pub struct Inbox {
     wrote_under_lock: bool,
     batch: WatchBatch,
     announced: bool,
+    /// Their events are noted, but wake nobody and are never taken for git's.
+    pub muted: FxHashSet<RelPath>,
 }
 
 impl Inbox {
@@ -59,6 +61,7 @@ impl Inbox {
             wrote_under_lock: false,
             batch: WatchBatch::default(),
             announced: false,
+            muted: FxHashSet::default(),
         }
     }
 
@@ -86,6 +89,11 @@ impl Inbox {
         if path.folder().split('/').any(is_reserved_name) {
             return false;
         }
+        let is_write = matches!(action, Action::Wrote | Action::Appeared);
+        if self.muted.contains(&path) {
+            *self.batch.touched.entry(path).or_default() |= is_write;
+            return false;
+        }
         // Git holds the lock while it writes the work tree. `git status` and `git add` take it too, but a person's
         // edit just before them falls outside it and still counts as use.
         self.batch.git_operation |= self.locked.values().any(|since| since.elapsed().is_ok_and(|age| age < LOCK_LIFE));
@@ -93,7 +101,7 @@ impl Inbox {
         if self.batch.touched.len() >= MAX_TOUCHED {
             return self.ask_for_rescan("very many files changed at once");
         }
-        *self.batch.touched.entry(path).or_default() |= matches!(action, Action::Wrote | Action::Appeared);
+        *self.batch.touched.entry(path).or_default() |= is_write;
         self.announce()
     }
 

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use rustc_hash::FxHashSet;
 
 use super::changes::Changes;
 use super::file_set::FileSet;
 use super::gaps::Gaps;
 use super::inbox::WatchBatch;
 use super::watcher::{Wake, Watcher};
+use crate::base::rel_path::RelPath;
 use crate::base::stamp::Stamp;
 use crate::protocol::Nested;
 
@@ -104,6 +106,13 @@ impl Tracker {
 
     pub fn nested(&self) -> Arc<Nested> {
         self.set.nested()
+    }
+
+    /// From now on these files, and no others, change with no call of `wake`. [`Self::changes`] still reports them.
+    pub fn mute(&mut self, paths: FxHashSet<RelPath>) {
+        if let Ok(watcher) = &mut self.watch.watcher {
+            watcher.mute(paths);
+        }
     }
 
     /// One line for `status`.

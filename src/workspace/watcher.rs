@@ -11,10 +11,12 @@ use anyhow::{Context, Result, anyhow, bail};
 use notify::event::{ModifyKind, RenameMode};
 use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
 use parking_lot::{Condvar, Mutex};
+use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::inbox::{Action, Inbox, WatchBatch};
 use crate::base::platform;
+use crate::base::rel_path::RelPath;
 
 /// A marker takes some microseconds. Waiting much longer than a large walk would take gains nothing.
 const BARRIER_TIMEOUT: Duration = Duration::from_millis(750);
@@ -93,6 +95,10 @@ impl Watcher {
         let mut state = self.shared.state.lock();
         state.inbox.add_git_dir(git_dir, git_dir.join("index.lock").metadata().and_then(|lock| lock.modified()).ok());
         Ok(())
+    }
+
+    pub fn mute(&mut self, paths: FxHashSet<RelPath>) {
+        self.shared.state.lock().inbox.muted = paths;
     }
 
     /// The barrier. Renames the marker and waits to hear of it: events keep their order, so every write that

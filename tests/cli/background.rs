@@ -54,7 +54,7 @@ fn an_event_that_the_learner_panics_on_is_kept_and_named_in_the_daemons_log() {
 fn a_merge_frees_the_old_segments_on_disk() {
     let repo = Sandbox::new();
     let add_batch = |batch: u64| {
-        let text = |file: u64| (0..1000).map(|number| function(&word(file * 1000 + number))).collect::<String>();
+        let text = |file: u64| (0..750).map(|number| function(&word(file * 1000 + number))).collect::<String>();
         (batch * 20..(batch + 1) * 20).for_each(|file| repo.write(format!("file{file}.py"), text(file)));
         repo.run(&["index"]).exits(0);
     };

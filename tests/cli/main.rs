@@ -17,6 +17,7 @@ mod folders;
 mod forgetting;
 mod formats;
 mod grep;
+mod growth;
 mod hints;
 mod history;
 mod hooks;

@@ -30,7 +30,7 @@ pub fn files(tree: &WorkTree, request: &GrepRequest) -> Result<(Vec<Listed>, Vec
             (shortfall, unlisted) = (listing.shortfall, listing.gaps.unlisted);
             listing.files.into_iter().map(|(path, _)| path).collect()
         }
-        Some(regex) => index.filtered(&GramQuery::from_regex(regex)).map(|(_, file)| file.path.clone()).collect(),
+        Some(regex) => index.to_search(&GramQuery::from_regex(regex)).map(|(_, file)| file.path.clone()).collect(),
         None => index.files().map(|(_, file)| file.path.clone()).collect(),
     };
     if !request.within.is_empty() {

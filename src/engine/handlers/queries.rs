@@ -20,6 +20,8 @@ use crate::workspace;
 const MAX_RESULTS: usize = 1000;
 /// An edit of a result further down than this is no answer to the question.
 const REMEMBERED_RESULTS: usize = 10;
+/// Enough for the most files that a workspace may have.
+const LONGEST_WALK: Duration = Duration::from_secs(30);
 
 pub fn find(tree: &Arc<WorkTree>, request: FindRequest) -> Result<Answer> {
     Ok(find_and(tree, request, |_, _| None)?.0)
@@ -103,7 +105,13 @@ pub fn next(tree: &WorkTree, mut request: NextRequest) -> Result<Answer> {
 
 /// A snapshot for this query. While most of the tree is unread, its index is that of a scan for the query's words.
 fn searchable<'a>(tree: &'a Arc<WorkTree>, query: &str, draws: Draws) -> Result<Snapshot<'a>> {
-    let snapshot = tree.catch_up(tree.indexer.await_first_walk(PATIENCE), draws)?;
+    let catch_up = || tree.catch_up(tree.indexer.await_first_walk(PATIENCE), draws);
+    let mut snapshot = catch_up()?;
+    // A scan would have to walk the tree too, which only slows the walk that is under way.
+    if !snapshot.files.is_loaded {
+        tree.indexer.await_first_walk(LONGEST_WALK);
+        snapshot = catch_up()?;
+    }
     if snapshot.is_fresh || !is_mostly_unread(&snapshot.files) {
         return Ok(snapshot);
     }

@@ -1,6 +1,7 @@
 //! The one owner of a work tree's index. It hands out snapshots, tells a listener what has changed, and knows nothing
 //! of the memory.
 
+mod busy_files;
 mod change_set;
 mod noting_checkout;
 mod published;
@@ -48,9 +49,10 @@ impl TreeIndexer {
         let upkeep = Worker::start("index upkeep", Upkeep::new(setup.clone(), queue.handle(), work.clone()))?;
         let to_upkeep = upkeep.handle();
         let listener: Listener = Box::new(move |changes, index| {
+            let files = index.len();
             listener(changes, index);
             if access.may_write() {
-                to_upkeep.send(Upkeep::follow_change);
+                to_upkeep.send(move |upkeep| upkeep.follow_change(files));
             }
         });
         let updater = Updater::new(setup, queue.handle(), published.clone(), work.clone(), listener);

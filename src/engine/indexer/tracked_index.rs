@@ -2,9 +2,11 @@
 
 use std::path::Path;
 use std::sync::{Arc, mpsc};
+use std::time::Instant;
 
 use anyhow::Result;
 
+use super::busy_files::BusyFiles;
 use super::change_set::ChangeSet;
 use super::noting_checkout::NotingCheckout;
 use super::setup::TreeSetup;
@@ -28,6 +30,7 @@ pub struct TrackedIndex {
     backlog: Vec<Changed>,
     /// What the backlog's changes will turn out to be, once they are read.
     pending: Option<ChangeSet>,
+    busy: BusyFiles,
     pub is_unsaved: bool,
 }
 
@@ -64,6 +67,7 @@ impl TrackedIndex {
             unreadable: Unreadable::default(),
             backlog,
             pending,
+            busy: BusyFiles::default(),
             is_unsaved,
         })
     }
@@ -76,8 +80,12 @@ impl TrackedIndex {
             tracker.ask_for_rescan("an ignore file can be read again");
         }
         let changes = tracker.changes()?;
+        self.busy.note(&changes.written, Instant::now());
+        tracker.mute(self.busy.paths());
         let lost = self.writer.drop_damaged();
-        if changes.written.is_empty() && changes.removed.is_empty() && lost.is_empty() && recovered.is_empty() {
+        let rested = self.writer.rested(Instant::now());
+        let is_unchanged = changes.written.is_empty() && changes.removed.is_empty();
+        if is_unchanged && lost.is_empty() && recovered.is_empty() && rested.is_empty() {
             return Ok(false);
         }
         let before = || Arc::new(self.writer.index().clone());
@@ -99,15 +107,16 @@ impl TrackedIndex {
         }
         let with_stamp = |path: RelPath| Stamp::at(&path.to_path(root)).map(|stamp| (path, stamp));
         self.backlog.extend(recovered.into_iter().filter_map(with_stamp));
+        self.backlog.extend(rested);
         self.writer.remove(&changes.removed);
         let is_superseded = |path: &RelPath| {
             changes.removed.binary_search(path).is_ok()
                 || changes.written.binary_search_by(|file| file.0.cmp(path)).is_ok()
         };
         self.backlog.retain(|(path, _)| !is_superseded(path));
-        self.backlog.extend(changes.written);
+        self.backlog.extend(changes.written.into_iter().filter(|file| !self.writer.follow_growth(root, file)));
+        self.is_unsaved |= !self.backlog.is_empty() || !changes.removed.is_empty();
         pending.removed.extend(changes.removed);
-        self.is_unsaved = true;
         Ok(true)
     }
 
@@ -129,6 +138,11 @@ impl TrackedIndex {
     pub fn gaps(&self) -> Gaps {
         let of_listing = self.tracker.as_ref().map_or_else(|| self.gaps.clone(), Tracker::gaps);
         Gaps { unread: self.unreadable.clone(), ..of_listing }
+    }
+
+    /// Whether there will be work that the watcher gives no word of.
+    pub fn needs_revisit(&self) -> bool {
+        self.busy.has_any() || self.index().grown().next().is_some()
     }
 
     pub fn backlog(&self) -> &[Changed] {

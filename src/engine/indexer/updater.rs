@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::busy_files::REVISIT;
 use super::change_set::{ChangeSet, Listener};
 use super::published::{IndexSnapshot, Published};
 use super::setup::TreeSetup;
@@ -32,6 +33,8 @@ pub struct Updater {
     /// Every write before this is in the published index.
     fresh_as_of: Option<Instant>,
     refresh_at: Option<Instant>,
+    /// When to look at the files that keep being written.
+    revisit_at: Option<Instant>,
 }
 
 /// How far a refresh has come, for a request that waits for it.
@@ -48,11 +51,11 @@ pub type Save = Box<dyn FnOnce() -> Result<()> + Send>;
 
 impl State for Updater {
     fn next_due(&self) -> Option<Instant> {
-        self.refresh_at
+        self.refresh_at.into_iter().chain(self.revisit_at).min()
     }
 
     fn do_due_work(&mut self) {
-        self.refresh_at = None;
+        (self.refresh_at, self.revisit_at) = (None, None);
         if let Err(error) = self.refresh(u64::MAX, |_| {}) {
             log::warn!("{}: {error:#}", self.setup.root.display());
         }
@@ -69,7 +72,7 @@ impl Updater {
     ) -> Self {
         // The daemon starts on its first walk before anyone asks.
         let refresh_at = if setup.access.may_write() { Some(Instant::now()) } else { None };
-        Self { setup, own, published, work, listener, tracked: None, fresh_as_of: None, refresh_at }
+        Self { setup, own, published, work, listener, tracked: None, fresh_as_of: None, refresh_at, revisit_at: None }
     }
 
     /// Takes in every write from before `asked`. Requests that came during one look share the next.
@@ -131,6 +134,7 @@ impl Updater {
                 });
             }
         }
+        self.revisit_at = if tracked.needs_revisit() { Some(Instant::now() + REVISIT) } else { None };
         self.fresh_as_of = Some(began);
         Ok(true)
     }

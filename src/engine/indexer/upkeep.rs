@@ -13,6 +13,8 @@ use crate::index::Work;
 /// A merge that failed, most likely on a full disk, would otherwise be tried again after every edit.
 const MERGE_RETRY: Duration = Duration::from_secs(600);
 const SAVE_DELAY: Duration = Duration::from_secs(60);
+/// A save lists every file, so it waits that long for each so many of them. Its share of the time is then bounded.
+const FILES_PER_DELAY: usize = 100_000;
 
 pub struct Upkeep {
     setup: TreeSetup,
@@ -41,8 +43,8 @@ impl Upkeep {
         Self { setup, updater, work, merge_failed: None, save_at: None }
     }
 
-    pub fn follow_change(&mut self) {
-        self.save_at.get_or_insert(Instant::now() + SAVE_DELAY);
+    pub fn follow_change(&mut self, files: usize) {
+        self.save_at.get_or_insert(Instant::now() + SAVE_DELAY * (1 + files / FILES_PER_DELAY) as u32);
         let tidied = self.tidy();
         self.log_failure(tidied);
     }

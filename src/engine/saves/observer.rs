@@ -79,7 +79,7 @@ impl Observer {
                 self.hold(path, Effect::Revert(info.digest), now);
                 continue;
             }
-            if !changes.is_use || logs::is_named_like_log(path) {
+            if !changes.is_use || logs::is_named_like_log(path) || before.has_grown(path) {
                 continue;
             }
             // The test reads the file, which a burst has no need of.

@@ -54,7 +54,7 @@ pub fn describe(scope: &Scope, evidence: &Evidence, table: &mut Table<Usage>) {
     for (feature, role) in [(Usage::IsCode, Role::CODE), (Usage::IsTest, Role::TEST), (Usage::IsDoc, Role::DOC)] {
         table.fill(feature, |file| flag(scope.index.role(file).is(role)));
     }
-    table.fill(Usage::Length, |file| scope.index.relative_lengths()[file as usize].ln_1p() / 3.0);
+    table.fill(Usage::Length, |file| scope.index.relative_length(file).ln_1p() / 3.0);
 
     let facts = [
         (Usage::SessionHasFiles, asked.session_has_files()),

@@ -30,11 +30,8 @@ pub fn look_up(scope: &Scope, words: &[String]) -> Option<Lead> {
     let (which, folders): (Vec<&str>, Vec<&str>) =
         words.partition(|word| LATEST.contains(word) || !numbers(word).is_empty());
     let [which] = which[..] else { return None };
-    let mut steps: Vec<FileId> = scope.index.files().map(|(file, _)| file).collect();
-    steps.retain(|&file| {
-        scope.index.role(file).is(Role::MIGRATION)
-            && folders.iter().all(|word| folder_fit(scope.path(file), word) > 0.0)
-    });
+    let mut steps: Vec<FileId> = scope.index.migrations().map(|(file, _)| file).collect();
+    steps.retain(|&file| folders.iter().all(|word| folder_fit(scope.path(file), word) > 0.0));
     if LATEST.contains(&which) {
         return Some(lead(scope, latest(scope, steps), "one of the newest migrations")?.in_own_order());
     }

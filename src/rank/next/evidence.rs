@@ -63,7 +63,7 @@ pub fn candidates(scope: &Scope, situation: &Situation, limit: usize) -> Table<N
     files.extend(recollection.leaders(scope).filter(|file| !situation.used.contains(file)).take(6));
     for &anchor in situation.anchors.iter().take(2) {
         let folder = scope.path(anchor).folder();
-        let siblings = scope.index.files_under(folder).filter(|(_, info)| info.path.folder() == folder);
+        let siblings = scope.index.files_in(folder);
         let appeal =
             siblings.map(|(file, info)| (file, 0.1 + of_task.relative(file) + 0.02 * (info.words as f32).ln_1p()));
         files.extend(scope.best(appeal.filter(is_new), 6).iter().map(|&(file, _)| file));

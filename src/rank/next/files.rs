@@ -24,7 +24,7 @@ pub fn describe(scope: &Scope, situation: &Situation, table: &mut Table<Next>) {
         table.fill(feature, |file| flag(scope.index.role(file).is(role)));
     }
     let history = |file: FileId| scope.commit_index.file(info(file).path.as_str());
-    table.fill(Next::Length, |file| scope.index.relative_lengths()[file as usize].ln_1p() / 3.0);
+    table.fill(Next::Length, |file| scope.index.relative_length(file).ln_1p() / 3.0);
     table.fill(Next::ChangedThisYear, |file| history(file).map_or(0.0, history::changed_this_year));
     table.fill(Next::ChangedThisWeek, |file| history(file).map_or(0.0, history::changed_this_week));
     let use_weight =

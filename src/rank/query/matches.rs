@@ -1,6 +1,7 @@
 //! A query's postings, and a rough score for every file that has any: enough to choose the candidates.
 
 use super::filter::Filter;
+use super::rough::RoughScores;
 use super::{Form, Query, Term};
 use crate::base::rel_path::RelPath;
 use crate::base::text;
@@ -15,8 +16,7 @@ const MAX_COMPLETIONS: usize = 24;
 
 pub struct Matches<'a> {
     pub terms: Vec<MatchedTerm<'a>>,
-    /// By `FileId`.
-    rough: Vec<f32>,
+    rough: RoughScores,
     best_rough: f32,
 }
 
@@ -43,32 +43,32 @@ impl<'a> Matches<'a> {
     pub fn new(query: &'a Query, index: &'a Index, typing: bool) -> Self {
         let is_half_typed = typing && query.text.ends_with(char::is_alphanumeric);
         let last_word = is_half_typed.then(|| text::parts(query.text).pop()).flatten();
-        let mut rough = vec![0.0; index.id_bound()];
-        let matched = |term: &'a Term| {
-            let holders = match &last_word {
-                Some(prefix) if text::stem(prefix) == term.text => completed(term, prefix, index),
-                _ => vec![index.holders(&term.text)],
-            };
-            let spread = add_scores(term, &holders, index.relative_lengths(), &mut rough);
+        let holders_of = |term: &Term| match &last_word {
+            Some(prefix) if text::stem(prefix) == term.text => completed(term, prefix, index),
+            _ => vec![index.holders(&term.text)],
+        };
+        let holders: Vec<Vec<Holders>> = query.terms.iter().map(holders_of).collect();
+        let postings = holders.iter().flatten().map(|holders| *holders.count_bounds().end()).sum();
+        let mut rough = RoughScores::new(postings, index.id_bound());
+        let matched = |(term, holders): (&'a Term, Vec<Holders<'a>>)| {
+            let spread = add_scores(term, &holders, index, &mut rough);
             MatchedTerm { term, holders, spread }
         };
-        let terms = query.terms.iter().map(matched).collect();
-        // Numbers that are not negative sort as their bits do, and those are compared many at a time.
-        let best_bits = rough.iter().map(|score| score.to_bits() as i32).fold(0, i32::max);
-        Self { terms, rough, best_rough: f32::from_bits(best_bits as u32).max(f32::MIN_POSITIVE) }
+        let terms = query.terms.iter().zip(holders).map(matched).collect();
+        Self { terms, best_rough: rough.best().max(f32::MIN_POSITIVE), rough }
     }
 
     /// How many of the files that pass a filter match.
     pub fn count(&self, scope: &Scope, filter: &Filter) -> usize {
         if filter.allows_all() {
-            return self.rough.iter().filter(|&&score| score > 0.0).count();
+            return self.rough.iter().filter(|&(_, score)| score > 0.0).count();
         }
-        (0..).zip(&self.rough).filter(|&(file, &score)| score > 0.0 && filter.allows(scope.path(file))).count()
+        self.rough.iter().filter(|&(file, score)| score > 0.0 && filter.allows(scope.path(file))).count()
     }
 
     /// A file's rough score as a share of the best.
     pub fn relative(&self, file: FileId) -> f32 {
-        self.rough[file as usize] / self.best_rough
+        self.rough.get(file) / self.best_rough
     }
 
     /// For each of some files, the terms that it holds, in the query's order, each by its place in `terms`.
@@ -94,7 +94,7 @@ impl<'a> Matches<'a> {
     /// The best files, with tests and prose handicapped so that they cannot crowd the code out, and then the best few
     /// of any kind.
     pub fn leaders(&self, scope: &Scope, is_allowed: impl Fn(FileId) -> bool, count: usize) -> Vec<FileId> {
-        let pool = scope.best_allowed((0..).zip(self.rough.iter().copied()), 8 * count, is_allowed);
+        let pool = scope.best_allowed(self.rough.iter(), 8 * count, is_allowed);
         let handicap = |role: Role| match role {
             _ if role.is(Role::SOURCE_LANGUAGE) => 0.65,
             _ if role.is(Role::BULK) || role.is(Role::LEDGER) => 0.5,
@@ -107,7 +107,7 @@ impl<'a> Matches<'a> {
 }
 
 /// Adds a term to the rough score of every file that holds it.
-fn add_scores(term: &Term, holders: &[Holders], lengths: &[f32], rough: &mut [f32]) -> Spread {
+fn add_scores(term: &Term, holders: &[Holders], index: &Index, rough: &mut RoughScores) -> Spread {
     let (weight, mut spread) = (term.weight * if term.in_title { 2.0 } else { 1.0 }, Spread::default());
     let bonus = |marks: Marks| {
         0.6 * saturate(f32::from(marks.definitions()), 1.0)
@@ -115,9 +115,10 @@ fn add_scores(term: &Term, holders: &[Holders], lengths: &[f32], rough: &mut [f3
             + flag(marks.has(Marks::IN_FILE_NAME))
             + 0.4 * flag(marks.has(Marks::IN_FOLDER))
     };
-    let add = |posting: Posting| {
+    let mean_words = index.mean_words();
+    let mut add = |posting: Posting, words: f32| {
         let Posting { file, marks, .. } = posting;
-        let mut score = bm25(posting.count().into(), lengths[file as usize]);
+        let mut score = bm25(posting.count().into(), words / mean_words);
         if marks != Marks::default() {
             score += bonus(marks);
             spread.definers.extend(marks.has(Marks::DEFINED).then_some(file));
@@ -125,11 +126,11 @@ fn add_scores(term: &Term, holders: &[Holders], lengths: &[f32], rough: &mut [f3
             spread.in_file_names += usize::from(marks.has(Marks::IN_FILE_NAME));
         }
         spread.occurrences += u64::from(posting.count());
-        rough[file as usize] += weight * score;
+        rough.add(file, weight * score);
     };
     match holders {
-        [only] => only.for_each(add),
-        several => united(several).into_iter().for_each(add),
+        [only] => only.for_each_with_words(add),
+        several => united(several).into_iter().for_each(|posting| add(posting, index.file(posting.file).words as f32)),
     }
     spread
 }
@@ -145,7 +146,7 @@ pub fn plain_bm25(scope: &Scope, text: &str, globs: &[String], count: usize) -> 
     let mut scores = vec![0.0; scope.index.id_bound()];
     for term in Query::parse(text, scope.index).terms.iter().filter(|term| term.form != Form::Joined) {
         for posting in scope.index.postings(&term.text) {
-            let length = scope.index.relative_lengths()[posting.file as usize];
+            let length = scope.index.relative_length(posting.file);
             scores[posting.file as usize] += term.weight * bm25(posting.count().into(), length);
         }
     }

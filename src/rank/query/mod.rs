@@ -4,6 +4,7 @@ pub mod absent;
 pub mod filter;
 pub mod matches;
 pub mod mentions;
+mod rough;
 pub mod template;
 pub mod terms;
 

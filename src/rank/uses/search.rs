@@ -27,7 +27,7 @@ pub fn uses(scope: &Scope, request: &UsesRequest) -> Result<Uses> {
         symbol = unmarked;
     }
     let grams = GramQuery::literal(symbol.word().as_bytes());
-    let files = scope.index.filtered(&grams).map(|(id, info)| (info.path.clone(), scope.index.role(id))).collect();
+    let files = scope.index.to_search(&grams).map(|(id, info)| (info.path.clone(), scope.index.role(id))).collect();
     answer(scope, request, &symbol, files)
 }
 

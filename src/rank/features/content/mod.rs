@@ -118,7 +118,7 @@ fn describe_roles(scope: &Scope, query: &Query, table: &mut Table<Find>) {
     table.fill(Find::WantedRole, |file| flag(asking(file).next().is_some()));
     table.fill(Find::WantedRoleFirst, |file| flag(asking(file).any(|term| term.order == 0)));
     table.fill(Find::IsHidden, |file| flag(info(file).path.as_str().starts_with('.')));
-    table.fill(Find::Length, |file| scope.index.relative_lengths()[file as usize].ln_1p() / 3.0);
+    table.fill(Find::Length, |file| scope.index.relative_length(file).ln_1p() / 3.0);
     table.fill(Find::DefinitionCount, |file| (info(file).definitions as f32).ln_1p() / 6.0);
     let depth = |file: FileId| info(file).path.as_str().matches('/').count() as f32;
     let mean_depth =

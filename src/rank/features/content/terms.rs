@@ -13,7 +13,7 @@ pub fn describe(scope: &Scope, Terms { query, matches, .. }: &Terms, table: &mut
     let footprints: Vec<Footprint> = matches.terms.iter().map(|matched| Footprint::of(scope, matched)).collect();
     for (row, held) in matches.held_by(&table.candidates).into_iter().enumerate() {
         let file = table.candidates[row];
-        let length = scope.index.relative_lengths()[file as usize];
+        let length = scope.index.relative_length(file);
         let held: Vec<Held> = held
             .into_iter()
             .map(|(number, posting)| Held::new(matches.terms[number].term, &footprints[number], &posting, &totals))

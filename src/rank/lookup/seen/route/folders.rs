@@ -4,6 +4,21 @@ use super::address::{METHODS, method_named};
 use super::pattern::Pattern;
 use super::target::{Route, Target};
 use crate::base::rel_path::RelPath;
+use crate::base::text;
+use crate::index::{FileId, Index, Marks};
+
+/// A file with a route lies below one of these folders.
+const ROOTS: [&str; 4] = ["app", "routes", "pages", "server"];
+
+/// The files that may have a route, by ascending `FileId`.
+pub fn candidates(index: &Index) -> Vec<FileId> {
+    let postings = ROOTS.iter().flat_map(|root| index.postings(&text::stem(root)));
+    let mut files: Vec<FileId> =
+        postings.filter(|posting| posting.marks.has(Marks::IN_FOLDER)).map(|posting| posting.file).collect();
+    files.sort_unstable();
+    files.dedup();
+    files
+}
 
 /// The route that a file's path stands for, if it does.
 pub fn route_of(path: &RelPath) -> Option<Route> {

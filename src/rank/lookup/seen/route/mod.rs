@@ -160,8 +160,8 @@ impl Gathered {
         let fits = |route: &Route| {
             route.pattern.fit(&address.segments).is_some_and(|fit| fit.skipped <= 1 && fit.literals > 0)
         };
-        for (file, info) in scope.index.files() {
-            if let Some(route) = folders::route_of(&info.path).filter(fits)
+        for file in folders::candidates(scope.index) {
+            if let Some(route) = folders::route_of(scope.path(file)).filter(fits)
                 && is_written(scope.index.role(file))
             {
                 let routes = folders::by_method(route, &scope.text(file).unwrap_or_default());

@@ -176,6 +176,14 @@ fn a_repository_records_only_the_words_that_were_about_it() {
     top.teach("a", "the page is too bright", &["web/src/theme.ts"]);
     assert_eq!(texts(api), ["customers never get their confirmation", "vat rate of a country"]);
     assert_eq!(texts(web), ["the page is too bright"]);
+
+    top.run(&["forget", "--text", "too bright"]).exits(0);
+    top.run(&["forget", "api/src/tax.py"]).exits(0);
+    assert!([top, web].iter().all(|repo| texts(repo).iter().all(|text| !text.contains("bright"))));
+    assert!(!api.run(&["export"]).stdout.contains("tax.py"));
+    top.run(&["forget", "api"]).fails_with("api is a repository");
+    assert!(top.run(&["forget", "--all"]).exits(0).stderr.contains("each clone"));
+    assert!(texts(api).contains(&"customers never get their confirmation".to_owned()));
 }
 
 #[test]

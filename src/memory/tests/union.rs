@@ -18,7 +18,9 @@ fn logs_end_the_same_in_whatever_order_and_however_often_they_are_merged() {
     for (memory, order) in [(&a, [1, 2]), (&b, [2, 0]), (&c, [0, 1])] {
         order.into_iter().for_each(|other| assert!(memory.merge(logs[other].clone(), NOW).unwrap().added > 0));
     }
-    [&a, &b, &c].into_iter().for_each(|memory| drop(memory.sleep(NOW, SleepMode::Real).unwrap()));
+    for memory in [&a, &b, &c] {
+        memory.sleep(NOW, SleepMode::Real).unwrap();
+    }
     let united = a.events();
     assert_eq!((united.len(), &united, &united), (100, &b.events(), &c.events()));
     assert_eq!(c.merge(logs.concat(), NOW).map(|merged| (merged.added, merged.erased)).unwrap(), (0, 0));

@@ -3,11 +3,6 @@
 use crate::base::text::LineTable;
 
 const TAB_WIDTH: u16 = 4;
-const BRANCHING: [&str; 14] = [
-    "if", "else", "elif", "for", "while", "switch", "case", "match", "return", "raise", "throw", "try", "catch",
-    "except",
-];
-const IMPORTING: [&str; 7] = ["import", "from", "use", "using", "package", "require", "include"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LineKind {
@@ -39,8 +34,8 @@ impl Layout {
         facts.push(LineFacts::default());
         let mut in_docstring = false;
         for line in (1..=table.count()).map(|number| table.line(number)) {
-            let text = line.trim_ascii();
-            let margin = &line.as_bytes()[..line.len() - line.trim_ascii_start().len()];
+            let unindented = line.trim_ascii_start();
+            let (margin, text) = (&line.as_bytes()[..line.len() - unindented.len()], unindented.trim_ascii_end());
             let indent =
                 margin.iter().fold(0u16, |sum, &byte| sum.saturating_add(if byte == b'\t' { TAB_WIDTH } else { 1 }));
             let opens = text.trim_start_matches('r').starts_with("\"\"\"");
@@ -90,8 +85,9 @@ fn kind_of(text: &str) -> LineKind {
                 _ if !is_whole => LineKind::Other,
                 "template" => LineKind::Annotation,
                 "end" => LineKind::Closing,
-                _ if BRANCHING.contains(&word) => LineKind::Branch,
-                _ if IMPORTING.contains(&word) => LineKind::Import,
+                "if" | "else" | "elif" | "for" | "while" | "switch" | "case" | "match" => LineKind::Branch,
+                "return" | "raise" | "throw" | "try" | "catch" | "except" => LineKind::Branch,
+                "import" | "from" | "use" | "using" | "package" | "require" | "include" => LineKind::Import,
                 _ => LineKind::Other,
             }
         }

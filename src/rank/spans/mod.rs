@@ -14,6 +14,7 @@ mod wanted;
 mod words;
 
 use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use rustc_hash::FxHashSet;
@@ -35,26 +36,33 @@ const MAX_PREVIEW_BYTES: usize = 160;
 /// So much of a long line is kept before its match.
 const PREVIEW_LEAD_BYTES: usize = 40;
 /// Reading and cutting the files is a third of an answer's time, so two threads share so many.
-const MIN_FILES_TO_SHARE: usize = 6;
+const MIN_FILES_TO_SHARE: usize = 4;
 /// No answer claims to be certain.
 const MAX_CONFIDENCE: f32 = 0.99;
 /// A smaller share of a score would be printed as 0.00.
 const MIN_SHARE: f32 = 0.005;
 
 /// The entries as results, each with its spans.
-pub fn hits(scope: &Scope, mut entries: Vec<Entry>, wanted: &Wanted) -> Vec<Hit> {
-    let hits_of = |entries: Vec<Entry>| entries.into_iter().map(|entry| hit(scope, entry, wanted)).collect::<Vec<_>>();
-    let mut hits = if entries.len() < MIN_FILES_TO_SHARE {
-        hits_of(entries)
+pub fn hits(scope: &Scope, entries: Vec<Entry>, wanted: &Wanted) -> Vec<Hit> {
+    // Files differ a hundredfold in length, so each thread takes the next one when it is free.
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let taken = numbers.map_while(|number| Some((number, entries.get(number)?)));
+        taken.map(|(number, entry)| (number, hit(scope, entry, wanted))).collect::<Vec<_>>()
+    };
+    let mut numbered = if entries.len() < MIN_FILES_TO_SHARE {
+        work()
     } else {
-        let later = entries.split_off(entries.len().div_ceil(2));
         thread::scope(|threads| {
-            let later = threads.spawn(|| hits_of(later));
-            let mut hits = hits_of(entries);
-            hits.extend(later.join().unwrap_or_else(|panic| resume_unwind(panic)));
-            hits
+            let helper = threads.spawn(work);
+            let mut own = work();
+            own.extend(helper.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            own
         })
     };
+    numbered.sort_unstable_by_key(|(number, _)| *number);
+    let mut hits: Vec<Hit> = numbered.into_iter().map(|(_, hit)| hit).collect();
     put_exact_spans_first(&mut hits);
     hits
 }
@@ -71,10 +79,10 @@ pub fn candidates(
     Some((features::describe(scope, &file, wanted, frames), file.pieces.iter().map(|piece| piece.lines).collect()))
 }
 
-fn hit(scope: &Scope, entry: Entry, wanted: &Wanted) -> Hit {
+fn hit(scope: &Scope, entry: &Entry, wanted: &Wanted) -> Hit {
     let confidence = entry.probability.min(MAX_CONFIDENCE);
     let (mut spans, mut why) = (Vec::new(), entry.why.clone());
-    if let Some(text) = text_of(scope, &entry) {
+    if let Some(text) = text_of(scope, entry) {
         let file = CutFile::new(scope, entry.file, &text, wanted);
         let shares = scope.models.span.probabilities(&features::describe(scope, &file, wanted, &entry.frames));
         let choices = choose::choose(&file, &shares, &entry.pointers, confidence);
@@ -89,7 +97,7 @@ fn hit(scope: &Scope, entry: Entry, wanted: &Wanted) -> Hit {
     }
     let mut seen = FxHashSet::default();
     why.retain(|reason| seen.insert(reason.clone()));
-    let mut explanation = entry.explanation;
+    let mut explanation = entry.explanation.clone();
     if let Some(explanation) = &mut explanation {
         explanation.features.retain(|feature| feature.share.abs() >= MIN_SHARE);
         explanation.features.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));

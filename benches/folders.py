@@ -28,7 +28,7 @@ from scratch import Checkout, Json
 LIBRARIES = 10
 FRONT_ENDS = {"mealie-recipes/mealie": "frontend", "usememos/memos": "web", "BookStackApp/BookStack": "resources"}
 SHARE = re.compile(r"repository (.+)/: \d+ % \((.*)\)")
-FEATURES = ["coverage", "vocabulary", "size"]
+FEATURES = ["coverage", "vocabulary"]
 STEPS, RATE, RIDGE = 400, 1.0, 0.001
 
 

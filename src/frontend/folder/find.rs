@@ -15,7 +15,7 @@ use crate::protocol::uses::Callers;
 use crate::protocol::{Answer, Bid, FindRequest, Reply, Request, Tier};
 
 /// A clone with a smaller share is searched only if the others have too few results.
-const WORTH_A_SEARCH: f32 = 0.03;
+const WORTH_A_SEARCH: f32 = 0.1;
 /// One with a smaller share does not record the query, unless one of its files is then used.
 const WORTH_RECORDING: f32 = 0.25;
 

@@ -6,9 +6,9 @@ use super::member::Member;
 use crate::base::text;
 use crate::protocol::{BID_FILES, Bid};
 
-pub const FEATURES: [&str; 3] = ["coverage", "vocabulary", "size"];
+pub const FEATURES: [&str; 2] = ["coverage", "vocabulary"];
 /// `benches/folders.py` fits them.
-const WEIGHTS: [f32; 3] = [5.0, 1.2, 0.4];
+const WEIGHTS: [f32; 2] = [4.97, 0.20];
 /// A repository's rate of a term is taken as if it had so many more files, with the folder's rate.
 const PRIOR_FILES: f32 = 20.0;
 /// How strongly a file holds the name of its repository's folder.
@@ -42,20 +42,19 @@ pub fn shares(bidders: &[(&Member, Option<&Bid>)]) -> Vec<Share> {
     let is_any_offer = bids().any(has_offer);
     let features_of = |&(member, bid): &(&Member, Option<&Bid>)| {
         let bid = bid.filter(|bid| if is_any_offer { has_offer(bid) } else { bid.files > 0 })?;
-        let (coverage, vocabulary) = matches(member, bid, &terms, all_files);
-        Some([coverage, vocabulary, (bid.files as f32).ln_1p()])
+        Some(features(member, bid, &terms, all_files))
     };
-    let rows: Vec<Option<[f32; 3]>> = bidders.iter().map(features_of).collect();
-    let score = |row: &[f32; 3]| row.iter().zip(WEIGHTS).map(|(value, weight)| value * weight).sum::<f32>();
+    let rows: Vec<Option<[f32; 2]>> = bidders.iter().map(features_of).collect();
+    let score = |row: &[f32; 2]| row.iter().zip(WEIGHTS).map(|(value, weight)| value * weight).sum::<f32>();
     let best = rows.iter().flatten().map(score).fold(f32::MIN, f32::max);
     let total: f32 = rows.iter().flatten().map(|row| (score(row) - best).exp()).sum();
-    let share = |features: [f32; 3]| Share { probability: (score(&features) - best).exp() / total, features };
+    let share = |features: [f32; 2]| Share { probability: (score(&features) - best).exp() / total, features };
     rows.into_iter().map(|row| row.map(share).unwrap_or_default()).collect()
 }
 
 /// How much of the query the best of its files holds, and how much more often its files have the query's words
 /// than the folder's do. Terms are weighed by their rarity in the whole folder.
-fn matches(member: &Member, bid: &Bid, terms: &FxHashMap<&str, Term>, all_files: usize) -> (f32, f32) {
+fn features(member: &Member, bid: &Bid, terms: &FxHashMap<&str, Term>, all_files: usize) -> [f32; 2] {
     let named = member.at.as_ref().map_or(Vec::new(), |at| text::terms(at.as_str()));
     let (mut held, mut vocabulary, mut weights, mut emphases) = ([0.0; BID_FILES], 0.0, 0.0, 0.0);
     for (&text, term) in terms {
@@ -76,5 +75,5 @@ fn matches(member: &Member, bid: &Bid, terms: &FxHashMap<&str, Term>, all_files:
     }
     let coverage = held.into_iter().fold(0.0, f32::max) / weights.max(f32::MIN_POSITIVE);
     // A long text's words are far from independent witnesses.
-    (coverage, vocabulary / emphases.max(1.0).sqrt())
+    [coverage, vocabulary / emphases.max(1.0).sqrt()]
 }

@@ -74,8 +74,15 @@ export class Picker {
   private async accept(): Promise<void> {
     // Enter may come before the answer to the last letter, and the choice belongs to the whole query.
     const outdated = this.box.busy;
-    await this.searched;
-    const item = outdated ? this.box.items[0] : this.box.activeItems[0];
+    // A search that is cancelled meanwhile gives way to a later one.
+    let awaited: Promise<void>;
+    do {
+      awaited = this.searched;
+      await awaited;
+    } while (awaited !== this.searched);
+    // The window says which item is active only a moment after the list has changed.
+    const active = this.box.activeItems.find((item) => this.box.items.includes(item));
+    const item = (outdated ? undefined : active) ?? this.box.items[0];
     if (!item) return;
     this.chosen = item.found;
     const { uri, line, endLine } = item.found;

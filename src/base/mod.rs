@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod clock;
+pub mod file_url;
 pub mod json_lines;
 pub mod logs;
 pub mod path_filter;

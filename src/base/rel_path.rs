@@ -1,13 +1,14 @@
 //! The one spelling of a workspace file's name, used by the index, the memory and the wire.
 
 use std::borrow::{Borrow, Cow};
-use std::ffi::OsString;
 use std::fmt;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+use super::platform::{habits, paths};
 
 /// No system opens a longer path, so one from outside is refused.
 pub const MAX_PATH_BYTES: usize = 4096;
@@ -41,7 +42,8 @@ impl RelPath {
         if let Ok(text) = std::str::from_utf8(bytes)
             && (text.is_ascii() || !text.chars().any(is_escape))
         {
-            return Self::new(text);
+            let is_composed = text.is_ascii() || !habits().composes_names;
+            return if is_composed { Self::new(text) } else { Self::new(&text.nfc().collect::<String>()) };
         }
         let escape = |byte: u8| char::from_u32(ESCAPE_BASE + u32::from(byte));
         let mut text = String::new();
@@ -60,7 +62,12 @@ impl RelPath {
 
     /// The name of `path` below `root`, by spelling alone.
     pub fn below(root: &Path, path: &Path) -> Option<Self> {
-        Self::from_bytes(path.strip_prefix(root).ok()?.as_os_str().as_bytes())
+        Self::from_path(path.strip_prefix(root).ok()?)
+    }
+
+    /// Takes a relative path in this system's spelling.
+    pub fn from_path(path: &Path) -> Option<Self> {
+        Self::from_bytes(paths::slashed(path.to_owned()).as_os_str().as_encoded_bytes())
     }
 
     pub fn as_str(&self) -> &str {
@@ -83,8 +90,9 @@ impl RelPath {
         Cow::Owned(bytes)
     }
 
+    /// It lies below `root` on every system, even if another system gave the name a backslash or a drive letter.
     pub fn to_path(&self, root: &Path) -> PathBuf {
-        root.join(OsString::from_vec(self.to_bytes().into_owned()))
+        paths::below(root, &self.to_bytes())
     }
 
     pub fn join(&self, below: &Self) -> Self {
@@ -170,6 +178,16 @@ mod tests {
     fn paths_that_leave_the_workspace_are_refused() {
         for text in ["", "/etc/passwd", "../a", "a/../../b", "a//b", "./a", "a\0"] {
             assert_eq!(RelPath::new(text), None, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_name_from_another_system_stays_below_the_root() {
+        let root = std::env::temp_dir();
+        for text in [r"..\x", r"a\..\..\x", r"\x", r"\\host\share\x", "C:x", r"C:\x", "C:/x", ".. /x"] {
+            let path = std::path::absolute(RelPath::new(text).unwrap().to_path(&root)).unwrap();
+            let depth = path.strip_prefix(&root).map(|below| below.components().count());
+            assert_eq!(depth, Ok(text.split('/').count()), "{text} became {path:?}");
         }
     }
 

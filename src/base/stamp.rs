@@ -1,10 +1,11 @@
 //! Tells whether a file has changed, without reading it.
 
 use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+
+use super::platform::files;
 
 pub const NANOS_PER_SECOND: i64 = 1_000_000_000;
 
@@ -24,12 +25,7 @@ impl Stamp {
     }
 
     pub fn of(metadata: &Metadata) -> Self {
-        let nanos = |seconds: i64, fraction: i64| seconds.wrapping_mul(NANOS_PER_SECOND).wrapping_add(fraction);
-        Self {
-            size: metadata.len(),
-            mtime_ns: nanos(metadata.mtime(), metadata.mtime_nsec()),
-            ctime_ns: nanos(metadata.ctime(), metadata.ctime_nsec()),
-            inode: metadata.ino(),
-        }
+        let (mtime_ns, ctime_ns) = files::times(metadata);
+        Self { size: metadata.len(), mtime_ns, ctime_ns, inode: files::inode(metadata) }
     }
 }

@@ -1,16 +1,14 @@
 //! Draws the ids of a clone and of its work trees. They survive a move, and a copy gets its own.
 
-use std::fs::Metadata;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::base::access::Access;
+use crate::base::platform::files::{self, guarded_options};
 use crate::memory::TreeId;
-use crate::workspace::location::state_file_options;
 
 const SEED_FILE: &str = "clone.seed";
 const SEED_BYTES: u64 = 16;
@@ -31,25 +29,27 @@ impl Identity {
     }
 
     pub fn of_tree(&self, root: &Path) -> TreeId {
-        let tree = root.metadata().map_or(0, |folder| bound_to(&folder, self.seed));
+        let tree = bound_to(root, self.seed).unwrap_or(0);
         TreeId { clone: self.of_clone(), tree: tree as u32 }
     }
 }
 
 fn seed_in(state_dir: &Path, access: Access) -> io::Result<u64> {
-    let may_write = access.may_write();
-    let mut file = state_file_options().create(may_write).append(may_write).open(state_dir.join(SEED_FILE))?;
+    let (may_write, path) = (access.may_write(), state_dir.join(SEED_FILE));
+    let mut file = guarded_options().create(may_write).append(may_write).open(&path)?;
     let mut seed = Vec::new();
     (&file).take(SEED_BYTES).read_to_end(&mut seed)?;
     if seed.is_empty() {
         seed = format!("{:016x}", fastrand::u64(..)).into_bytes();
         file.write_all(&seed)?;
     }
-    Ok(bound_to(&file.metadata()?, xxh3_64_with_seed(&seed, 0)))
+    bound_to(&path, xxh3_64_with_seed(&seed, 0))
 }
 
 /// Mixes in what a move keeps and a copy does not. The time of birth is there because inodes are used again.
-fn bound_to(file: &Metadata, seed: u64) -> u64 {
-    let born = file.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
-    xxh3_64_with_seed(&[file.ino().to_le_bytes(), (born.as_nanos() as u64).to_le_bytes()].concat(), seed)
+fn bound_to(path: &Path, seed: u64) -> io::Result<u64> {
+    let (_, number) = files::identity_at(path)?;
+    let born =
+        path.metadata()?.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+    Ok(xxh3_64_with_seed(&[number.to_le_bytes(), (born.as_nanos() as u64).to_le_bytes()].concat(), seed))
 }

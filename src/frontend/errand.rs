@@ -15,7 +15,7 @@ pub async fn run<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 's
     let (turn, (sender, outcome)) = (TURNS.acquire().await?, oneshot::channel());
     let errand = move || {
         let _ = sender.send(work());
-        platform::trim_heap();
+        platform::heap::trim();
         drop(turn);
     };
     std::thread::Builder::new().name("errand".into()).spawn(errand).context("cannot start a thread")?;

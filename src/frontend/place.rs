@@ -1,10 +1,9 @@
 //! Reads a place as people and models write it: `PATH`, `PATH:LINE` or `PATH:FIRST-LAST`.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use bstr::ByteSlice;
 
 use crate::base::rel_path::RelPath;
 use crate::protocol::Lines;
@@ -23,10 +22,10 @@ pub fn parse(location: &Location, given: &Path) -> Result<(RelPath, Option<Lines
 }
 
 fn split(given: &Path) -> Option<(&Path, Lines)> {
-    let bytes = given.as_os_str().as_bytes();
+    let bytes = given.as_os_str().as_encoded_bytes();
     let colon = memchr::memrchr(b':', bytes)?;
     let range = std::str::from_utf8(&bytes[colon + 1..]).ok()?;
     let (first, last) = range.split_once('-').unwrap_or((range, range));
     let lines = Lines { first: first.parse().ok()?, last: last.parse().ok()? };
-    Some((Path::new(OsStr::from_bytes(&bytes[..colon])), lines))
+    Some((bytes[..colon].to_path().ok()?, lines))
 }

@@ -1,10 +1,10 @@
 //! Lists git's configuration, with where each setting was made.
 
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use bstr::ByteSlice;
 
 use super::run::output;
 
@@ -50,6 +50,6 @@ fn parse(root: &Path, scope: &[u8], origin: &[u8], setting: &[u8]) -> ConfigEntr
         Some(end) => (&setting[..end], &setting[end + 1..]),
         None => (setting, &b"true"[..]),
     };
-    let file = origin.strip_prefix(b"file:").map(|file| root.join(OsStr::from_bytes(file)));
-    ConfigEntry { level, file, key: OsStr::from_bytes(key).into(), value: OsStr::from_bytes(value).into() }
+    let file = origin.strip_prefix(b"file:").map(|file| root.join(file.to_path_lossy()));
+    ConfigEntry { level, file, key: key.to_os_str_lossy().into_owned(), value: value.to_os_str_lossy().into_owned() }
 }

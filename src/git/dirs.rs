@@ -1,10 +1,12 @@
 //! Finds a work tree's git directories from git's own files, without running git.
 
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use crate::base::platform::paths::canonical;
 
 /// A work tree's git directories, both canonical. They differ only in a linked work tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,7 +22,7 @@ impl GitDirs {
     pub fn of(root: &Path) -> Option<Self> {
         let dot_git = root.join(".git");
         let git_dir = if fs::metadata(&dot_git).ok()?.is_dir() {
-            dot_git.canonicalize().ok()?
+            canonical(dot_git).ok()?
         } else {
             follow_pointer(&dot_git, b"gitdir:")?
         };
@@ -39,6 +41,6 @@ fn follow_pointer(file: &Path, prefix: &[u8]) -> Option<PathBuf> {
     }
     let mut text = Vec::new();
     File::open(file).ok()?.take(MAX_BYTES).read_to_end(&mut text).ok()?;
-    let target = OsStr::from_bytes(text.strip_prefix(prefix)?.trim_ascii());
-    file.parent()?.join(target).canonicalize().ok()
+    let target = text.strip_prefix(prefix)?.trim_ascii().to_path_lossy();
+    canonical(file.parent()?.join(target)).ok()
 }

@@ -1,10 +1,9 @@
 //! What git's configuration says about ignoring: where the rules outside the work tree are, and whether case counts.
 
 use std::env;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
 use ignore::gitignore::gitconfig_excludes_path;
 
 use super::GitDirs;
@@ -28,7 +27,7 @@ impl IgnoreSettings {
         // Git has several ways to abbreviate a path, so it is asked to spell this one out.
         let spelled = |_| output(work_tree, &["config", "--path", "--get", "core.excludesFile"]).ok();
         let global = match last("core.excludesfile").and_then(spelled) {
-            Some(line) => Some(work_tree.join(OsStr::from_bytes(line.trim_ascii_end()))),
+            Some(line) => Some(work_tree.join(line.trim_ascii_end().to_path_lossy())),
             None => gitconfig_excludes_path(),
         };
         let mut config_files: Vec<PathBuf> = entries.iter().filter_map(|entry| entry.file.clone()).collect();

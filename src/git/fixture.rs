@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::base::platform::paths::canonical;
+
 pub struct Fixture {
     root: PathBuf,
     _folder: tempfile::TempDir,
@@ -11,7 +13,7 @@ pub struct Fixture {
 impl Fixture {
     pub fn folder() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        Self { root: folder.path().canonicalize().unwrap(), _folder: folder }
+        Self { root: canonical(folder.path()).unwrap(), _folder: folder }
     }
 
     /// On the branch `main`, with no commit.

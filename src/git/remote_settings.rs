@@ -1,12 +1,13 @@
 //! What git's configuration says about reaching a remote: the settings, which of them need trust, and the URLs.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 use percent_encoding::percent_decode_str;
 
 use super::config::{self, ConfigEntry, ConfigLevel};
 use super::run::output;
+use crate::base::platform::paths::from_posix;
 
 /// The settings that say how to reach a remote, by the start of their keys.
 const BORROWED: [&str; 9] = [
@@ -98,12 +99,17 @@ fn rewritten_for_push(url: &str, setting: &ConfigEntry) -> Option<String> {
 }
 
 fn local_path(root: &Path, url: &str) -> Option<PathBuf> {
+    let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let path = match url.strip_prefix("file://") {
-        Some(rest) => percent_decode_str(rest).decode_utf8_lossy().trim_start_matches(|c| c != '/').to_owned(),
-        // As for git, a colon before any slash follows a host or a scheme.
+        Some(rest) if !Path::new(rest).is_absolute() => decoded(rest).trim_start_matches(|c| c != '/').to_owned(),
+        Some(path) => decoded(path),
+        None if Path::new(url).components().next().is_some_and(|start| matches!(start, Component::Prefix(_))) => {
+            url.to_owned()
+        }
+        // As for git, any other colon before a slash follows a host or a scheme.
         None if url.split('/').next().is_some_and(|head| head.contains(':')) => return None,
         None => url.to_owned(),
     };
     let in_home = path.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
-    Some(in_home.unwrap_or_else(|| root.join(&path)))
+    Some(in_home.unwrap_or_else(|| root.join(from_posix(&path))))
 }

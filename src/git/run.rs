@@ -7,17 +7,13 @@ use std::{env, fmt, thread};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::base::platform::paths::NULL_DEVICE;
+use crate::base::platform::process::SYSTEM_PATH;
 use crate::base::text::size;
 
 /// Settings through which a repository could run a program, and what disarms each.
-const DISARMED: [&str; 6] = [
-    "core.fsmonitor=false",
-    "core.hooksPath=/dev/null",
-    "log.showSignature=false",
-    "diff.external=",
-    "gc.auto=0",
-    "maintenance.auto=false",
-];
+const DISARMED: [&str; 5] =
+    ["core.fsmonitor=false", "log.showSignature=false", "diff.external=", "gc.auto=0", "maintenance.auto=false"];
 
 /// Variables that a calling git leaves behind, and that would point git at another repository or change its view of
 /// this one.
@@ -48,9 +44,6 @@ const INHERITED: [&str; 20] = [
 const MAX_OUTPUT_BYTES: u64 = 256 << 20;
 const MAX_MESSAGE_BYTES: u64 = 64 << 10;
 
-/// Where programs are looked for when the `PATH` names no absolute folder.
-const SYSTEM_PATH: &str = "/usr/bin:/bin";
-
 /// Git printed more than is ever read.
 #[derive(Debug)]
 pub(super) struct TooMuchOutput;
@@ -80,6 +73,7 @@ pub fn command(root: &Path) -> Command {
 pub(super) fn disarmed(root: &Path) -> Command {
     let mut git = Command::new("git");
     git.current_dir(root).arg("--no-pager").stdin(Stdio::null());
+    git.args(["-c", &format!("core.hooksPath={NULL_DEVICE}")]);
     for setting in DISARMED {
         git.args(["-c", setting]);
     }

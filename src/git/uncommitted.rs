@@ -1,11 +1,10 @@
 //! The files that differ from HEAD: staged, unstaged, deleted and new.
 
-use std::ffi::OsStr;
 use std::io::BufRead;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use bstr::ByteSlice;
 
 use super::run::stream;
 use super::{GitDirs, command, config};
@@ -21,9 +20,9 @@ pub fn files(root: &Path) -> Result<Vec<RelPath>> {
     let mut git = command(root);
     // To compare a file, git would run the filter that the repository sets for it. An empty value turns each off.
     let mut filters = config::list(root)?;
-    filters.retain(|entry| entry.key.as_bytes().starts_with(b"filter."));
+    filters.retain(|entry| entry.key.as_encoded_bytes().starts_with(b"filter."));
     for filter in filters {
-        git.arg(OsStr::from_bytes(&[b"--config-env=", filter.key.as_bytes(), b"=BRAINBOX_NO_FILTER"].concat()));
+        git.arg([b"--config-env=", filter.key.as_encoded_bytes(), b"=BRAINBOX_NO_FILTER"].concat().to_os_str_lossy());
     }
     stream(git.env("BRAINBOX_NO_FILTER", "").args(STATUS), "status", |printed| {
         let mut paths = Vec::new();

@@ -13,6 +13,7 @@ use super::manifest::Manifest;
 use super::registry::Registry;
 use super::segment::Segment;
 use crate::base::access::Access;
+use crate::base::platform::files;
 use crate::base::worker::State;
 
 /// The work trees that had manifests at the last sweep, if there has been one.
@@ -62,6 +63,7 @@ impl Folder {
     /// Gives a segment that was mapped from a draft its proper name.
     pub fn store_draft(&mut self, draft: &Path, segment: Segment) -> Result<Arc<Segment>> {
         if let Some(twin) = self.registry.find(segment.id) {
+            drop(segment);
             fs::remove_file(draft)?;
             return Ok(twin);
         }
@@ -81,7 +83,8 @@ impl Folder {
             Err(error) => {
                 log::warn!("not using {}: {error:#}", path.display());
                 if self.access.may_write() {
-                    let _ = fs::remove_file(&path);
+                    // A request may still have it mapped.
+                    let _ = files::discard(&path);
                 }
                 None
             }
@@ -132,7 +135,7 @@ impl Folder {
         let draft = self.path.join("draft");
         // Only the last folder is made, so that a deleted repository stays deleted.
         let _ = fs::create_dir(&self.path);
-        let placed = fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path));
+        let placed = fs::write(&draft, bytes).and_then(|()| files::replace(&draft, path));
         if placed.is_err() {
             let _ = fs::remove_file(&draft);
         }

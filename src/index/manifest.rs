@@ -1,10 +1,9 @@
 //! The saved form of one work tree's index: which files of which segments, and how each looked on disk.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -28,11 +27,11 @@ pub struct ManifestPart {
 
 impl Manifest {
     pub fn new(root: &Path, parts: Vec<ManifestPart>) -> Self {
-        Self { root: root.as_os_str().as_bytes().to_vec(), parts }
+        Self { root: root.as_os_str().as_encoded_bytes().to_vec(), parts }
     }
 
     pub fn file_name(root: &Path) -> String {
-        format!("{:016x}.tree", xxh3_64(root.as_os_str().as_bytes()))
+        format!("{:016x}.tree", xxh3_64(root.as_os_str().as_encoded_bytes()))
     }
 
     pub fn read(path: &Path) -> Option<Self> {
@@ -51,6 +50,6 @@ impl Manifest {
     }
 
     pub fn root(&self) -> PathBuf {
-        OsStr::from_bytes(&self.root).into()
+        self.root.to_path_lossy().into_owned()
     }
 }

@@ -1,23 +1,22 @@
 //! The file that makes one process a repository's daemon, and tells clients where it listens.
 //!
 //! The lock is the operating system's, so it ends with its holder, and nobody deletes the file. The address in it
-//! names the file's own inode: in a copy of the state folder it is void, and leads nobody to the original's daemon.
+//! names the file's own identity: in a copy of the state folder it is void, and leads nobody to the original's daemon.
 //! A newline ends it only while the daemon serves, which tells one that is out of reach from one that is on its way.
 
-use std::ffi::OsStr;
-use std::fs::{self, DirBuilder, File, Metadata, Permissions, TryLockError};
-use std::io::{self, ErrorKind};
-use std::os::fd::AsFd;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use bstr::ByteSlice;
 
-use crate::workspace::location::state_file_options as options;
+use crate::base::platform::files::{self, guarded_options as options};
+use crate::base::platform::{channel, daemon};
 
 const FILE_NAME: &str = "daemon.lock";
+const MAX_BYTES: usize = 256;
 
 /// The held lock.
 pub struct Lock {
@@ -29,45 +28,41 @@ impl Lock {
     /// Makes the state folder, private, and takes its lock. None means that another process holds it.
     pub fn try_acquire(state_dir: &Path) -> Result<Option<Self>> {
         let (file, path) = (create(state_dir, FILE_NAME)?, state_dir.join(FILE_NAME));
-        match file.try_lock() {
-            Ok(()) => {
-                let lock = Self { file, path };
-                lock.clear_up_after_the_last();
-                Ok(Some(lock))
-            }
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {}", path.display())),
+        if !daemon::try_lock(&file).with_context(|| format!("cannot lock {}", path.display()))? {
+            return Ok(None);
         }
+        let lock = Self { file, path };
+        lock.clear_up_after_the_last();
+        Ok(Some(lock))
     }
 
-    /// Hands the lock to a child as its stdin, with no moment in which a third process could take it.
-    pub fn into_stdin(self) -> Stdio {
-        self.file.into()
+    /// Starts the daemon that is to have it, and gives that one's stderr.
+    pub fn hand_to(self, command: Command) -> io::Result<impl Read + Send + 'static> {
+        daemon::start(command, self.file)
     }
 
-    /// Receives what `into_stdin` handed over.
-    pub fn from_stdin(state_dir: &Path) -> Result<Self> {
-        let lock = Self { file: io::stdin().as_fd().try_clone_to_owned()?.into(), path: state_dir.join(FILE_NAME) };
-        ensure!(lock.is_in_place() && lock.file.try_lock().is_ok(), "the state folder changed as the daemon started");
+    /// Receives what `hand_to` handed over. None if another daemon has got there first.
+    pub fn receive(state_dir: &Path) -> Result<Option<Self>> {
+        let path = state_dir.join(FILE_NAME);
+        let lock = daemon::receive_lock(&path)?.map(|file| Self { file, path });
+        ensure!(lock.as_ref().is_none_or(Self::is_in_place), "the state folder changed as the daemon started");
         Ok(lock)
     }
 
     /// False once the state folder has been deleted, moved or replaced.
     pub fn is_in_place(&self) -> bool {
-        match (self.file.metadata(), self.path.symlink_metadata()) {
-            (Ok(held), Ok(there)) => identity(&held) == identity(&there),
-            _ => false,
-        }
+        matches!((files::identity(&self.file), files::identity_at(&self.path)), (Ok(held), Ok(there)) if held == there)
     }
 
-    /// Notes the socket, so that the next daemon can remove it if this one is killed.
-    pub fn reserve(&self, socket: &Path) -> Result<()> {
-        self.append(|file| [identity(file).as_bytes(), socket.as_os_str().as_bytes()].concat())
+    /// Notes the address, so that the next daemon can clear it away if this one is killed.
+    pub fn reserve(&self, address: &Path) -> Result<()> {
+        self.withdraw();
+        self.append(&[opening(&self.file)?.as_bytes(), address.as_os_str().as_encoded_bytes()].concat())
     }
 
-    /// Tells clients that the daemon listens at the reserved socket.
+    /// Tells clients that the daemon listens at the reserved address.
     pub fn publish(&self) -> Result<()> {
-        self.append(|_| b"\n".to_vec())
+        self.append(b"\n")
     }
 
     /// Tells clients to wait for the next daemon.
@@ -75,16 +70,17 @@ impl Lock {
         let _ = self.file.set_len(0);
     }
 
-    fn append(&self, bytes: impl FnOnce(&Metadata) -> Vec<u8>) -> Result<()> {
-        let written = self.file.metadata().and_then(|file| self.file.write_all_at(&bytes(&file), file.len()));
+    fn append(&self, bytes: &[u8]) -> Result<()> {
+        let mut file = &self.file;
+        let written = file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(bytes));
         written.with_context(|| format!("cannot write {}", self.path.display()))
     }
 
     fn clear_up_after_the_last(&self) {
         let left_behind = address_in(&self.file);
         self.withdraw();
-        if let Some((socket, _)) = left_behind {
-            super::socket::remove(&socket);
+        if let Some((address, _)) = left_behind {
+            channel::remove(&address);
         }
     }
 }
@@ -96,40 +92,36 @@ pub fn take_turn(state_dir: &Path, name: &str) -> Result<File> {
     Ok(file)
 }
 
-/// The socket of a daemon that serves this state folder, or that did until it was killed.
-pub fn published_socket(state_dir: &Path) -> Option<PathBuf> {
-    let (socket, is_published) = address_in(&options().open(state_dir.join(FILE_NAME)).ok()?)?;
-    is_published.then_some(socket)
+/// That of a daemon that serves this state folder, or that did until it was killed.
+pub fn published_address(state_dir: &Path) -> Option<PathBuf> {
+    let (address, is_published) = address_in(&options().open(state_dir.join(FILE_NAME)).ok()?)?;
+    is_published.then_some(address)
 }
 
 /// Whether a daemon is starting, running or leaving. Creates nothing.
 pub fn is_held(state_dir: &Path) -> Result<bool> {
     match options().open(state_dir.join(FILE_NAME)) {
-        Ok(file) => Ok(matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))),
+        Ok(file) => Ok(daemon::is_locked(file)),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
         Err(error) => Err(error).with_context(|| format!("cannot read {}", state_dir.display())),
     }
 }
 
 fn create(state_dir: &Path, name: &str) -> Result<File> {
-    DirBuilder::new()
-        .recursive(true)
-        .mode(0o700)
-        .create(state_dir)
-        .and_then(|()| fs::set_permissions(state_dir, Permissions::from_mode(0o700)))
-        .and_then(|()| options().write(true).create(true).mode(0o600).open(state_dir.join(name)))
+    files::make_private_folder(state_dir)
+        .and_then(|()| options().write(true).create(true).open(state_dir.join(name)))
         .with_context(|| format!("cannot write to {}", state_dir.display()))
 }
 
-/// The socket that the file names, and whether it is published.
+/// The address that the file names, and whether it is published.
 fn address_in(file: &File) -> Option<(PathBuf, bool)> {
-    let mut address = [0; 256];
-    let length = file.read_at(&mut address, 0).ok()?;
-    let rest = address[..length].strip_prefix(identity(&file.metadata().ok()?).as_bytes())?;
+    let mut text = Vec::with_capacity(MAX_BYTES);
+    files::append_from(file, 0, &mut text).ok()?;
+    let rest = text.strip_prefix(opening(file).ok()?.as_bytes())?;
     let published = rest.strip_suffix(b"\n");
-    Some((OsStr::from_bytes(published.unwrap_or(rest)).into(), published.is_some()))
+    Some((published.unwrap_or(rest).to_path_lossy().into_owned(), published.is_some()))
 }
 
-fn identity(file: &Metadata) -> String {
-    format!("{}:{} ", file.dev(), file.ino())
+fn opening(file: &File) -> io::Result<String> {
+    files::identity(file).map(|(device, number)| format!("{device}:{number} "))
 }

@@ -1,18 +1,17 @@
-//! How requests and replies cross the socket.
+//! How requests and replies cross a connection.
 //!
 //! A connection carries one request. The client sends a `Hello` and then a `Envelope`, and the daemon sends a `Greeting`
 //! and then `Response`s. Each is a frame: a four-byte little-endian length, and that many bytes of postcard.
 //! `Hello` and `Greeting` never change shape, so that any two versions can tell which of them is older.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use bstr::ByteSlice;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::base::stamp::{NANOS_PER_SECOND, Stamp};
 use crate::protocol::{Reply, Request};
 
 /// Goes up whenever a released `Request` or `Reply` changes shape.
@@ -41,10 +40,11 @@ impl Version {
     pub fn current() -> Self {
         let release =
             [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")];
+        let binary = std::env::current_exe().ok().and_then(|binary| Stamp::at(&binary));
         Self {
             protocol: PROTOCOL,
             release: release.map(|number| number.parse().unwrap_or(0)),
-            built: std::env::current_exe().and_then(std::fs::metadata).map_or(0, |binary| binary.mtime()),
+            built: binary.map_or(0, |stamp| stamp.mtime_ns / NANOS_PER_SECOND),
         }
     }
 }
@@ -85,11 +85,11 @@ pub struct Envelope {
 
 impl Envelope {
     pub fn new(root: &Path, request: Request) -> Self {
-        Self { root: root.as_os_str().as_bytes().to_vec(), request }
+        Self { root: root.as_os_str().as_encoded_bytes().to_vec(), request }
     }
 
     pub fn root(&self) -> PathBuf {
-        OsStr::from_bytes(&self.root).into()
+        self.root.to_path_lossy().into_owned()
     }
 }
 

@@ -16,7 +16,9 @@ use super::gaps::{Gaps, Unreadable};
 use super::inbox::Touched;
 use super::repositories::Repositories;
 use super::rules::{RULE_FILES, Rules};
+use super::spelling;
 use super::walk::{BeforeListing, Excess, Symlink, Walk, Walked, probe};
+use crate::base::platform::paths::canonical;
 use crate::base::rel_path::{PathKind, RelPath};
 use crate::base::stamp::{NANOS_PER_SECOND, Stamp};
 use crate::base::text::{counted, printable};
@@ -60,7 +62,7 @@ pub type Suspects = BTreeSet<String>;
 impl FileSet {
     pub fn new(root: &Path, max_files: usize) -> Self {
         Self {
-            root: root.canonicalize().unwrap_or_else(|_| root.to_owned()),
+            root: canonical(root).unwrap_or_else(|_| root.to_owned()),
             files: BTreeMap::new(),
             links: BTreeMap::new(),
             links_by_target: OnceCell::new(),
@@ -284,7 +286,25 @@ impl FileSet {
         ancestors(path).find(|folder| !self.folders.contains_key(*folder)).unwrap_or(path)
     }
 
-    fn revisit(&mut self, suspects: Suspects, before_listing: BeforeListing) -> Result<()> {
+    /// Drops what the disk has under another spelling, and suspects that spelling in its place.
+    fn respell(&mut self, suspects: &mut Suspects) {
+        let is_known = |path: &RelPath| self.files.contains_key(path) || self.folders.contains_key(path.as_str());
+        let known_in = |folder: &str| {
+            let folders = within(&self.folders, folder).filter_map(|(name, _)| RelPath::new(name));
+            let files = within(&self.files, folder).map(|(path, _)| path).filter(|path| path.folder() == folder);
+            folders.filter(|path| path.folder() == folder).chain(files.cloned()).collect()
+        };
+        let paths = suspects.iter().filter_map(|path| RelPath::new(path));
+        let respelled = spelling::check(&self.root, paths, is_known, known_in);
+        for path in respelled.absent {
+            suspects.remove(path.as_str());
+            self.replace(path.as_str(), Walked::default());
+        }
+        suspects.extend(respelled.present);
+    }
+
+    fn revisit(&mut self, mut suspects: Suspects, before_listing: BeforeListing) -> Result<()> {
+        self.respell(&mut suspects);
         if suspects.contains("") {
             let found = self.walk("").everything(before_listing)?;
             self.replace("", found);

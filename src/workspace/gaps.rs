@@ -5,6 +5,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Instant;
 
+use crate::base::platform::files;
 use crate::base::rel_path::RelPath;
 use crate::base::retry::Retry;
 use crate::base::text::counted;
@@ -46,12 +47,7 @@ impl Gaps {
 impl Refusal {
     /// None if the path has gone or become something else, or if brainbox itself declined to read it.
     pub fn of(error: &io::Error) -> Option<Self> {
-        let number = error.raw_os_error()?;
-        if [libc::ENOENT, libc::ENOTDIR, libc::ELOOP, libc::ENXIO].contains(&number) {
-            None
-        } else {
-            Some(Self(number))
-        }
+        error.raw_os_error().filter(|_| !files::is_no_file(error)).map(Self)
     }
 }
 

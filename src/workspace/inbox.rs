@@ -1,21 +1,20 @@
-//! Boils the stream of file system events down to a bounded note of where to look. It does no I/O.
+//! Boils the stream of file system events down to a bounded note of where to look.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::base::platform;
+use super::git_locks::{ByOrder, ByTimes, Hold};
+use super::spelling::folded;
+use crate::base::platform::habits;
 use crate::base::rel_path::RelPath;
 use crate::base::version_control::is_reserved_name;
 
 /// Past this many paths a walk is cheaper than looking at each, and the note stops growing.
 const MAX_TOUCHED: usize = 50_000;
-
-/// A lock this old was left by a crash, or is held while someone writes a commit's message. A checkout that takes
-/// longer shows itself as a burst, or by letting go of the lock just after its writes.
-const LOCK_LIFE: Duration = Duration::from_secs(5);
 
 /// The paths that had events, and whether one of those was a write.
 pub type Touched = FxHashMap<RelPath, bool>;
@@ -36,38 +35,54 @@ pub struct WatchBatch {
     /// Why only a full walk will do.
     pub rescan: Option<&'static str>,
     pub git_operation: bool,
+    /// A file that was written in one of these times makes it git's operation too.
+    pub git_holds: Vec<Hold>,
 }
 
 pub struct Inbox {
     root: PathBuf,
     git_dirs: FxHashSet<PathBuf>,
-    /// The git folders that hold an `index.lock`, as of the last event, and since when.
-    locked: FxHashMap<PathBuf, SystemTime>,
-    /// Whether the batch has a write that came while any lock was there, however old.
-    wrote_under_lock: bool,
+    locks: Locks,
+    /// Under a watch of the whole tree: the hashes of the folders that have been listed. The others are ignored ones.
+    heeded: Option<FxHashSet<u64>>,
     batch: WatchBatch,
     announced: bool,
     /// Their events are noted, but wake nobody and are never taken for git's.
     pub muted: FxHashSet<RelPath>,
 }
 
+enum Locks {
+    ByOrder(ByOrder),
+    ByTimes(ByTimes),
+}
+
 impl Inbox {
     pub fn new(root: &Path) -> Self {
-        let (git_dirs, locked) = Default::default();
         Self {
             root: root.to_owned(),
-            git_dirs,
-            locked,
-            wrote_under_lock: false,
+            git_dirs: FxHashSet::default(),
+            locks: match habits().events_keep_order {
+                true => Locks::ByOrder(ByOrder::default()),
+                false => Locks::ByTimes(ByTimes::default()),
+            },
+            heeded: habits().watches_whole_trees.then(FxHashSet::default),
             batch: WatchBatch::default(),
             announced: false,
             muted: FxHashSet::default(),
         }
     }
 
+    /// Under a watch of the whole tree, this takes the place of watching the folders.
+    pub fn heed(&mut self, folders: &[PathBuf]) {
+        let names = folders.iter().filter_map(|folder| RelPath::below(&self.root, folder));
+        self.heeded.get_or_insert_default().extend(names.map(|name| folder_hash(name.as_str())));
+    }
+
     pub fn add_git_dir(&mut self, git_dir: &Path, locked_since: Option<SystemTime>) {
         self.git_dirs.insert(git_dir.to_owned());
-        self.locked.extend(locked_since.map(|since| (git_dir.to_owned(), since)));
+        if let (Locks::ByOrder(locks), Some(since)) = (&mut self.locks, locked_since) {
+            locks.lock(git_dir, since);
+        }
     }
 
     pub fn has_git_dir(&self, git_dir: &Path) -> bool {
@@ -77,7 +92,7 @@ impl Inbox {
     /// Returns whether this is the batch's first news, so that a burst wakes the owner once.
     pub fn note(&mut self, path: &Path, action: Action) -> bool {
         if action == Action::Vanished && self.git_dirs.remove(path) {
-            self.locked.remove(path);
+            self.note_git_file(path, Some("index.lock"), action);
         }
         if let Some(git_dir) = path.parent().filter(|parent| self.git_dirs.contains(*parent)) {
             return self.note_git_file(git_dir, path.file_name().and_then(OsStr::to_str), action);
@@ -85,24 +100,29 @@ impl Inbox {
         if path == self.root {
             return self.ask_for_rescan("the root folder changed");
         }
-        let Some(path) = RelPath::below(&self.root, path) else { return false };
-        if path.folder().split('/').any(is_reserved_name) {
+        let Some(path) = RelPath::below(&self.root, path).filter(|path| self.is_heeded(path.folder())) else {
             return false;
-        }
+        };
         let is_write = matches!(action, Action::Wrote | Action::Appeared);
         if self.muted.contains(&path) {
             *self.batch.touched.entry(path).or_default() |= is_write;
             return false;
         }
-        // Git holds the lock while it writes the work tree. `git status` and `git add` take it too, but a person's
-        // edit just before them falls outside it and still counts as use.
-        self.batch.git_operation |= self.locked.values().any(|since| since.elapsed().is_ok_and(|age| age < LOCK_LIFE));
-        self.wrote_under_lock |= !self.locked.is_empty();
+        if let Locks::ByOrder(locks) = &mut self.locks {
+            locks.note_write();
+        }
         if self.batch.touched.len() >= MAX_TOUCHED {
             return self.ask_for_rescan("very many files changed at once");
         }
         *self.batch.touched.entry(path).or_default() |= is_write;
         self.announce()
+    }
+
+    /// Has the path looked at with the next batch, whether or not its event has come by then.
+    pub fn expect(&mut self, path: RelPath) {
+        if self.is_heeded(path.folder()) {
+            self.batch.touched.entry(path).or_default();
+        }
     }
 
     /// Returns the same as [`Self::note`].
@@ -116,32 +136,38 @@ impl Inbox {
     }
 
     pub fn take(&mut self) -> WatchBatch {
-        (self.announced, self.wrote_under_lock) = (false, false);
-        if !platform::EVENTS_KEEP_ORDER {
-            self.locked.clear();
+        self.announced = false;
+        match &mut self.locks {
+            Locks::ByOrder(locks) => self.batch.git_operation |= locks.end_batch(),
+            Locks::ByTimes(_) if self.batch.touched.is_empty() => {}
+            Locks::ByTimes(locks) => self.batch.git_holds = locks.holds(self.git_dirs.iter()),
         }
         std::mem::take(&mut self.batch)
     }
 
+    fn is_heeded(&self, folder: &str) -> bool {
+        // Windows may report a folder by a short name such as `PROGRA~1`.
+        let is_listed = |heeded: &FxHashSet<u64>| heeded.contains(&folder_hash(folder)) || folder.contains('~');
+        !folder.split('/').any(is_reserved_name) && (folder.is_empty() || self.heeded.as_ref().is_none_or(is_listed))
+    }
+
     fn note_git_file(&mut self, git_dir: &Path, name: Option<&str>, action: Action) -> bool {
-        match (name, action) {
-            (Some("index.lock"), _) if !platform::EVENTS_KEEP_ORDER => self.batch.git_operation = true,
-            (Some("index.lock"), Action::Appeared) => drop(self.locked.insert(git_dir.to_owned(), SystemTime::now())),
-            (Some("index.lock"), Action::Vanished) => {
-                self.locked.remove(git_dir);
-                self.batch.git_operation |= self.wrote_under_lock;
-            }
-            (Some("HEAD"), _) => {
-                self.batch.git_operation = true;
-                return self.announce();
-            }
-            (Some("index"), _) => return self.announce(),
+        match (name, action, &mut self.locks) {
+            (Some("index.lock"), Action::Appeared, Locks::ByOrder(locks)) => locks.lock(git_dir, SystemTime::now()),
+            (Some("index.lock"), Action::Vanished, Locks::ByOrder(locks)) => locks.unlock(git_dir),
+            (Some("index"), _, Locks::ByTimes(locks)) => locks.note_index(git_dir),
+            (Some("HEAD"), ..) => self.batch.git_operation = true,
             _ => {}
         }
-        false
+        matches!(name, Some("HEAD" | "index")) && self.announce()
     }
 
     fn announce(&mut self) -> bool {
         !std::mem::replace(&mut self.announced, true)
     }
+}
+
+/// An event may have the folder in the spelling of whoever wrote there.
+fn folder_hash(folder: &str) -> u64 {
+    xxh3_64(folded(folder).as_bytes())
 }

@@ -8,13 +8,15 @@ mod folder_path;
 #[cfg(test)]
 mod fuzz;
 mod gaps;
+mod git_locks;
 mod ignore_file;
 mod inbox;
 pub mod location;
 mod pattern;
 mod repositories;
 mod rules;
-#[cfg(test)]
+mod spelling;
+#[cfg(all(test, unix))]
 mod tests;
 mod tracker;
 mod walk;

@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use super::folder_path::{bytes_prefix, path_of};
 use super::rules::Excludes;
+use crate::base::platform::paths::canonical;
 use crate::base::rel_path::{PathKind, RelPath};
 use crate::base::stamp::Stamp;
 use crate::git::GitDirs;
@@ -163,7 +164,7 @@ impl<T> Sourced<T> {
 fn git_dirs_at(root: &Path, top: &str) -> Option<GitDirs> {
     let work_tree = path_of(root, top);
     let dirs = GitDirs::of(&work_tree)?;
-    if work_tree.canonicalize().ok()? == work_tree { Some(dirs) } else { None }
+    if canonical(&work_tree).ok()? == work_tree { Some(dirs) } else { None }
 }
 
 fn read_index(work_tree: &Path, dirs: &GitDirs) -> Sourced<GitIndex> {

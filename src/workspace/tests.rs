@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::changes::Changes;
 use super::*;
+use crate::base::platform::habits;
 use crate::base::read::read;
 use crate::git::fixture::Fixture;
 
@@ -35,7 +36,7 @@ impl Follower {
     }
 
     fn follow(&mut self) -> Changes {
-        let changes = self.tracker.changes().unwrap();
+        let changes = self.tracker.changes(|| {}).unwrap();
         for path in &changes.removed {
             self.files.remove(path);
         }
@@ -200,9 +201,13 @@ fn a_checkout_is_told_from_an_edit_and_costs_no_walk() {
     };
     repo.git(&["switch", "main"]);
     assert_eq!(check(), ("old/b".into(), true));
+    // Where events keep no order, a write in the same tick of the clock as git's lock passes for git's.
+    let next_tick = || std::thread::sleep(Duration::from_millis(if habits().events_keep_order { 0 } else { 20 }));
+    next_tick();
     repo.write("a", "edited");
+    next_tick();
     repo.git(&["add", "a"]);
-    assert_eq!(check(), ("a".into(), !crate::base::platform::EVENTS_KEEP_ORDER));
+    assert_eq!(check(), ("a".into(), false));
     repo.git(&["stash"]);
     assert_eq!(check(), ("a".into(), true));
 }
@@ -217,6 +222,33 @@ fn ignored_folders_are_watched_only_for_tracked_files() {
     repo.git(&["add", "-f", "node_modules/patched"]);
     assert_eq!(written(&follower.check(&repo)), ["node_modules/patched/d.js"]);
     assert!(follower.tracker.describe().starts_with("watching 3 folders"));
+}
+
+#[test]
+fn a_build_in_an_ignored_folder_wakes_nobody() {
+    let folder = Fixture::folder();
+    folder.touch(&["out/deep/a.o", "src/a.c"]);
+    folder.write(".ignore", "out\n");
+    let mut follower = Follower::start(&folder);
+    // macOS may still report the making of those.
+    follower.check(&folder);
+    while follower.woken.try_recv().is_ok() {}
+    folder.touch(&["out/b.o", "out/deep/a.o"]);
+    follower.check(&folder);
+    assert!(follower.woken.try_recv().is_err());
+}
+
+#[test]
+#[cfg(all(debug_assertions, target_os = "linux"))]
+fn the_same_holds_with_the_habits_of_macos_and_windows() {
+    for platform in ["macos", "windows"] {
+        let mut tests = std::process::Command::new(std::env::current_exe().unwrap());
+        // Linux imitates a watch of the whole tree with a race for each new folder, which real ones do not have.
+        tests.args(["workspace::tests::", "--skip", "the_same_holds", "--skip", "changes_during_an_update"]);
+        let output = tests.env("BRAINBOX_TEST_PLATFORM", platform).output().unwrap();
+        let printed = String::from_utf8_lossy(&output.stdout);
+        assert!(output.status.success() && printed.contains("wakes_nobody ... ok"), "{platform}: {printed}");
+    }
 }
 
 #[test]
@@ -238,7 +270,7 @@ fn a_missing_root_is_an_error_and_a_new_one_is_followed() {
     folder.touch(&["old"]);
     let mut follower = Follower::start(&folder);
     fs::remove_dir_all(folder.root()).unwrap();
-    assert!(follower.tracker.changes().unwrap_err().to_string().contains("cannot read the workspace"));
+    assert!(follower.tracker.changes(|| {}).unwrap_err().to_string().contains("cannot read the workspace"));
     folder.touch(&["new"]);
     assert_eq!(written(&follower.check(&folder)), ["new"]);
 }

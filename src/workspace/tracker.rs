@@ -1,6 +1,5 @@
 //! Keeps the file set current: by events where they can be trusted, and by walking where they cannot.
 
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,6 +12,7 @@ use super::file_set::FileSet;
 use super::gaps::Gaps;
 use super::inbox::WatchBatch;
 use super::watcher::{Wake, Watcher};
+use crate::base::platform::files;
 use crate::base::rel_path::RelPath;
 use crate::base::stamp::Stamp;
 use crate::protocol::Nested;
@@ -25,7 +25,7 @@ pub struct Tracker {
     set: FileSet,
     watch: Watch,
     /// Tells the root from another folder that has taken its name, which sends no event if a parent was moved.
-    root_inode: Option<u64>,
+    root_identity: Option<(u64, u64)>,
     /// Set while a rescan is owed.
     owed_rescan: Option<String>,
     last_rescan: String,
@@ -45,7 +45,7 @@ impl Tracker {
     /// is something new to pick up. It runs on the watcher's thread, and must not wait for the tracker.
     pub fn new(root: &Path, marker_dir: &Path, max_files: usize, wake: Box<dyn Fn() + Send + Sync>) -> Self {
         // Made here alone, so that a deleted repository is not brought back. A failure shows when the watcher starts.
-        let _ = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(marker_dir);
+        let _ = files::make_private_folder(marker_dir);
         let watch = Watch {
             watcher: Err("the first walk has not run yet".into()),
             marker_dir: marker_dir.to_owned(),
@@ -57,19 +57,22 @@ impl Tracker {
         Self {
             set: FileSet::new(root, max_files),
             watch,
-            root_inode: None,
+            root_identity: None,
             owed_rescan,
             last_rescan: "none yet".into(),
         }
     }
 
     /// Everything since the last call, including every write that finished before this one. The first call reports
-    /// every file. What a failed call had found is reported by the next.
-    pub fn changes(&mut self) -> Result<Changes> {
+    /// every file. What a failed call had found is reported by the next. `after_barrier` is called when the wait for
+    /// the system is over.
+    pub fn changes(&mut self, after_barrier: impl FnOnce()) -> Result<Changes> {
         let batch = self.watch.catch_up();
-        let git_operation = batch.as_ref().is_ok_and(|batch| batch.git_operation);
-        let root_inode = Stamp::at(self.set.root()).map(|stamp| stamp.inode);
-        let root_was_replaced = std::mem::replace(&mut self.root_inode, root_inode) != root_inode;
+        after_barrier();
+        let (git_operation, git_holds) =
+            batch.as_ref().map(|batch| (batch.git_operation, batch.git_holds.clone())).unwrap_or_default();
+        let root_identity = files::identity_at(self.set.root()).ok();
+        let root_was_replaced = std::mem::replace(&mut self.root_identity, root_identity) != root_identity;
         // Should this call fail halfway, the batch is lost and the next call must walk.
         let rescan = match (self.owed_rescan.replace("an update failed".into()), batch) {
             (Some(reason), _) | (_, Err(reason)) => Some(reason),
@@ -87,7 +90,16 @@ impl Tracker {
         }
         self.owed_rescan = None;
         let changes = self.set.take_changes();
+        let is_by_git = |(_, stamp): &(RelPath, Stamp)| git_holds.iter().any(|hold| hold.contains(&stamp.ctime_ns));
+        let git_operation = git_operation || changes.written.iter().any(is_by_git);
         Ok(Changes { rescanned: changes.rescanned || rescan.is_some(), git_operation, ..changes })
+    }
+
+    /// Has the next [`Self::changes`] look at these files, even if their events are late.
+    pub fn expect(&mut self, paths: Vec<RelPath>) {
+        if let Ok(watcher) = &mut self.watch.watcher {
+            watcher.expect(paths);
+        }
     }
 
     pub fn gaps(&self) -> Gaps {

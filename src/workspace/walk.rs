@@ -3,7 +3,6 @@
 use std::fs::{self, DirEntry, Metadata};
 use std::io;
 use std::num::NonZero;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -15,6 +14,7 @@ use super::gaps::Refusal;
 use super::location::holds_states;
 use super::repositories::Repositories;
 use super::rules::{Inclusion, RULE_FILES, Rules};
+use crate::base::platform::paths::canonical;
 use crate::base::read::{is_exhaustion, resolve};
 use crate::base::rel_path::{PathKind, RelPath};
 use crate::base::stamp::Stamp;
@@ -133,7 +133,7 @@ impl Walk<'_> {
         let entries: Vec<(RelPath, DirEntry)> = (listing.into_iter())
             .filter_map(|entry| {
                 name.truncate(prefix_len);
-                name.extend(entry.file_name().as_bytes());
+                name.extend(entry.file_name().as_encoded_bytes());
                 Some((RelPath::from_bytes(&name)?, entry))
             })
             .collect();
@@ -194,7 +194,7 @@ impl Walk<'_> {
                 let followed = path.to_path(self.root).metadata().ok();
                 let stamp = followed.as_ref().map(Stamp::of);
                 let is_outside_folder = followed.as_ref().is_some_and(Metadata::is_dir)
-                    && path.to_path(self.root).canonicalize().is_ok_and(|real| !real.starts_with(self.root));
+                    && canonical(path.to_path(self.root)).is_ok_and(|real| !real.starts_with(self.root));
                 let target = followed.filter(Metadata::is_file).and_then(|_| resolve(self.root, &path).ok());
                 if let (Some(stamp), Some(_)) = (stamp, &target) {
                     found.files.push((path.clone(), stamp));

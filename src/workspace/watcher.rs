@@ -2,9 +2,9 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -15,7 +15,8 @@ use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::inbox::{Action, Inbox, WatchBatch};
-use crate::base::platform;
+use crate::base::platform::paths::canonical;
+use crate::base::platform::{self, habits};
 use crate::base::rel_path::RelPath;
 
 /// A marker takes some microseconds. Waiting much longer than a large walk would take gains nothing.
@@ -28,6 +29,7 @@ pub type Wake = Arc<dyn Fn() + Send + Sync>;
 
 pub struct Watcher {
     events: RecommendedWatcher,
+    root: PathBuf,
     shared: Arc<SharedWatchState>,
     /// The marker is the only file in `Shared::marker_folder`, and this number is its name.
     marker: u64,
@@ -48,7 +50,7 @@ struct WatchState {
 }
 
 impl Watcher {
-    /// `root` must be canonical. On Linux none of its folders is watched yet.
+    /// `root` must be canonical. None of its folders is watched yet.
     pub fn start(root: &Path, marker_dir: &Path, wake: Wake) -> Result<Self> {
         if platform::is_remote(root) {
             bail!("the files are on a network file system, which does not report every change");
@@ -61,25 +63,27 @@ impl Watcher {
         let config = Config::default().with_event_kinds(kinds).with_follow_symlinks(false);
         let handler = shared.clone();
         let events =
-            RecommendedWatcher::new(move |event| handler.handle(event), config.with_fsevent_latency(Duration::ZERO))
+            RecommendedWatcher::new(move |event| handler.receive(event), config.with_fsevent_latency(Duration::ZERO))
                 .context("the watcher cannot start")?;
-        let mut watcher = Self { events, shared, marker: 0 };
-        watcher.apply(vec![PathOp::watch_non_recursive(&watcher.shared.marker_folder)])?;
-        if platform::WATCHES_WHOLE_TREES {
+        let marker_folder = shared.marker_folder.clone();
+        let mut watcher = Self { events, root: root.to_owned(), shared, marker: 0 };
+        if habits().watches_whole_trees {
             watcher.apply(vec![PathOp::watch_recursive(root)])?;
         }
+        watcher.watch_apart(&marker_folder)?;
         Ok(watcher)
     }
 
     pub fn watch_folders(&mut self, folders: Vec<PathBuf>) -> Result<()> {
-        if platform::WATCHES_WHOLE_TREES {
+        if habits().watches_whole_trees {
+            self.shared.state.lock().inbox.heed(&folders);
             return Ok(());
         }
         self.apply(folders.into_iter().map(PathOp::watch_non_recursive).collect())
     }
 
     pub fn unwatch_folders(&mut self, folders: Vec<PathBuf>) -> Result<()> {
-        if platform::WATCHES_WHOLE_TREES {
+        if habits().watches_whole_trees {
             return Ok(());
         }
         self.apply(folders.into_iter().map(PathOp::unwatch).collect())
@@ -90,7 +94,7 @@ impl Watcher {
         if self.shared.state.lock().inbox.has_git_dir(git_dir) {
             return Ok(());
         }
-        self.apply(vec![PathOp::watch_non_recursive(git_dir)])?;
+        self.watch_apart(git_dir)?;
         // With the inbox held, the event of the lock's removal cannot slip in between the look and the note.
         let mut state = self.shared.state.lock();
         state.inbox.add_git_dir(git_dir, git_dir.join("index.lock").metadata().and_then(|lock| lock.modified()).ok());
@@ -101,9 +105,31 @@ impl Watcher {
         self.shared.state.lock().inbox.muted = paths;
     }
 
+    pub fn expect(&mut self, paths: Vec<RelPath>) {
+        let mut state = self.shared.state.lock();
+        paths.into_iter().for_each(|path| state.inbox.expect(path));
+    }
+
     /// The barrier. Renames the marker and waits to hear of it: events keep their order, so every write that
     /// finished before the call is in the batch.
     pub fn catch_up(&mut self) -> Result<WatchBatch> {
+        self.await_marker()?;
+        if !habits().watches_share_a_queue {
+            // Another watch may have held events back while its last ones were read. They come before this marker.
+            self.await_marker()?;
+        }
+        Ok(self.shared.state.lock().inbox.take())
+    }
+
+    /// For a folder that is not one of the workspace's. The watch of the whole tree may cover it already.
+    fn watch_apart(&mut self, folder: &Path) -> Result<()> {
+        if habits().watches_whole_trees && folder.starts_with(&self.root) {
+            return Ok(());
+        }
+        self.apply(vec![PathOp::watch_non_recursive(folder)])
+    }
+
+    fn await_marker(&mut self) -> Result<()> {
         let name = |marker: u64| self.shared.marker_folder.join(marker.to_string());
         fs::rename(name(self.marker), name(self.marker + 1)).context("the barrier's marker cannot be moved")?;
         self.marker += 1;
@@ -113,7 +139,7 @@ impl Watcher {
         if is_behind(&mut state) {
             bail!("the file system sent no event in time");
         }
-        Ok(state.inbox.take())
+        Ok(())
     }
 
     fn apply(&mut self, mut operations: Vec<PathOp>) -> Result<()> {
@@ -122,7 +148,7 @@ impl Watcher {
             let Err(failure) = self.events.update_paths(batch) else { continue };
             match (&failure.origin, &failure.source.kind) {
                 (_, ErrorKind::MaxFilesWatch) => {
-                    bail!("the system's watch limit is reached ({})", platform::WATCH_LIMIT_ADVICE)
+                    return Err(limit_is_reached());
                 }
                 // The folder is gone or cannot be listed either. Its parent reports any change in that.
                 (Some(PathOp::Unwatch(_)), _) | (_, ErrorKind::PathNotFound) => {}
@@ -131,7 +157,10 @@ impl Watcher {
             }
             operations.extend(failure.remaining);
         }
-        Ok(())
+        match habits().watch_budget {
+            Some(budget) if self.events.watched_paths()?.len() > budget => Err(limit_is_reached()),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -143,7 +172,28 @@ impl Drop for Watcher {
 }
 
 impl SharedWatchState {
+    fn receive(self: &Arc<Self>, event: notify::Result<Event>) {
+        let delay = habits().event_delay;
+        let is_marker = |event: &Event| event.paths.iter().any(|path| path.starts_with(&self.marker_folder));
+        if delay.is_zero() || habits().events_keep_order {
+            thread::sleep(delay);
+            self.handle(event);
+        } else if event.as_ref().is_ok_and(is_marker) {
+            // Where events keep no order, it overtakes the delayed ones.
+            self.handle(event);
+        } else {
+            let shared = self.clone();
+            thread::spawn(move || {
+                thread::sleep(delay);
+                shared.handle(event);
+            });
+        }
+    }
+
     fn handle(&self, event: notify::Result<Event>) {
+        if event.as_ref().is_ok_and(is_echo_from_folder) {
+            return;
+        }
         let mut state = self.state.lock();
         let mut is_news = false;
         match event {
@@ -172,9 +222,18 @@ fn action(kind: EventKind) -> Action {
     match kind {
         EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(RenameMode::To)) => Action::Appeared,
         EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(RenameMode::From)) => Action::Vanished,
-        EventKind::Modify(ModifyKind::Data(_)) => Action::Wrote,
+        EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Any) => Action::Wrote,
         _ => Action::Other,
     }
+}
+
+/// Windows reports a folder as changed along with each entry that is made in it. A look at it would be a whole walk.
+fn is_echo_from_folder(event: &Event) -> bool {
+    event.kind == EventKind::Modify(ModifyKind::Any) && event.paths.iter().all(|path| path.is_dir())
+}
+
+fn limit_is_reached() -> anyhow::Error {
+    anyhow!("the system's watch limit is reached ({})", platform::WATCH_LIMIT_ADVICE)
 }
 
 fn marker_number(name: &Path) -> u64 {
@@ -183,7 +242,7 @@ fn marker_number(name: &Path) -> u64 {
 
 /// Work trees may share `marker_dir`, so the folder is named after the root.
 fn make_marker_folder(root: &Path, marker_dir: &Path) -> io::Result<PathBuf> {
-    let folder = marker_dir.canonicalize()?.join(format!("barrier-{:016x}", xxh3_64(root.as_os_str().as_bytes())));
+    let folder = canonical(marker_dir)?.join(format!("barrier-{:016x}", xxh3_64(root.as_os_str().as_encoded_bytes())));
     if folder.exists() {
         fs::remove_dir_all(&folder)?;
     }

@@ -1,4 +1,6 @@
 //! Tests that run the real binary, with a module for each subject. They are one crate so that they link once.
+//! They lean on POSIX throughout. Windows has `tests/main_job`.
+#![cfg(unix)]
 
 mod background;
 #[cfg(debug_assertions)]
@@ -32,6 +34,9 @@ mod mcp;
 mod memory;
 mod names;
 mod picker;
+#[cfg(all(debug_assertions, target_os = "linux"))]
+mod platforms;
+#[cfg(debug_assertions)]
 mod plugins;
 mod precedent;
 mod privacy;

@@ -1,4 +1,5 @@
-//! The plugins and their marketplaces, which are made from what `setup --shared` writes.
+//! The plugins and their marketplaces, which are made from what `setup --shared` writes on Windows: that runs
+//! on every system.
 
 use std::path::Path;
 use std::{env, fs};
@@ -12,7 +13,7 @@ const ABOUT: &str = "Finds the code for a task, and learns from your work. Needs
 
 /// Each file of the repository that is made here, with its content.
 fn generated() -> Vec<(&'static str, Value)> {
-    let repo = Sandbox::new();
+    let repo = Sandbox::new().imitating("windows");
     repo.run(&["setup", "--shared", "claude-code", "codex", "gemini-cli"]).exits(0);
     let hooks = |file: &str| json!({"hooks": json_in(&repo, file)["hooks"]});
     let manifest = |more: Value| {

@@ -1,37 +1,24 @@
-//! All that differs between systems. Each file here gives the same names; the rest of the crate needs only POSIX.
+//! All that differs between systems. `unix` and `windows` give the same names, and the first says what each is for.
+//! No other module calls on one system alone. `docs/internals/platforms.md` has the reasons.
 
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
-compile_error!("brainbox runs on Linux and macOS. Windows is not supported yet: use it under WSL 2.");
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub mod glibc_heap;
+mod habits;
+#[cfg(unix)]
+mod unix;
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub mod untuned_heap;
+#[cfg(windows)]
+mod windows;
+#[cfg(any(windows, test))]
+mod windows_names;
 
-#[cfg(target_os = "linux")]
-mod linux;
-#[cfg(target_os = "macos")]
-mod macos;
-
-use std::io;
-use std::os::fd::AsRawFd;
-use std::os::unix::net::UnixStream;
-
-use rustix::process::Pid;
-
-#[cfg(target_os = "linux")]
-pub use linux::*;
-#[cfg(target_os = "macos")]
-pub use macos::*;
-
-/// Who listens at the other end of a socket, as the kernel vouches for it.
-pub struct Peer {
-    pub user: u32,
-    /// None when the process is in a namespace that this one cannot see.
-    pub pid: Option<Pid>,
-}
-
-/// `value` must be plain integers, of the type that the option has.
-fn socket_option<T: Copy>(stream: &UnixStream, level: i32, name: i32, mut value: T) -> io::Result<T> {
-    let mut length = size_of::<T>() as libc::socklen_t;
-    // SAFETY: The descriptor is open, and the kernel writes at most `length` bytes to `value`.
-    match unsafe { libc::getsockopt(stream.as_raw_fd(), level, name, (&raw mut value).cast(), &mut length) } {
-        0 => Ok(value),
-        _ => Err(io::Error::last_os_error()),
-    }
-}
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub use glibc_heap as heap;
+pub use habits::habits;
+#[cfg(unix)]
+pub use unix::*;
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub use untuned_heap as heap;
+#[cfg(windows)]
+pub use windows::*;

@@ -27,6 +27,7 @@ pub fn durably(tree: &WorkTree, reports: Vec<Report>, source: Source) -> Result<
 pub fn claim_edits(tree: &WorkTree, reports: &[Report]) {
     let edited = edited_paths(reports);
     if !edited.is_empty() {
+        tree.indexer.expect(edited.clone());
         tree.saves.send(move |saves| saves.claim(&edited));
     }
 }

@@ -22,6 +22,7 @@ pub use published::IndexSnapshot;
 pub use setup::TreeSetup;
 
 use crate::base::access::Access;
+use crate::base::rel_path::RelPath;
 use crate::base::worker::{Queue, Worker};
 use crate::index::{IndexWriter, Work};
 use crate::protocol::Progress;
@@ -59,8 +60,8 @@ impl TreeIndexer {
         Ok(Self { upkeep, updater: queue.start("indexer", updater)?, published, work, access })
     }
 
-    /// Has every write so far taken in. Returns whether that was done by the deadline, which only a first walk or a
-    /// large backlog has to meet.
+    /// Has every write so far taken in. Returns whether that was done by the deadline, which only late events, a first
+    /// walk or a large backlog have to meet.
     pub fn catch_up(&self, deadline: Instant) -> Result<bool> {
         let (asked, (report, steps)) = (Instant::now(), mpsc::channel());
         self.updater.send(move |updater| updater.refresh_for(asked, &report));
@@ -82,6 +83,11 @@ impl TreeIndexer {
     /// The index as of the last look.
     pub fn snapshot(&self) -> IndexSnapshot {
         self.published.get()
+    }
+
+    /// For files that a client says were written. The next look takes them in, however late their events are.
+    pub fn expect(&self, paths: Vec<RelPath>) {
+        self.updater.send(move |updater| updater.expect(paths));
     }
 
     /// Asks for a look at the files, and does not wait for it.

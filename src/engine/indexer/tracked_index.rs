@@ -46,7 +46,7 @@ impl TrackedIndex {
             let loading = scope.spawn(|| IndexWriter::load(library.clone(), root));
             let listing = match &mut tracker {
                 Some(tracker) => {
-                    tracker.changes().map(|changes| Listing { files: changes.written, ..Listing::default() })
+                    tracker.changes(|| {}).map(|changes| Listing { files: changes.written, ..Listing::default() })
                 }
                 None => workspace::list(root, *max_files),
             };
@@ -73,13 +73,13 @@ impl TrackedIndex {
     }
 
     /// Runs the barrier and notes what has changed. Returns whether anything has.
-    pub fn look(&mut self, root: &Path) -> Result<bool> {
+    pub fn look(&mut self, root: &Path, after_barrier: impl FnOnce()) -> Result<bool> {
         let Some(tracker) = &mut self.tracker else { return Ok(false) };
         let recovered = self.unreadable.recovered(|path| Checkout(root).read(path, MAX_FILE_BYTES).map(drop));
         if recovered.iter().any(|path| RULE_FILES.contains(&path.name())) {
             tracker.ask_for_rescan("an ignore file can be read again");
         }
-        let changes = tracker.changes()?;
+        let changes = tracker.changes(after_barrier)?;
         self.busy.note(&changes.written, Instant::now());
         tracker.mute(self.busy.paths());
         let lost = self.writer.drop_damaged();
@@ -118,6 +118,13 @@ impl TrackedIndex {
         self.is_unsaved |= !self.backlog.is_empty() || !changes.removed.is_empty();
         pending.removed.extend(changes.removed);
         Ok(true)
+    }
+
+    /// Has the next look take in these files, whether or not their events have come.
+    pub fn expect(&mut self, paths: Vec<RelPath>) {
+        if let Some(tracker) = &mut self.tracker {
+            tracker.expect(paths);
+        }
     }
 
     /// Reads the backlog into the index, and says what happened to the files.

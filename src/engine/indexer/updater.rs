@@ -12,6 +12,7 @@ use super::published::{IndexSnapshot, Published};
 use super::setup::TreeSetup;
 use super::tracked_index::TrackedIndex;
 use crate::base::access::Access;
+use crate::base::rel_path::RelPath;
 use crate::base::worker::{Handle, State};
 use crate::index::{Merge, MergedSegment, Work};
 
@@ -39,7 +40,7 @@ pub struct Updater {
 
 /// How far a refresh has come, for a request that waits for it.
 pub enum Step {
-    /// It will be over soon.
+    /// The events have come, and it will be over soon.
     Looking,
     /// There is a large backlog to read.
     Reading,
@@ -86,6 +87,13 @@ impl Updater {
         report(Step::Done(if is_fresh { Ok(true) } else { self.refresh(most_bytes, report) }));
     }
 
+    pub fn expect(&mut self, paths: Vec<RelPath>) {
+        if let Some(tracked) = &mut self.tracked {
+            tracked.expect(paths);
+            self.fresh_as_of = None;
+        }
+    }
+
     pub fn refresh_soon(&mut self) {
         self.refresh_at.get_or_insert(Instant::now() + SETTLE);
     }
@@ -95,8 +103,7 @@ impl Updater {
         let began = Instant::now();
         let (tracked, has_changed) = match &mut self.tracked {
             Some(tracked) => {
-                report(Step::Looking);
-                let has_changed = tracked.look(&self.setup.root)?;
+                let has_changed = tracked.look(&self.setup.root, || report(Step::Looking))?;
                 (tracked, has_changed)
             }
             unloaded => {

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::shell::{self, WorkingDir};
+use super::shell::{self, Dialect, WorkingDir};
 use super::tool_event::ToolEvent;
 use super::{failure, patch, prompt};
+use crate::base::platform::paths::canonical;
 use crate::fuzz;
 use crate::protocol::ReportKind;
 use crate::workspace::location::Location;
@@ -24,11 +25,17 @@ const SCRIPTS: [&str; 9] = [
     "python3 - <<EOF\nopen('ledger.py', 'w').write($x)\nEOF\ngit show HEAD:pool.rs; git diff -- ring.c",
     "case $1 in a|b) find . -name '*pool*' -exec cat {} + ;; esac; brainbox find -n 3 pool; echo {1..3} $((1+2))",
 ];
+const POWERSHELL_SCRIPTS: [&str; 4] = [
+    r#"Set-Location .\src && Get-Content -Path "..\ledger.py" | Select-Object -Skip 9 -First 30 2>&1"#,
+    "$lines = Get-Content 'pool.rs'; $lines[3..9]; (gc ring.c -Tail:5)[0] <# why #> # not",
+    "@'\nit's\n'@ | Add-Content guide.md; if ($a) { cd `$x }; sls -Pattern a,b \"$($p)${q}\" >> ~\\x",
+    "& 'C:\\bin\\pwsh.exe' -c \"gci -r -Filter *pool* | % { $_ }; Move-Item a.rs pool.rs\"",
+];
 const WORDS: [&str; 12] =
     [" ", " -", " --", " -n ", " | head ", "; do ", "<<EOF\n", "\nEOF\n", " cat ", "\n@@ +", "\n+++ ", "\n*** "];
 
 pub(super) fn location() -> Location {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/outline").canonicalize().unwrap();
+    let root = canonical(Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/outline")).unwrap();
     Location { cwd: root.clone(), state_dir: root.join("none"), root, git: None }
 }
 
@@ -47,11 +54,13 @@ pub(super) fn check(events: impl IntoIterator<Item = ToolEvent>) {
 fn damaged_commands() {
     let root = location().root;
     fuzz::run(10, |mutator| {
-        let script = *mutator.pick(&SCRIPTS);
+        let (dialect, scripts) =
+            *mutator.pick(&[(Dialect::Posix, &SCRIPTS[..]), (Dialect::PowerShell, &POWERSHELL_SCRIPTS)]);
+        let script = *mutator.pick(scripts);
         let script = mutator.text(script, &WORDS);
         let folder = *mutator.pick(&[WorkingDir::Before(&root), WorkingDir::After(&root)]);
         let exit = if mutator.random.bool() { shell::Exit::Failure } else { shell::Exit::Success };
-        check(shell::events(&script, folder, exit));
+        check(shell::events(&script, dialect, folder, exit));
     });
 }
 

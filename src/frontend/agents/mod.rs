@@ -25,8 +25,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use crate::base::platform::habits;
 pub use places::shown;
 use places::{dir_from, find_program, home};
+use shell::Dialect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Agent {
@@ -70,6 +72,11 @@ impl Agent {
             Self::CopilotCli => &["copilot"],
         };
         programs.iter().any(|name| find_program(name).is_some()) || self.user_dir().is_ok_and(|dir| dir.is_dir())
+    }
+
+    /// The language of its hooks and of its shell tool. On Windows, Claude Code alone has Git Bash run them.
+    fn dialect(self) -> Dialect {
+        if habits().agents_use_powershell && self != Self::ClaudeCode { Dialect::PowerShell } else { Dialect::Posix }
     }
 
     /// The folder of the user's own settings.

@@ -4,8 +4,8 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use rustix::fs::Access;
 
+use crate::base::platform::paths::slashed;
 use crate::base::text::printable;
 
 pub fn home() -> Result<PathBuf> {
@@ -22,11 +22,7 @@ pub fn dir_from(variable: &str, usual: &str) -> Result<PathBuf> {
 
 /// The file that a shell would run for `name`.
 pub fn find_program(name: &str) -> Option<PathBuf> {
-    let can_run = |path: &PathBuf| path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok();
-    if name.contains('/') {
-        return Some(PathBuf::from(name)).filter(can_run);
-    }
-    env::split_paths(&env::var_os("PATH")?).map(|dir| dir.join(name)).find(can_run)
+    which::which(name).ok()
 }
 
 /// A path for a message: relative to `root` or to `~` where it can be.
@@ -34,5 +30,5 @@ pub fn shown(path: &Path, root: Option<&Path>) -> String {
     let in_project = root.and_then(|root| path.strip_prefix(root).ok()).map(Path::to_owned);
     let in_home = || Some(Path::new("~").join(path.strip_prefix(env::home_dir()?).ok()?));
     let short = in_project.or_else(in_home).unwrap_or_else(|| path.to_owned());
-    printable(short.as_os_str().as_encoded_bytes())
+    printable(slashed(short).as_os_str().as_encoded_bytes())
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use memchr::memmem;
 
+use crate::base::platform::paths::slashed;
 use crate::base::read::read;
 use crate::base::rel_path::RelPath;
 use crate::base::text::secrets;
@@ -89,9 +90,7 @@ impl ToolEvent {
             Self::Prompt(text) => ReportKind::Prompt { text: said(text)? },
             Self::Search(text) => ReportKind::Search { text: said(text)? },
             Self::Grep(text) => ReportKind::Grep { text: said(text)? },
-            Self::Error(text) => {
-                ReportKind::Error { text: said(text.replace(&format!("{}/", location.root.display()), ""))? }
-            }
+            Self::Error(text) => ReportKind::Error { text: said(without_root(&text, &location.root))? },
             Self::Read(path, portion) => place(&path, portion).map(|(lines, path)| ReportKind::Read { path, lines })?,
             Self::Edit(path, portion) => place(&path, portion).map(|(lines, path)| ReportKind::Edit { path, lines })?,
             Self::PossibleEdit(path) => {
@@ -153,6 +152,12 @@ impl Portion {
         };
         (1 <= first && first <= last).then_some(Lines { first, last })
     }
+}
+
+/// On Windows, tools write a path in either of two ways.
+fn without_root(text: &str, root: &Path) -> String {
+    let folder = root.join("");
+    text.replace(&*folder.to_string_lossy(), "").replace(&*slashed(folder).to_string_lossy(), "")
 }
 
 /// The root of the workspace or of a clone in it. None for a branch's name, or a folder elsewhere.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::fields::{items, text};
-use super::shell::{self, WorkingDir};
+use super::shell::{self, Dialect, WorkingDir};
 use super::tool_event::{Portion, ToolEvent, joined};
 use super::{failure, patch};
 use crate::protocol::CallId;
@@ -25,6 +25,8 @@ pub struct ToolCall<'a> {
     pub result: &'a Value,
     pub ending: Ending<'a>,
     pub folder: WorkingDir<'a>,
+    /// That of the client's shell tool.
+    pub dialect: Dialect,
 }
 
 /// How a call ended, with the text that it gave the model.
@@ -37,8 +39,10 @@ pub enum Ending<'a> {
 
 impl ToolCall<'_> {
     pub fn events(&self) -> Vec<ToolEvent> {
-        if matches!(self.name, "Bash" | "bash" | "run_shell_command" | "Shell") {
-            return self.shell();
+        match self.name {
+            "Bash" | "bash" | "run_shell_command" | "Shell" => return self.shell(self.dialect),
+            "PowerShell" | "powershell" => return self.shell(Dialect::PowerShell),
+            _ => {}
         }
         let events = self.as_asked();
         match self.ending {
@@ -78,14 +82,14 @@ impl ToolCall<'_> {
         event.into_iter().collect()
     }
 
-    fn shell(&self) -> Vec<ToolEvent> {
+    fn shell(&self, dialect: Dialect) -> Vec<ToolEvent> {
         let script = text(self.input, &["command"]).unwrap_or_default();
         let dir = text(self.input, &["dir_path", "workdir", "working_directory", "cwd"]);
         let dir = dir.map(|dir| joined(self.dir(), Path::new(dir)));
         let folder = dir.as_deref().map_or(self.folder, WorkingDir::Before);
         let (Ending::Finished(output) | Ending::Failed(output)) = self.ending;
         let exit = if matches!(self.ending, Ending::Failed(_)) { shell::Exit::Failure } else { shell::Exit::Success };
-        let mut events = shell::events(script, folder, exit);
+        let mut events = shell::events(script, dialect, folder, exit);
         // A line of a file that only looks like an error is that file's content, which is never stored.
         let shows_files = events.iter().any(|event| match event {
             ToolEvent::Read(path, _) => path.exists(),

@@ -2,9 +2,8 @@
 //!
 //! A note holds only a workspace's path. The daemon there still has to confirm that it has heard of the call.
 
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io::Write;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -13,13 +12,14 @@ use tempfile::NamedTempFile;
 
 use super::Agent;
 use super::places::home;
+use crate::base::platform::files::make_private_folder;
 
 /// Long enough for a user to allow a call that has been announced.
 const RECENT: Duration = Duration::from_secs(10 * 60);
 
 /// Hooks leave no notes until a server has called this.
 pub fn ask_for_notes() -> Result<()> {
-    Ok(DirBuilder::new().recursive(true).mode(0o700).create(folder()?)?)
+    Ok(make_private_folder(&folder()?)?)
 }
 
 /// Says that `agent` is about to call a tool from the workspace at `root`. Fails if no server has asked for notes.

@@ -6,6 +6,7 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::Result;
 
 use super::{Outcome, warn};
+use crate::base::file_url;
 use crate::base::text::{printable, printable_json};
 use crate::frontend::render;
 use crate::frontend::render::palette::{ASIDE, LINE, PATH, Palette, STRONG};
@@ -150,7 +151,7 @@ impl Page<'_> {
         if self.palette == Palette::Plain {
             return label;
         }
-        let url = render::file_url(&hit.path.to_path(&self.location.root));
+        let url = file_url::from_path(&hit.path.to_path(&self.location.root));
         format!("\x1b]8;;{url}\x1b\\{label}\x1b]8;;\x1b\\")
     }
 }

@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use super::event_line::EventLine;
 use crate::base::json_lines::{JsonLines, Line, millis};
+use crate::base::platform::paths::slashed;
 use crate::base::rel_path::RelPath;
 use crate::base::text;
 use crate::eval::{self, Case};
@@ -84,7 +85,7 @@ impl CaseArgs {
         let CaseLine { repo, commit, query, files, glob, changed_lines, turn_of, asked_at, steps } = line.parse()?;
         let query = text::without_escape_codes(&query).into_owned();
         ensure!(!files.is_empty() || turn_of.is_some(), "\"files\" is empty");
-        let resolve = |path: &Path| RelPath::new(path.to_str()?);
+        let resolve = |path: &Path| RelPath::new(slashed(path.to_owned()).to_str()?);
         let mut steps: Vec<ReportKind> =
             steps.into_iter().map(|step| Ok(step.into_report(resolve)?.kind)).collect::<Result<_>>()?;
         if !steps.is_empty() || turn_of.is_some() {

@@ -1,7 +1,6 @@
 //! `brainbox config`: the settings as the files give them, and what is wrong with those.
 
 use std::io::{self, Write};
-use std::os::unix::ffi::OsStrExt;
 
 use anyhow::Result;
 
@@ -14,7 +13,7 @@ pub fn run(location: &Location) -> Result<Outcome> {
     let mut out = io::stdout().lock();
     for file in Config::files(&location.state_dir) {
         let state = if file.exists() { "read" } else { "absent" };
-        writeln!(out, "# {}: {state}", printable(file.as_os_str().as_bytes()))?;
+        writeln!(out, "# {}: {state}", printable(file.as_os_str().as_encoded_bytes()))?;
     }
     let config = Config::load(&location.state_dir);
     for (key, value) in config.values() {

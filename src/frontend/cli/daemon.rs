@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", default_value_t = 1800)]
     idle_unload: u64,
 
-    /// Take over the lock on stdin, and let go of the standard streams when ready
+    /// Take over the lock from the client, and let go of the standard streams when ready
     #[arg(long, hide = true)]
     detached: bool,
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::stats::{date, tally};
 use super::{Outcome, warn};
+use crate::base::platform::paths::canonical;
 use crate::base::text::{counted, printable};
 use crate::ipc::client::Client;
 use crate::protocol::insight::{
@@ -42,7 +43,7 @@ impl Args {
         }
         let query = self.subject.join(" ");
         let place = location.cwd.join(&query);
-        if query.is_empty() || place.canonicalize().is_ok_and(|place| place == location.root) {
+        if query.is_empty() || canonical(&place).is_ok_and(|place| place == location.root) {
             return InspectSubject::Everything;
         }
         InspectSubject::PathOrQuery { path: location.relative(&place), query }

@@ -168,6 +168,7 @@ enum Outcome {
 
 /// Runs the `brainbox` command with this process's arguments.
 pub fn run() -> ExitCode {
+    crate::base::platform::prepare_process();
     match parse().and_then(dispatch) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::NothingFound | Outcome::EndedEarly) => ExitCode::from(1),

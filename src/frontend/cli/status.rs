@@ -1,7 +1,6 @@
 //! `brainbox status`: what the daemon is doing. It starts none.
 
 use std::io::{self, Write};
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::Result;
@@ -51,7 +50,7 @@ fn to_json(location: &Location, daemon: Option<Running>) -> serde_json::Value {
 }
 
 fn rows(location: &Location, daemon: Option<Running>) -> Vec<(&'static str, String)> {
-    let show = |path: &Path| printable(path.as_os_str().as_bytes());
+    let show = |path: &Path| printable(path.as_os_str().as_encoded_bytes());
     let warning = |warning: &String| ("warning", printable(warning.as_bytes()));
     let mut rows = vec![("workspace", show(&location.root)), ("state", show(&location.state_dir))];
     let Some(Running { pid, status }) = daemon else {

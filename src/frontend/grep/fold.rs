@@ -1,7 +1,6 @@
 //! Sums up the matches in files that nobody writes by hand, in a line.
 
 use std::collections::HashMap;
-use std::os::unix::ffi::OsStrExt;
 
 use super::targets::Target;
 use crate::base::text::{counted, printable};
@@ -27,7 +26,7 @@ impl<'a> Fold<'a> {
         let mut fold = Self::default();
         for target in targets {
             let (Some(lines), Some(noun)) =
-                (counts.get(target.path.as_os_str().as_bytes()), target.bulk.map(Bulk::noun))
+                (counts.get(target.path.as_os_str().as_encoded_bytes()), target.bulk.map(Bulk::noun))
             else {
                 continue;
             };
@@ -43,7 +42,7 @@ impl<'a> Fold<'a> {
     pub fn summary(&self) -> String {
         let describe = |Group { noun, files, first }: &Group| {
             let others = if *files > 1 { ", ..." } else { "" };
-            format!("{} ({}{others})", counted(*files, noun), printable(first.path.as_os_str().as_bytes()))
+            format!("{} ({}{others})", counted(*files, noun), printable(first.path.as_os_str().as_encoded_bytes()))
         };
         let groups: Vec<String> = self.groups.iter().map(describe).collect();
         format!("({} more lines in {}: give their path to see them)\n", self.lines, groups.join(", "))

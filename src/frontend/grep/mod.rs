@@ -16,7 +16,6 @@ mod targets;
 mod totals;
 mod worker;
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
@@ -28,6 +27,7 @@ pub use options::{CaseMode, Format, LineLayout, Matching, Options};
 pub use pattern::{BadPattern, Remedy};
 pub use totals::Totals;
 
+use crate::base::platform::files::Start;
 use crate::protocol::{Asker, MAX_QUERY_BYTES};
 use crate::workspace::location::Location;
 use fold::Fold;
@@ -94,7 +94,7 @@ pub fn search_folded(location: &Location, options: &Options, out: &mut Vec<u8>) 
 /// What the passes of one search share.
 struct Search<'a> {
     matchers: Matchers<'a>,
-    cwd: File,
+    cwd: Start,
 }
 
 impl<'a> Search<'a> {
@@ -105,7 +105,7 @@ impl<'a> Search<'a> {
         let targets = targets::list(location, options, totals)?;
         totals.is_all_filtered_out =
             targets.is_empty() && totals.failures.is_empty() && leaves_no_file(location, options)?;
-        let cwd = File::open(&location.cwd).with_context(|| format!("cannot open {}", location.cwd.display()))?;
+        let cwd = Start::at(&location.cwd).with_context(|| format!("cannot open {}", location.cwd.display()))?;
         Ok((Self { matchers, cwd }, targets))
     }
 

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use grep_printer::{ColorSpecs, JSON, JSONBuilder, Standard, StandardBuilder, Summary, SummaryBuilder, SummaryKind};
@@ -113,7 +112,7 @@ impl Printer {
 /// The name to print. One with a control character is spelled out, or it could pass for further lines of results,
 /// unless the format has its own way to tell where a name ends.
 pub fn shown_name<'a>(path: &'a Path, options: &Options) -> Cow<'a, Path> {
-    let name = path.as_os_str().as_bytes();
+    let name = path.as_os_str().as_encoded_bytes();
     if options.layout.null || options.format == Format::Json || !name.iter().any(u8::is_ascii_control) {
         Cow::Borrowed(path)
     } else {

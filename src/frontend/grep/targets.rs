@@ -2,18 +2,19 @@
 //!
 //! The daemon knows the workspace's files. What is named but lies beyond them is listed here, by a walk.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use anyhow::{Result, ensure};
+use bstr::ByteSlice;
 use ignore::WalkBuilder;
 
 use super::totals::Totals;
 use super::{Options, pattern};
 use crate::base::path_filter::PathFilter;
+use crate::base::platform::paths::{canonical, slashed};
 use crate::base::rel_path::RelPath;
 use crate::base::version_control::{is_git_folder, is_reserved_name};
 use crate::frontend::folder::{Folder, Listed};
@@ -38,7 +39,7 @@ pub fn list(location: &Location, options: &Options, totals: &mut Totals) -> Resu
     let (mut targets, mut folders) = (Vec::new(), Vec::new());
     let working_directory = [PathBuf::new()];
     for path in if options.paths.is_empty() { &working_directory } else { &options.paths[..] } {
-        match location.cwd.join(path).canonicalize() {
+        match canonical(location.cwd.join(path)) {
             Ok(real) if real.is_dir() => folders.push(SearchedFolder::new(location, path, real)),
             Ok(_) => targets.push(Target { path: path.clone(), is_named: true, bulk: None }),
             Err(error) => totals.failures.push(format!("{}: {error}", path.display())),
@@ -46,7 +47,7 @@ pub fn list(location: &Location, options: &Options, totals: &mut Totals) -> Resu
     }
 
     let mut take = |folder: &SearchedFolder, below: &Path, bulk: Option<Bulk>| {
-        let path = folder.spelling.join(below);
+        let path = slashed(folder.spelling.join(below));
         if filter.allows(folder.spelling, &path) {
             targets.push(Target { path, is_named: false, bulk });
         }
@@ -57,7 +58,7 @@ pub fn list(location: &Location, options: &Options, totals: &mut Totals) -> Resu
     for (file, bulk) in files {
         let name = file.to_bytes();
         if let Some((folder, below)) = folders.iter().find_map(|folder| Some((folder, folder.below(&name)?))) {
-            take(folder, below, bulk);
+            take(folder, &below, bulk);
         }
     }
     for folder in &folders {
@@ -122,17 +123,18 @@ impl<'a> SearchedFolder<'a> {
     fn new(location: &Location, spelling: &'a Path, real: PathBuf) -> Self {
         let inside = real.strip_prefix(&location.root).ok();
         let standing = inside.map_or(Standing::Foreign, |inside| Standing::of(location, inside));
-        let prefix = inside.map(|inside| inside.join("").into_os_string().into_encoded_bytes());
+        let prefix = inside
+            .map(|inside| RelPath::from_path(inside).map_or(Vec::new(), |name| [&*name.to_bytes(), b"/"].concat()));
         Self { spelling, real, prefix, standing }
     }
 
     /// The rest of a workspace file's name, if the file is in this folder.
-    fn below<'n>(&self, name: &'n [u8]) -> Option<&'n Path> {
+    fn below<'n>(&self, name: &'n [u8]) -> Option<Cow<'n, Path>> {
         if self.standing == Standing::Foreign {
             return None;
         }
         let prefix = self.prefix.as_deref()?;
-        name.strip_prefix(prefix).map(|rest| Path::new(OsStr::from_bytes(rest)))
+        name.strip_prefix(prefix).map(ByteSlice::to_path_lossy)
     }
 
     /// A walk for the files that the daemon does not know, if there are any.
@@ -174,7 +176,7 @@ impl Standing {
         if inside.ancestors().any(starts_other_tree) {
             return Self::Foreign;
         }
-        let folder = RelPath::from_bytes(inside.as_os_str().as_bytes());
+        let folder = RelPath::from_path(inside);
         if folder.is_some_and(|folder| workspace::is_ignored(&location.root, &folder)) {
             Self::Ignored
         } else {

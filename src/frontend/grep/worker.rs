@@ -8,7 +8,6 @@ use std::sync::mpsc::SyncSender;
 use grep_matcher::LineTerminator;
 use grep_regex::RegexMatcher;
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink};
-use rustix::fs::{Mode, OFlags};
 
 use super::late_binary::LateBinary;
 use super::matchers::Matchers;
@@ -16,6 +15,7 @@ use super::outbox::WorkerMessage;
 use super::printer::{PendingSearch, Printer, shown_name};
 use super::targets::Target;
 use super::{Format, Options, Totals};
+use crate::base::platform::files::Start;
 
 /// The most memory for one line with its context, or for one file when a match can span lines.
 const HEAP_LIMIT: usize = 512 << 20;
@@ -28,7 +28,7 @@ const CHECKED_FILE: u64 = 1 << 20;
 pub struct Worker<'a> {
     options: &'a Options,
     /// The folder that relative paths start from.
-    cwd: &'a File,
+    cwd: &'a Start,
     is_abandoned: &'a AtomicBool,
     matchers: &'a Matchers<'a>,
     /// A copy, since threads that share a regex contend for its caches.
@@ -40,7 +40,7 @@ pub struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(options: &'a Options, matchers: &'a Matchers, cwd: &'a File, is_abandoned: &'a AtomicBool) -> Self {
+    pub fn new(options: &'a Options, matchers: &'a Matchers, cwd: &'a Start, is_abandoned: &'a AtomicBool) -> Self {
         let Options { matching, layout, format, .. } = options;
         let prints_lines = matches!(format, Format::Lines | Format::Json);
         let mut builder = SearcherBuilder::new();
@@ -86,9 +86,7 @@ impl<'a> Worker<'a> {
     }
 
     fn search_file(&mut self, target: &Target, totals: &mut Totals) -> io::Result<()> {
-        // Without `NONBLOCK`, opening a pipe would wait for a writer.
-        let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK | OFlags::NOCTTY;
-        let file = File::from(rustix::fs::openat(self.cwd, &target.path, flags, Mode::empty())?);
+        let file = self.cwd.open(&target.path)?;
         let metadata = file.metadata()?;
         if !metadata.is_file() {
             return Err(io::Error::new(ErrorKind::InvalidInput, "not a regular file; to search a stream, use rg"));

@@ -30,7 +30,7 @@ const CONCURRENT_MESSAGES: usize = 32;
 
 /// Serves an editor on stdin and stdout until it says `exit` or the input ends. A `root` replaces its folders.
 pub fn serve(root: Option<PathBuf>) -> Result<Ending> {
-    platform::bound_server_heap();
+    platform::heap::bound_for_server();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.context("cannot start the language server")?;
     let ending = runtime.block_on(async {

@@ -7,6 +7,7 @@ use tower_lsp_server::ls_types::Uri;
 
 use super::extension::{ResultItem, Results, SpanItem};
 use super::uri;
+use crate::base::platform::paths::canonical;
 use crate::base::rel_path::RelPath;
 use crate::base::text::printable;
 use crate::frontend::render;
@@ -56,7 +57,7 @@ impl Project {
 
     pub fn around(folder: &Path) -> Result<Self> {
         let location = Location::discover(Some(folder))?.enabled()?;
-        let is_root = |folder: &&Path| folder.canonicalize().is_ok_and(|folder| folder == location.root);
+        let is_root = |folder: &&Path| canonical(folder).is_ok_and(|folder| folder == location.root);
         let shown_root = folder.ancestors().filter(|folder| folder.is_absolute()).find(is_root);
         Ok(Self { shown_root: shown_root.unwrap_or(&location.root).to_owned(), location })
     }

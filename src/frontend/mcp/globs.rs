@@ -10,6 +10,7 @@ use anyhow::Result;
 use globset::GlobBuilder;
 
 use crate::base::path_filter::{PathFilter, check_glob};
+use crate::base::platform::paths::slashed;
 
 const ANY_FOLDERS: &str = "**";
 
@@ -41,6 +42,9 @@ pub fn parse(text: &str, root: &Path) -> Result<Vec<Glob>> {
 impl Glob {
     fn new(text: &str, root: &Path) -> Result<Self> {
         let (is_negated, text) = text.strip_prefix('!').map_or((false, text), |rest| (true, rest));
+        // Where a backslash separates names, it escapes nothing.
+        let (text, root) = (slashed(text.into()), slashed(root.to_owned()));
+        let text = &*text.to_string_lossy();
         let inside = text.strip_prefix(&*root.to_string_lossy());
         let text = inside.filter(|rest| rest.is_empty() || rest.starts_with('/')).unwrap_or(text);
         let mut spellings = vec![text.to_owned()];

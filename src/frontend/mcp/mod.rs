@@ -50,7 +50,7 @@ const CALL_ID_FIELD: &str = "claudecode/toolUseId";
 
 /// Serves until the client closes stdin. `root` stands for the working directory, and for the client's roots.
 pub fn serve(root: Option<PathBuf>) -> Result<()> {
-    platform::bound_server_heap();
+    platform::heap::bound_for_server();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.context("cannot start the MCP server")?;
     let roots = if root.is_some() { Roots::Unwanted } else { Roots::wanted() };

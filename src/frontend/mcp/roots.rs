@@ -9,7 +9,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use percent_encoding::percent_decode_str;
 use rmcp::RoleServer;
 use rmcp::model::{
     CallToolRequestParams, InputRequest, InputRequiredResult, ListRootsRequest, ListRootsResult, ProtocolVersion,
@@ -17,6 +16,8 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use serde::Deserialize;
 use tokio::sync::OnceCell;
+
+use crate::base::file_url;
 
 /// A client that takes longer is taken to have none.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -86,9 +87,5 @@ fn folders(answer: Option<ListRootsResult>) -> Vec<PathBuf> {
 
 /// Some clients give a bare path. Another machine's folder is none.
 fn folder(uri: &str) -> Option<PathBuf> {
-    let path = match ["file://localhost", "file://"].iter().find_map(|start| uri.strip_prefix(start)) {
-        Some(escaped) => PathBuf::from(&*percent_decode_str(escaped).decode_utf8().ok()?),
-        None => PathBuf::from(uri),
-    };
-    if path.is_absolute() { Some(path) } else { None }
+    file_url::url_or_path(uri).filter(|path| path.is_absolute())
 }

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::arguments::Arguments;
 use super::globs::{self, Glob};
+use crate::base::platform::paths::{canonical, slashed};
 use crate::base::rel_path::RelPath;
 use crate::base::text::printable;
 use crate::frontend::grep;
@@ -136,10 +137,10 @@ pub fn paths(location: &Location, arguments: &Arguments, name: &str) -> Result<V
 
 /// Users let these tools run unasked, as ones that read their project, so no path may lead any further.
 fn place(Location { root, cwd, .. }: &Location, path: &Path) -> Result<PathBuf> {
-    let from_root = || root.join(path.strip_prefix("/").unwrap_or(path)).canonicalize();
-    let real = cwd.join(path).canonicalize().or_else(|error| from_root().map_err(|_| error));
+    let from_root = || canonical(root.join(path.strip_prefix("/").unwrap_or(path)));
+    let real = canonical(cwd.join(path)).or_else(|error| from_root().map_err(|_| error));
     let real = real.with_context(|| format!("cannot search {}", path.display()))?;
-    let inside = real.strip_prefix(root).ok().map(Path::to_owned);
+    let inside = real.strip_prefix(root).ok().map(|inside| slashed(inside.to_owned()));
     inside.with_context(|| format!("{} is outside {}", path.display(), root.display()))
 }
 

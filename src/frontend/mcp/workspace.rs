@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use crate::base::platform::paths::canonical;
 use crate::frontend::agents::{Agent, whereabouts};
 use crate::ipc::client::Client;
 use crate::protocol::{Asker, CallId, Caller, CallerRequest};
@@ -92,7 +93,7 @@ pub fn choose(start: &Start, clues: &Clues) -> Result<Workspace> {
             return Ok(Workspace { location: sessions_own(Path::new(&tree))?, asker, others: Vec::new() });
         }
     };
-    let path = clues.path.as_deref().filter(|path| path.is_absolute()).and_then(|path| path.canonicalize().ok());
+    let path = clues.path.as_deref().filter(|path| path.is_absolute()).and_then(|path| canonical(path).ok());
     let named = path.and_then(|path| offered.iter().position(|location| path.starts_with(&location.root)));
     let mut location = offered[named.unwrap_or(0)].clone();
     let mut caller = ask(&location, clues);

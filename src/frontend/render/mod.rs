@@ -13,4 +13,4 @@ pub use budget::{BYTES_PER_TOKEN, fit, tokens};
 pub use commits::commits;
 pub use json::json;
 pub use lines::{absent, listed_spans, more, plain, plain_spans, preview, summary};
-pub use paths::{file_url, path};
+pub use paths::path;

@@ -116,6 +116,7 @@ fn partial_clones_are_read_without_fetching() {
 }
 
 #[test]
+#[cfg(unix)]
 fn past_trees_hold_regular_files_only() {
     let repo = Fixture::folder();
     repo.git(&["init", "--object-format=sha256"]);

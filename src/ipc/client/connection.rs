@@ -4,17 +4,14 @@
 //! seen enough.
 
 use std::io::{BufReader, ErrorKind, Read, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use rustix::process::{Pid, Signal};
 use serde::de::DeserializeOwned;
-use socket2::{Domain, SockAddr, Socket, Type};
 
-use crate::base::platform;
+use crate::base::platform::channel::Stream;
+use crate::base::platform::process;
 use crate::ipc::lock;
 use crate::ipc::wire::{self, Greeting, Header, Hello, Purpose, Response, Version};
 
@@ -46,9 +43,9 @@ impl Deadline {
 }
 
 pub struct Connection {
-    stream: BufReader<UnixStream>,
+    stream: BufReader<Stream>,
     deadline: Deadline,
-    pub pid: Option<Pid>,
+    pub pid: Option<u32>,
 }
 
 /// Why no message came, short of an error.
@@ -60,24 +57,11 @@ enum Silence {
 impl Connection {
     /// Connects to the daemon that the state names. None means that nothing listens there.
     pub fn open(state_dir: &Path, deadline: Deadline) -> Result<Option<Self>> {
-        let Some(path) = lock::published_socket(state_dir) else { return Ok(None) };
-        let patience = deadline.allow(GREETING_LIMIT)?;
-        let connect = || {
-            // The standard library's `connect` would wait for ever behind a frozen daemon's full queue.
-            let socket = Socket::new(Domain::UNIX, Type::STREAM, None)?;
-            socket.set_write_timeout(Some(patience))?;
-            socket.connect(&SockAddr::unix(&path)?)?;
-            let stream = UnixStream::from(OwnedFd::from(socket));
-            platform::peer_of(&stream).map(|peer| (stream, peer))
-        };
-        match connect() {
-            // Another user can take over the name of a socket that is gone. That is no daemon of ours.
-            Ok((_, peer)) if peer.user != rustix::process::geteuid().as_raw() => Ok(None),
-            Ok((stream, peer)) => Ok(Some(Self { stream: BufReader::new(stream), deadline, pid: peer.pid })),
-            Err(error) if error.raw_os_error() == Some(libc::EPERM) || error.kind() == ErrorKind::WouldBlock => {
-                bail!("cannot connect to the daemon: {error}")
-            }
-            Err(_) => Ok(None),
+        let Some(address) = lock::published_address(state_dir) else { return Ok(None) };
+        match Stream::connect(&address, deadline.allow(GREETING_LIMIT)?) {
+            Ok(Some(stream)) => Ok(Some(Self { pid: stream.daemon_pid(), stream: BufReader::new(stream), deadline })),
+            Ok(None) => Ok(None),
+            Err(error) => bail!("cannot connect to the daemon: {error}"),
         }
     }
 
@@ -95,7 +79,7 @@ impl Connection {
                 bail!("the daemon is brainbox {major}.{minor}.{patch}, which speaks another protocol: {advice}")
             }
             Err(Silence::Frozen) => {
-                self.signal(Signal::KILL);
+                self.kill_daemon();
                 Ok(false)
             }
         }
@@ -110,16 +94,14 @@ impl Connection {
         }
     }
 
-    pub fn signal(&self, signal: Signal) {
-        if let Some(pid) = self.pid {
-            let _ = rustix::process::kill_process(pid, signal);
-        }
+    pub fn kill_daemon(&self) {
+        self.pid.into_iter().for_each(process::kill);
     }
 
     /// A daemon that has hung up is no error here: the next read finds out, after any last words.
     fn send(&mut self, mut bytes: &[u8]) -> Result<()> {
         while !bytes.is_empty() {
-            let _ = self.stream.get_ref().set_write_timeout(Some(self.deadline.allow(GREETING_LIMIT)?));
+            self.stream.get_mut().set_write_patience(self.deadline.allow(GREETING_LIMIT)?);
             match self.stream.get_mut().write(bytes) {
                 Ok(sent) => bytes = &bytes[sent..],
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
@@ -147,7 +129,7 @@ impl Connection {
         let mut waited = Duration::ZERO;
         while !buffer.is_empty() {
             if self.stream.buffer().is_empty() {
-                let _ = self.stream.get_ref().set_read_timeout(Some(self.deadline.allow(NUDGE_AFTER)?));
+                self.stream.get_mut().set_read_patience(self.deadline.allow(NUDGE_AFTER)?);
             }
             match self.stream.read(buffer) {
                 Ok(0) => return Ok(Some(Silence::Closed)),
@@ -158,7 +140,7 @@ impl Connection {
                     ErrorKind::WouldBlock if waited >= patience => return Ok(Some(Silence::Frozen)),
                     ErrorKind::WouldBlock => {
                         waited += NUDGE_AFTER;
-                        self.signal(Signal::CONT);
+                        self.pid.into_iter().for_each(process::resume);
                     }
                     _ => return Err(anyhow!("cannot hear the daemon: {error}")),
                 },

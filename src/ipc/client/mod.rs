@@ -10,11 +10,11 @@ mod requests;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use rustix::process::Signal;
 
 use super::lock::{self, Lock};
 use super::wire::{self, Envelope, Purpose};
 use crate::base::access::Access;
+use crate::base::platform::process::has_exited;
 use crate::engine::Engine;
 use crate::protocol::{Answer, Reply, Request, Status};
 use crate::workspace::location::Location;
@@ -40,7 +40,7 @@ pub struct Client {
 
 /// A daemon that is running.
 pub struct Running {
-    pub pid: Option<i32>,
+    pub pid: Option<u32>,
     pub status: Status,
 }
 
@@ -114,9 +114,7 @@ impl Client {
             return Ok(None);
         }
         match connection.response()? {
-            Some(Ok(Reply::Status(status))) => {
-                Ok(Some(Running { pid: connection.pid.map(|pid| pid.as_raw_pid()), status }))
-            }
+            Some(Ok(Reply::Status(status))) => Ok(Some(Running { pid: connection.pid, status })),
             Some(Ok(_)) => bail!(WRONG_REPLY),
             Some(Err(message)) => bail!(message),
             None => Ok(None),
@@ -138,7 +136,10 @@ impl Client {
         connection.begin(Purpose::Stop, &[])?;
         let gone_in_time = || -> Result<bool> {
             let wait = Wait::new(deadline);
-            while !connection.pid.map_or(!lock::is_held(state_dir)?, crate::base::platform::has_exited) {
+            while !connection
+                .pid
+                .map_or_else(|| lock::is_held(state_dir).map(|held| !held), |pid| Ok(has_exited(pid)))?
+            {
                 if !wait.pause()? {
                     return Ok(false);
                 }
@@ -146,7 +147,7 @@ impl Client {
             Ok(true)
         };
         if !gone_in_time()? {
-            connection.signal(Signal::KILL);
+            connection.kill_daemon();
             ensure!(gone_in_time()?, "the daemon does not exit; see {}", self.log_path());
         }
         Ok(())
@@ -159,7 +160,7 @@ impl Client {
         let (mut starts, mut out_of_reach_since) = (0, None);
         loop {
             let opened = Connection::open(state_dir, deadline)?;
-            let is_out_of_reach = opened.is_none() && lock::published_socket(state_dir).is_some();
+            let is_out_of_reach = opened.is_none() && lock::published_address(state_dir).is_some();
             if is_out_of_reach {
                 out_of_reach_since.get_or_insert_with(Instant::now);
             } else {

@@ -8,25 +8,23 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::UnixStream;
-
 use tokio::time::timeout;
 
 use super::Daemon;
+use crate::base::platform::channel::{self, Visitor};
 use crate::ipc::wire::{self, Envelope, Greeting, Header, Hello, Purpose, Response};
 
 /// How long a client may take over sending one message.
 const SEND_LIMIT: Duration = Duration::from_secs(30);
 
-pub async fn serve(daemon: Arc<Daemon>, stream: UnixStream) {
+pub async fn serve(daemon: Arc<Daemon>, stream: Visitor) {
     if let Err(error) = visit(daemon, BufReader::new(stream)).await {
         log::warn!("dropped a client: {error:#}");
     }
 }
 
-async fn visit(daemon: Arc<Daemon>, mut stream: BufReader<UnixStream>) -> Result<()> {
-    let user = stream.get_ref().peer_cred()?.uid();
-    ensure!(user == rustix::process::geteuid().as_raw(), "it belongs to user {user}");
+async fn visit(daemon: Arc<Daemon>, mut stream: BufReader<Visitor>) -> Result<()> {
+    ensure!(channel::may_visit(stream.get_ref())?, "it belongs to another user");
     let greeting = greet(&daemon, receive(&mut stream, wire::HANDSHAKE_LIMIT).await?);
     // A hook may have given up and gone already. What it reported still counts.
     let _ = stream.write_all(&wire::encode(&greeting, wire::HANDSHAKE_LIMIT)?).await;
@@ -36,9 +34,8 @@ async fn visit(daemon: Arc<Daemon>, mut stream: BufReader<UnixStream>) -> Result
 
     let call = receive(&mut stream, wire::CALL_LIMIT).await;
     // The worker writes for itself, which saves waking this thread again, and makes it wait for a slow reader.
-    let stream = stream.into_inner().into_std()?;
-    stream.set_nonblocking(false)?;
-    Ok(tokio::task::spawn_blocking(move || answer(&daemon, call, &stream)).await?)
+    let writer = channel::into_writer(stream.into_inner())?;
+    Ok(tokio::task::spawn_blocking(move || answer(&daemon, call, writer)).await?)
 }
 
 fn greet(daemon: &Daemon, hello: Hello) -> Greeting {
@@ -58,11 +55,9 @@ fn greet(daemon: &Daemon, hello: Hello) -> Greeting {
 }
 
 /// Runs on a worker. A failure or a panic costs this request alone, and the client hears of it.
-fn answer(daemon: &Daemon, call: Result<Envelope>, stream: &std::os::unix::net::UnixStream) {
-    let send = |response: Response| {
-        { stream }
-            .write_all(&wire::encode(&response, wire::RESPONSE_LIMIT)?)
-            .map_err(|_| anyhow!("the client has gone"))
+fn answer(daemon: &Daemon, call: Result<Envelope>, mut writer: impl Write) {
+    let mut send = |response: Response| {
+        writer.write_all(&wire::encode(&response, wire::RESPONSE_LIMIT)?).map_err(|_| anyhow!("the client has gone"))
     };
     let handle = |call: Envelope| daemon.engine.handle(&call.root(), call.request, &mut |reply| send(Ok(reply)));
     let last = catch_unwind(AssertUnwindSafe(|| call.and_then(handle)))
@@ -72,7 +67,7 @@ fn answer(daemon: &Daemon, call: Result<Envelope>, stream: &std::os::unix::net::
     }
 }
 
-async fn receive<T: DeserializeOwned>(stream: &mut BufReader<UnixStream>, limit: usize) -> Result<T> {
+async fn receive<T: DeserializeOwned>(stream: &mut BufReader<Visitor>, limit: usize) -> Result<T> {
     let read = async {
         let mut header = Header::default();
         stream.read_exact(&mut header).await?;

@@ -1,13 +1,13 @@
 //! The daemon's log: `daemon.log` in the state folder, bounded in size and free of secrets.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use log::{Level, LevelFilter, Log, Metadata, Record};
 use parking_lot::Mutex;
 
+use crate::base::platform::files::guarded_options;
 use crate::base::text::{printable, secrets};
 
 /// A log of this size becomes `daemon.log.old`, in place of the one before.
@@ -44,8 +44,7 @@ impl LogFile {
         if path.metadata().is_ok_and(|log| log.len() >= FILE_LIMIT) {
             fs::rename(&*path, path.with_extension("log.old"))?;
         }
-        let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
-        File::options().append(true).create(true).custom_flags(flags).open(&*path)?.write_all(line.as_bytes())
+        guarded_options().append(true).create(true).open(&*path)?.write_all(line.as_bytes())
     }
 }
 

@@ -1,7 +1,6 @@
 //! The one process that serves a repository: how it starts, accepts clients and leaves. The engine does the answering.
 
 mod connection;
-mod detach;
 mod heap;
 mod log_file;
 
@@ -10,9 +9,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rustix::fs::Mode as FileMode;
-use tokio::net::UnixListener;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
@@ -20,9 +16,10 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 pub use log_file::path as log_path;
 
 use super::lock::Lock;
-use super::socket::SocketFile;
 use super::wire::Version;
 use crate::base::access::Access;
+use crate::base::platform;
+use crate::base::platform::channel::Listener;
 use crate::engine::Engine;
 use crate::workspace::location::Location;
 
@@ -38,7 +35,7 @@ const MAX_PAUSE: Duration = Duration::from_secs(5);
 pub enum Mode {
     /// Started by hand: it takes the lock itself, and logs to stderr too.
     Foreground,
-    /// Started by a client, which passes the lock as stdin and reads stderr to its end.
+    /// Started by a client, which hands over the lock and reads stderr to its end.
     Detached,
 }
 
@@ -56,13 +53,13 @@ pub fn run(location: &Location, mode: Mode, idle: IdleLimits) -> Result<()> {
         Mode::Foreground => {
             Lock::try_acquire(state_dir)?.context("a daemon already serves this repository; `brainbox stop` ends it")?
         }
-        Mode::Detached => {
-            detach::close_inherited_files();
-            Lock::from_stdin(state_dir)?
-        }
+        Mode::Detached => match Lock::receive(state_dir)? {
+            Some(lock) => lock,
+            None => return Ok(()),
+        },
     };
-    crate::base::platform::bound_heap();
-    rustix::process::umask(FileMode::RWXG | FileMode::RWXO);
+    platform::heap::bound();
+    platform::daemon::settle_in();
     log_file::install(state_dir, mode == Mode::Foreground);
 
     let runtime = tokio::runtime::Builder::new_current_thread()
@@ -71,8 +68,8 @@ pub fn run(location: &Location, mode: Mode, idle: IdleLimits) -> Result<()> {
         .thread_name("request")
         .build()
         .context("cannot start the event loop")?;
-    let (socket, listener) = SocketFile::bind(state_dir)?;
-    lock.reserve(socket.path())?;
+    let listener = runtime.block_on(async { Listener::bind(state_dir) }).context("cannot make a socket")?;
+    lock.reserve(listener.address())?;
     let daemon = Arc::new(Daemon {
         version: Version::current(),
         engine: Engine::open(state_dir, Access::Owner)?,
@@ -80,7 +77,7 @@ pub fn run(location: &Location, mode: Mode, idle: IdleLimits) -> Result<()> {
         repository: location.repository().to_owned(),
         leaving: watch::Sender::new(false),
     });
-    let served = runtime.block_on(daemon.serve(socket, listener, mode, idle));
+    let served = runtime.block_on(daemon.serve(listener, mode, idle));
     runtime.shutdown_background();
 
     // The state folder's path may by now belong to another daemon, whose files must not be overwritten.
@@ -105,22 +102,16 @@ struct Daemon {
 }
 
 impl Daemon {
-    async fn serve(
-        self: &Arc<Self>,
-        socket: SocketFile,
-        listener: std::os::unix::net::UnixListener,
-        mode: Mode,
-        idle: IdleLimits,
-    ) -> Result<()> {
-        let listener = UnixListener::from_std(listener)?;
-        for kind in [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()] {
-            let (mut signals, daemon) = (signal(kind)?, self.clone());
-            tokio::spawn(async move { signals.recv().await.map(|()| daemon.leave("it was signalled")) });
-        }
+    async fn serve(self: &Arc<Self>, mut listener: Listener, mode: Mode, idle: IdleLimits) -> Result<()> {
+        let (request_to_end, daemon) = (platform::daemon::request_to_end()?, self.clone());
+        tokio::spawn(async move {
+            request_to_end.await;
+            daemon.leave("it was signalled");
+        });
         self.lock.publish()?;
         log::info!("brainbox {} serves as process {}", env!("CARGO_PKG_VERSION"), std::process::id());
         if mode == Mode::Detached {
-            detach::close_standard_streams()?;
+            platform::daemon::close_standard_streams()?;
         }
 
         let mut connections = JoinSet::new();
@@ -131,7 +122,7 @@ impl Daemon {
         while !self.is_leaving() {
             tokio::select! {
                 accepted = listener.accept() => match accepted {
-                    Ok((stream, _)) => drop(connections.spawn(connection::serve(self.clone(), stream))),
+                    Ok(stream) => drop(connections.spawn(connection::serve(self.clone(), stream))),
                     Err(error) => {
                         // Most likely out of descriptors, which the open connections will give back.
                         log::warn!("cannot accept a client: {error}");
@@ -147,7 +138,7 @@ impl Daemon {
                     next_round = Instant::now() + last_client.elapsed().clamp(MIN_PAUSE, MAX_PAUSE);
                     let is_quiet_for = |time| connections.is_empty() && last_client.elapsed() >= time;
                     self.leave_if_displaced();
-                    if !socket.path().exists() {
+                    if !listener.is_in_place() {
                         self.leave("its socket was deleted");
                     } else if is_quiet_for(idle.exit) {
                         self.leave("it is idle");
@@ -160,7 +151,7 @@ impl Daemon {
             }
         }
         self.lock.withdraw();
-        drop((listener, socket));
+        drop(listener);
         let _ = timeout(GRACE, connections.join_all()).await;
         if let Some(tidying) = tidying {
             let _ = tidying.await;
@@ -172,7 +163,7 @@ impl Daemon {
         let daemon = self.clone();
         tokio::task::spawn_blocking(move || {
             daemon.engine.tidy(idle_limit);
-            crate::base::platform::trim_heap();
+            platform::heap::trim();
         })
     }
 

@@ -3,13 +3,13 @@
 //! A replay starts from it, so that neither `forget` nor a merge costs an old lesson. It is read whole and written
 //! anew, and so never has a byte of what was cut out of it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::learner::learn_guarded;
 use crate::base::access::Access;
+use crate::base::platform::files;
 use crate::memory::event::{Event, EventId, EventKind};
 use crate::memory::log::forget::tombstones::{Heard, Tombstones};
 use crate::memory::log::records::parse;
@@ -129,6 +129,6 @@ impl Archive {
         let draft = self.path.with_extension(DRAFT_EXTENSION);
         archive.save(&draft, EDITION)?;
         drop(archive);
-        fs::rename(&draft, &self.path).with_context(|| format!("cannot replace {}", self.path.display()))
+        files::replace(&draft, &self.path).with_context(|| format!("cannot replace {}", self.path.display()))
     }
 }

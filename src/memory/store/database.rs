@@ -11,12 +11,14 @@ use redb::{
     StorageError, TableError, TransactionError, WriteTransaction,
 };
 
+use super::unsynced::Unsynced;
 use crate::base::access::Access;
+use crate::base::platform::files;
 
 /// Small, because the network keeps its own hot part and the kernel caches the rest.
 const CACHE_BYTES: usize = 2 << 20;
 
-/// None only while it is dropped.
+/// None once it is closed.
 pub struct Database(Option<Handle>);
 
 enum Handle {
@@ -44,6 +46,15 @@ impl Database {
         Ok(Self(Some(Handle::Writer(database))))
     }
 
+    /// The same for a file that nobody opens before it is closed and synced. Its commits do not wait for the disk.
+    pub fn create_draft(path: &Path) -> Result<Self> {
+        remove(path)?;
+        let create =
+            || anyhow::Ok(Builder::new().set_cache_size(CACHE_BYTES).create_with_backend(Unsynced::create(path)?)?);
+        let database = create().with_context(|| format!("cannot make {}", path.display()))?;
+        Ok(Self(Some(Handle::Writer(database))))
+    }
+
     pub fn open(path: &Path, access: Access, check: Check) -> Result<Self> {
         let mut builder = builder();
         builder.set_check_integrity_on_open(check == Check::Pages);
@@ -64,6 +75,11 @@ impl Database {
         }
     }
 
+    pub fn close(&mut self) {
+        // redb commits once more as it closes, which can panic on a damaged file.
+        let _ = catch_unwind(AssertUnwindSafe(|| self.0 = None));
+    }
+
     /// One durable commit. Quick repair lets the file reopen in milliseconds after a kill.
     pub fn write<T>(&self, change: impl FnOnce(&WriteTransaction) -> Result<T>) -> Result<T> {
         let Some(Handle::Writer(database)) = &self.0 else { bail!("the memory is not open for writing") };
@@ -76,9 +92,8 @@ impl Database {
 }
 
 impl Drop for Database {
-    /// redb commits once more as it closes, which can panic on a damaged file.
     fn drop(&mut self) {
-        let _ = catch_unwind(AssertUnwindSafe(|| self.0 = None));
+        self.close();
     }
 }
 
@@ -93,7 +108,7 @@ pub fn guarded<T>(action: impl FnOnce() -> Result<T>) -> Result<T> {
 
 /// Deletes a file that may not be there.
 pub fn remove(path: &Path) -> Result<()> {
-    match std::fs::remove_file(path) {
+    match files::discard(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         removed => removed.with_context(|| format!("cannot delete {}", path.display())),
     }

@@ -14,6 +14,7 @@ use redb::{ReadableTable, TableDefinition};
 use super::batch::{self, Form, Record};
 use super::database::{Check, Damage, Database, guarded, remove};
 use crate::base::access::Access;
+use crate::base::platform::files;
 
 /// The version of the tables and of the events in them. A store with a higher one is refused untouched.
 pub const FORMAT_VERSION: u32 = 1;
@@ -144,7 +145,7 @@ impl Log {
         // A draft may be under way when damage shows and the salvage needs one too.
         let path = self.path.with_extension(DRAFT_EXTENSION);
         ensure!(!path.exists(), "the memory was found damaged while it was being rewritten; try again");
-        let draft = Draft { database: Database::create(&path)?, path, held: Vec::new(), held_bytes: 0 };
+        let draft = Draft { database: Database::create_draft(&path)?, path, held: Vec::new(), held_bytes: 0 };
         draft.database.write(|transaction| {
             let mut meta = transaction.open_table(META)?;
             for (key, value) in [("format", FORMAT_VERSION.into()), ("count", 0), ("edition", fastrand::u64(..))] {
@@ -157,9 +158,11 @@ impl Log {
 
     pub fn replace_with(&mut self, mut draft: Draft) -> Result<()> {
         draft.write()?;
+        draft.database.close();
+        File::options().write(true).open(&draft.path)?.sync_all()?;
         self.database = None;
-        fs::rename(&draft.path, &self.path).with_context(|| format!("cannot replace {}", self.path.display()))?;
-        Ok(File::open(self.path.parent().unwrap_or(Path::new(".")))?.sync_all()?)
+        files::replace(&draft.path, &self.path).with_context(|| format!("cannot replace {}", self.path.display()))?;
+        Ok(files::sync_folder(self.path.parent().unwrap_or(Path::new(".")))?)
     }
 
     /// What has been said of damage since the last call.
@@ -250,6 +253,7 @@ impl Draft {
 
 impl Drop for Draft {
     fn drop(&mut self) {
+        self.database.close();
         let _ = remove(&self.path);
     }
 }

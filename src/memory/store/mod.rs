@@ -8,6 +8,7 @@ mod batch;
 mod database;
 mod log;
 mod pages;
+mod unsynced;
 
 pub use batch::Record;
 pub use database::Damage;

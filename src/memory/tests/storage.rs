@@ -1,7 +1,7 @@
 //! The files: what is cold, what is saved, the horizon, and damage.
 
 use std::fs;
-use std::os::unix::fs::FileExt;
+use std::io::{Seek, SeekFrom, Write};
 
 use super::*;
 use crate::memory::Subject;
@@ -125,7 +125,8 @@ fn a_network_that_is_overwritten_while_in_use_is_learned_again() {
     teach_many(&memory, 0..300);
     memory.reopen(all_cold(), |_| {});
     let file = fs::File::options().write(true).open(memory.folder.path().join("network.redb")).unwrap();
-    file.write_all_at(&vec![0xa5; file.metadata().unwrap().len() as usize - 4096], 4096).unwrap();
+    (&file).seek(SeekFrom::Start(4096)).unwrap();
+    (&file).write_all(&vec![0xa5; file.metadata().unwrap().len() as usize - 4096]).unwrap();
     memory.leads("query7");
     memory.sleep(DAY, SleepMode::Real).unwrap();
     assert_eq!(memory.leads("query7"), Some("file7".into()));

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::base::platform::paths::canonical;
+
 /// A folder with more entries is judged by the first so many.
 const MAX_ENTRIES: usize = 200;
 /// One in so many of its folders has to be a clone, or hold one.
@@ -10,7 +12,7 @@ const FOLDERS_PER_CLONE: usize = 3;
 
 pub fn is_folder_of_clones(folder: &Path) -> bool {
     // Anyone may leave a clone there.
-    if std::env::temp_dir().canonicalize().is_ok_and(|temp| temp == folder) {
+    if canonical(std::env::temp_dir()).is_ok_and(|temp| temp == folder) {
         return false;
     }
     let is_clone = |folder: &PathBuf| folder.join(".git").exists();

@@ -9,9 +9,10 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::base::platform::paths::{self, canonical};
 use crate::base::rel_path::RelPath;
 use crate::git::GitDirs;
-pub use state::{check_state, holds_states, state_file_options};
+pub use state::{check_state, holds_states};
 use state::{state_in_git, state_in_home};
 
 /// One work tree, seen from one folder in it. The paths are canonical.
@@ -29,11 +30,11 @@ impl Location {
     /// Finds the workspace around `start`, or around the working directory.
     pub fn discover(start: Option<&Path>) -> Result<Self> {
         let cwd = match start {
-            Some(start) => start.canonicalize().with_context(|| format!("cannot work in {}", start.display()))?,
-            None => std::env::current_dir().context("cannot find the working directory")?,
+            Some(start) => canonical(start).with_context(|| format!("cannot work in {}", start.display()))?,
+            None => paths::working_directory().context("cannot find the working directory")?,
         };
         ensure!(cwd.is_dir(), "cannot work in {}: it is not a directory", cwd.display());
-        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let home = std::env::home_dir().and_then(|home| canonical(home).ok());
         Self::around(cwd, home.as_deref())
     }
 
@@ -60,7 +61,7 @@ impl Location {
     pub fn relative(&self, path: &Path) -> Option<RelPath> {
         let path = self.root.join(path);
         let resolved = match (path.parent(), path.file_name()) {
-            (Some(folder), Some(name)) => resolve(folder).join(name),
+            (Some(folder), Some(name)) if path.is_symlink() || !path.exists() => resolve(folder).join(name),
             _ => resolve(&path),
         };
         RelPath::below(&self.root, &resolved)
@@ -88,7 +89,7 @@ impl Location {
         let target = path.to_path(&self.root);
         let shared = target.components().zip(self.cwd.components()).take_while(|(a, b)| a == b).count();
         let up = self.cwd.components().skip(shared).map(|_| Component::ParentDir);
-        up.chain(target.components().skip(shared)).collect()
+        paths::slashed(up.chain(target.components().skip(shared)).collect())
     }
 
     fn around(cwd: PathBuf, home: Option<&Path>) -> Result<Self> {
@@ -118,13 +119,14 @@ pub fn stays_in(folder: &Path, path: &Path) -> bool {
 }
 
 fn is_system_or_home(folder: &Path) -> bool {
-    let holds_homes = |folder: &Path| folder == Path::new("/home") || folder == Path::new("/Users");
-    folder == Path::new("/root") || holds_homes(folder) || folder.parent().is_none_or(holds_homes)
+    let is_at_top = |folder: &Path, name: &str| folder.ends_with(name) && folder.ancestors().count() == 2;
+    let holds_homes = |folder: &Path| is_at_top(folder, "home") || is_at_top(folder, "Users");
+    is_at_top(folder, "root") || holds_homes(folder) || folder.parent().is_none_or(holds_homes)
 }
 
 /// Makes an absolute path canonical as far as it exists, and tidies the rest by its spelling.
 fn resolve(path: &Path) -> PathBuf {
-    if let Ok(resolved) = path.canonicalize() {
+    if let Ok(resolved) = canonical(path) {
         return resolved;
     }
     let mut resolved = PathBuf::new();
@@ -134,7 +136,7 @@ fn resolve(path: &Path) -> PathBuf {
         } else {
             resolved.push(part);
             if resolved.is_symlink() {
-                resolved = resolved.canonicalize().unwrap_or(resolved);
+                resolved = canonical(&resolved).unwrap_or(resolved);
             }
         }
     }
@@ -144,6 +146,7 @@ fn resolve(path: &Path) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use std::fs;
+    #[cfg(unix)]
     use std::os::unix::fs::symlink;
 
     use super::*;
@@ -151,7 +154,7 @@ mod tests {
     /// A canonical folder that holds `home`, and a repository `repo` with a folder `src`.
     fn scene() -> (tempfile::TempDir, PathBuf) {
         let temp = tempfile::tempdir().unwrap();
-        let top = temp.path().canonicalize().unwrap();
+        let top = canonical(temp.path()).unwrap();
         for folder in ["home/notes/deep", "repo/.git/objects", "repo/src"] {
             fs::create_dir_all(top.join(folder)).unwrap();
         }
@@ -200,6 +203,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg(unix)]
     fn a_link_in_place_of_the_state_is_not_followed() {
         let (_temp, top) = scene();
         symlink(top.join("home/notes"), top.join("repo/.git/brainbox")).unwrap();
@@ -207,6 +211,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg(unix)]
     fn every_spelling_of_a_path_has_one_name() {
         let (_temp, top) = scene();
         symlink(top.join("repo"), top.join("alias")).unwrap();

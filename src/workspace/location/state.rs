@@ -1,12 +1,12 @@
 //! The state folder: where it goes, and what may be trusted in it.
 
-use std::fs::{self, File};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use rustix::fs::Access;
+
+use crate::base::platform::files;
+use crate::base::platform::paths::canonical;
 
 /// Holds the states that are not in a git folder.
 const STATES_IN_HOME: &str = ".local/state/brainbox";
@@ -15,12 +15,9 @@ const STATES_IN_HOME: &str = ".local/state/brainbox";
 pub fn state_in_git(common_dir: &Path) -> Option<PathBuf> {
     let state_dir = common_dir.join("brainbox");
     let usable = match state_dir.symlink_metadata() {
-        Ok(found) => found.is_dir() && is_ours(&found),
+        Ok(found) => found.is_dir() && files::is_ours(&state_dir),
         // A folder that root left in a user's repository would lock its owner out.
-        Err(_) => {
-            common_dir.metadata().is_ok_and(|found| is_ours(&found))
-                && rustix::fs::access(common_dir, Access::WRITE_OK).is_ok()
-        }
+        Err(_) => files::is_ours(common_dir) && files::may_write_in(common_dir),
     };
     usable.then_some(state_dir)
 }
@@ -28,22 +25,14 @@ pub fn state_in_git(common_dir: &Path) -> Option<PathBuf> {
 /// The place depends on `HOME` alone, since an agent gives its hooks and its servers different `XDG_*` variables.
 pub fn state_in_home(home: Option<&Path>, repository: &Path) -> Result<PathBuf> {
     let home = home.context("there is nowhere to keep the state: set HOME to a directory that exists")?;
-    let key = xxhash_rust::xxh3::xxh3_128(repository.as_os_str().as_bytes());
-    Ok(home.join(STATES_IN_HOME).join(format!("{key:032x}")))
+    let key = xxhash_rust::xxh3::xxh3_128(repository.as_os_str().as_encoded_bytes());
+    Ok(home.join(PathBuf::from_iter(Path::new(STATES_IN_HOME))).join(format!("{key:032x}")))
 }
 
 /// Whether `folder`, which is canonical, is where the home directory keeps states.
 pub fn holds_states(folder: &Path) -> bool {
-    let states = || std::env::home_dir()?.join(STATES_IN_HOME).canonicalize().ok();
+    let states = || canonical(std::env::home_dir()?.join(STATES_IN_HOME)).ok();
     folder.file_name() == Path::new(STATES_IN_HOME).file_name() && states().is_some_and(|states| states == folder)
-}
-
-/// Opens a file of the state folder for reading, and for whatever else the caller adds. The folder may have come out of
-/// an archive, so a link is not followed and a pipe is not waited for.
-pub fn state_file_options() -> fs::OpenOptions {
-    let mut options = File::options();
-    options.read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK);
-    options
 }
 
 /// Refuses a state folder that holds a link, a pipe or a device. brainbox makes none, and one that came in an archive
@@ -54,7 +43,7 @@ pub fn check_state(folder: &Path) -> Result<()> {
         if kind.is_dir() {
             check_state(&entry.path())?;
         } else {
-            let is_plain = kind.is_file() || kind.is_socket();
+            let is_plain = kind.is_file() || files::is_socket(kind);
             ensure!(
                 is_plain,
                 "{} is a link or a special file, which brainbox never makes: delete it",
@@ -63,8 +52,4 @@ pub fn check_state(folder: &Path) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn is_ours(found: &fs::Metadata) -> bool {
-    found.uid() == rustix::process::geteuid().as_raw()
 }

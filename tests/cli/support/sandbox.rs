@@ -12,12 +12,16 @@ use tempfile::TempDir;
 
 use super::{Answer, Output};
 
+const PLATFORM: &str = "BRAINBOX_TEST_PLATFORM";
+
 /// A workspace in which programs see only `HOME` and `PATH`. Dropping the last one that shares its temporary folder
 /// deletes that, and dropping any but a second work tree stops the daemon.
 pub struct Sandbox {
     pub root: PathBuf,
     pub home: PathBuf,
     stops_daemon: bool,
+    /// The system whose habits a debug build takes on.
+    platform: Option<String>,
     temp: Arc<TempDir>,
 }
 
@@ -39,11 +43,11 @@ impl Sandbox {
     /// An empty folder outside git.
     pub fn without_git() -> Self {
         let temp = tempfile::tempdir().unwrap();
-        let top = temp.path().canonicalize().unwrap();
+        let top = fs::canonicalize(temp.path()).unwrap();
         let (root, home) = (top.join("repo"), top.join("home"));
         fs::create_dir(&root).unwrap();
         fs::create_dir(&home).unwrap();
-        Self { root, home, stops_daemon: true, temp: Arc::new(temp) }
+        Self { root, home, stops_daemon: true, platform: std::env::var(PLATFORM).ok(), temp: Arc::new(temp) }
     }
 
     /// Another workspace with the same home, at `name` beside this one. The caller makes the folder.
@@ -52,8 +56,16 @@ impl Sandbox {
             root: self.home.with_file_name(name),
             home: self.home.clone(),
             stops_daemon: true,
+            platform: self.platform.clone(),
             temp: self.temp.clone(),
         }
+    }
+
+    /// Call it before the daemon starts.
+    #[cfg(debug_assertions)]
+    pub fn imitating(mut self, platform: &str) -> Self {
+        self.platform = Some(platform.to_owned());
+        self
     }
 
     /// A second work tree of this repository, on a new branch. There must be a commit.
@@ -116,6 +128,7 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(&self.root).env_clear().env("HOME", &self.home);
         command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
+        command.envs(self.platform.iter().map(|platform| (PLATFORM, platform)));
         if self.clock_file().exists() {
             command.env("BRAINBOX_TEST_CLOCK", self.clock_file());
         }

@@ -1,14 +1,12 @@
 //! A hook may not complain to its agent, so it leaves a note in the state folder for `doctor`.
 
-use std::fs::DirBuilder;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 
 use jiff::Timestamp;
 
+use crate::base::platform::files::{guarded_options as options, make_private_folder};
 use crate::base::text::{printable, secrets};
-use crate::workspace::location::state_file_options as options;
 
 const FILE_NAME: &str = "hook-problems.log";
 /// The journal starts afresh at this size.
@@ -20,10 +18,11 @@ pub struct Problem {
 }
 
 pub fn note(state_dir: &Path, message: &str) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(state_dir)?;
-    let mut file = options().create(true).append(true).mode(0o600).open(state_dir.join(FILE_NAME))?;
+    make_private_folder(state_dir)?;
+    let mut file = options().create(true).append(true).open(state_dir.join(FILE_NAME))?;
     if file.metadata()?.len() > MAX_BYTES {
-        file.set_len(0)?;
+        // Windows lets no file that was opened to append be cut.
+        options().write(true).open(state_dir.join(FILE_NAME))?.set_len(0)?;
     }
     let message = secrets::for_log(message, state_dir);
     // One write, so that the lines of hooks that run at once do not mix.

@@ -99,16 +99,22 @@ impl Payload {
         let (name, input) = (json["tool_name"].as_str().unwrap_or_default(), &json["tool_input"]);
         let response = &json["tool_response"];
         let folder = if self.agent == Agent::ClaudeCode { WorkingDir::After(dir) } else { WorkingDir::Before(dir) };
-        let used = |result, ending| News::of_call(&ToolCall { name, input, result, ending, folder });
+        let dialect = self.agent.dialect();
+        let used = |result, ending| News::of_call(&ToolCall { name, input, result, ending, folder, dialect });
         Some(match self.event() {
             // A resumed conversation still holds its map.
             "SessionStart" if json["source"] == "resume" => News::default(),
             "SessionStart" | "SubagentStart" => News::of_start(),
             "UserPromptSubmit" | "BeforeAgent" => News::of_prompt(json["prompt"].as_str()?, dir),
             "PreToolUse" | "BeforeTool" => News::of_coming_call(name, input)?,
-            "PostToolUse" if let Some(output) = json["tool_result"]["text_result_for_llm"].as_str() => {
-                used(response, if name == "Bash" { Ending::of_copilot(output) } else { Ending::Finished(output) })
-            }
+            "PostToolUse" if let Some(output) = json["tool_result"]["text_result_for_llm"].as_str() => used(
+                response,
+                if matches!(name, "Bash" | "powershell") {
+                    Ending::of_copilot(output)
+                } else {
+                    Ending::Finished(output)
+                },
+            ),
             "PostToolUse" => {
                 let output = response.as_str().or(text(response, &["stderr", "stdout"]));
                 used(response, Ending::Finished(output.unwrap_or_default()))
@@ -131,7 +137,7 @@ impl Payload {
     /// The plugin passes on the arguments of each of its hooks as `input` and `output`, or as `event`.
     fn opencode_news(&self, dir: &Path) -> Option<News> {
         let (input, output) = (&self.json["input"], &self.json["output"]);
-        let folder = WorkingDir::Before(dir);
+        let (folder, dialect) = (WorkingDir::Before(dir), self.agent.dialect());
         Some(match self.event() {
             "session.created" | "session.compacted" => News::of_start(),
             "chat.message" => News::of_prompt(&message_text(&output["parts"]), dir),
@@ -139,13 +145,14 @@ impl Payload {
             "tool.execute.after" => {
                 let (name, result) = (input["tool"].as_str()?, &output["metadata"]);
                 let ending = Ending::of_status(&result["exit"], output["output"].as_str().unwrap_or_default());
-                News::of_call(&ToolCall { name, input: &input["args"], result, ending, folder })
+                News::of_call(&ToolCall { name, input: &input["args"], result, ending, folder, dialect })
             }
             "message.part.updated" => {
                 let part = &self.json["event"]["properties"]["part"];
                 let (name, state) = (part["tool"].as_str()?, &part["state"]);
                 let ending = Ending::Failed(state["error"].as_str()?);
-                News::of_call(&ToolCall { name, input: &state["input"], result: &Value::Null, ending, folder }).quiet()
+                News::of_call(&ToolCall { name, input: &state["input"], result: &Value::Null, ending, folder, dialect })
+                    .quiet()
             }
             "session.idle" => News::of_end(),
             _ => return None,
@@ -155,8 +162,9 @@ impl Payload {
     fn cursor_news(&self, dir: &Path) -> Option<News> {
         let json = &self.json;
         let (name, input) = (json["tool_name"].as_str().unwrap_or_default(), &json["tool_input"]);
+        let (folder, dialect) = (WorkingDir::Before(dir), self.agent.dialect());
         let used = |name, input, ending| {
-            News::of_call(&ToolCall { name, input, result: &Value::Null, ending, folder: WorkingDir::Before(dir) })
+            News::of_call(&ToolCall { name, input, result: &Value::Null, ending, folder, dialect })
         };
         Some(match self.event() {
             "sessionStart" => News::of_start(),

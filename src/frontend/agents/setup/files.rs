@@ -2,11 +2,13 @@
 
 use std::fs;
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use tempfile::NamedTempFile;
 
+use crate::base::platform::files::ordinary_draft_in;
+use crate::base::platform::paths::canonical;
 use crate::git;
 use crate::workspace::location::{Location, stays_in};
 
@@ -54,12 +56,12 @@ impl SettingsFile {
 
     /// Replaces the file in one step. It keeps its permissions, and a link to it stays a link.
     pub fn write(&self, path: &Path, text: &str) -> Result<()> {
-        let path = if self.exists { path.canonicalize()? } else { path.to_owned() };
+        let path = if self.exists { canonical(path)? } else { path.to_owned() };
         let folder = path.parent().context("it is in no folder")?;
         fs::create_dir_all(folder)?;
         // Claude Code goes on to keep the account's details in its file, and any other's draft starts private too.
-        let mode = if self.exists || path.ends_with(".claude.json") { 0o600 } else { 0o666 };
-        let mut draft = tempfile::Builder::new().permissions(fs::Permissions::from_mode(mode)).tempfile_in(folder)?;
+        let is_private = self.exists || path.ends_with(".claude.json");
+        let mut draft = if is_private { NamedTempFile::new_in(folder)? } else { ordinary_draft_in(folder)? };
         if self.exists {
             let permissions = fs::metadata(&path)?.permissions();
             ensure!(!permissions.readonly(), "it is read-only");

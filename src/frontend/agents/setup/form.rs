@@ -9,14 +9,21 @@ use jsonc_parser::json;
 
 use super::hook_tables::HookTable;
 use super::{block, json, json_hooks, plugin, toml};
+use crate::base::platform::habits;
 use crate::engine::config::Hints;
+use crate::frontend::agents::Agent;
+use crate::frontend::agents::shell::Dialect;
 use crate::frontend::agents::tools::{CLAUDE_CODE_PREFIXES, READ_ONLY_TOOLS};
-use crate::frontend::agents::{Agent, shell};
 
 /// The project's file of servers that both Claude Code and Copilot CLI read.
 pub const COMMON_SERVERS: &str = ".mcp.json";
 /// Where Claude Code's settings list what needs no approval.
 const ALLOWED: [&str; 2] = ["permissions", "allow"];
+
+/// Gemini CLI blocks the prompt when a hook's program is missing, as it is for a teammate without brainbox. So a hook's
+/// command has one of these endings. PowerShell cannot run the first, and the second lets the shell's complaint through.
+const POSIX_ENDING: &str = " 2>/dev/null || true";
+const PORTABLE_ENDING: &str = "; exit 0";
 
 /// How an agent is to run brainbox.
 pub struct Launch {
@@ -52,7 +59,11 @@ impl Registration {
     /// The file's `text` with this registration in it.
     pub fn added_to(&self, text: &str, launch: &Launch) -> Result<String> {
         match &self.form {
-            Form::Hooks(table) => json_hooks::add(text, table, &launch.hook_command(self.agent)),
+            Form::Hooks(table) => {
+                let commands =
+                    [launch.hook_command(self.agent), launch.hook_command_ending(self.agent, PORTABLE_ENDING)];
+                json_hooks::add(text, table, &commands)
+            }
             Form::Plugin => plugin::replacing(text, &launch.hook_words(self.agent)),
             Form::TomlServer => toml::add_server(text, &launch.program),
             Form::JsonServer(_) if self.agent == Agent::CopilotCli && self.is_anothers(text) => Ok(text.to_owned()),
@@ -60,7 +71,7 @@ impl Registration {
             Form::Picker => json::add_picker(text, &launch.picker_command()),
             Form::AllowRules => json::add_to_list(text, ALLOWED, &allow_rules()),
             Form::Policy => block::TOML.add(text, &policy()),
-            Form::Instructions => block::MARKDOWN.add(text, &launch.instructions()),
+            Form::Instructions => block::MARKDOWN.add(text, &launch.instructions(self.agent)),
         }
     }
 
@@ -109,6 +120,9 @@ impl Registration {
     /// What is amiss with a registration that is there in `text`, if anything.
     pub fn gap_in(&self, text: &str) -> Result<Option<String>> {
         let Form::Hooks(table) = &self.form else { return Ok(None) };
+        if self.agent.dialect() == Dialect::PowerShell && json_hooks::has_command_ending(text, POSIX_ENDING)? {
+            return Ok(Some("they were written on another system, and PowerShell cannot run them".into()));
+        }
         let missing = json_hooks::missing_events(text, table)?;
         Ok(if missing.is_empty() { None } else { Some(format!("there is no hook on {}", missing.join(", "))) })
     }
@@ -157,10 +171,12 @@ impl Launch {
         words
     }
 
-    /// Gemini CLI blocks the prompt when a hook's program is missing, as it is for a teammate without brainbox.
     fn hook_command(&self, agent: Agent) -> String {
-        let words: Vec<String> = self.hook_words(agent).iter().map(|word| shell::quoted(word)).collect();
-        format!("{} 2>/dev/null || true", words.join(" "))
+        self.hook_command_ending(agent, if habits().agents_use_powershell { PORTABLE_ENDING } else { POSIX_ENDING })
+    }
+
+    fn hook_command_ending(&self, agent: Agent, ending: &str) -> String {
+        format!("{} {}{ending}", agent.dialect().invoking(&self.program), self.hook_words(agent)[1..].join(" "))
     }
 
     fn server_fields(&self, agent: Agent) -> Vec<(&'static str, CstInputValue)> {
@@ -177,12 +193,12 @@ impl Launch {
     }
 
     fn picker_command(&self) -> String {
-        format!("{} {}", shell::quoted(&self.program), json::PICKER_VERB)
+        format!("{} {}", Agent::ClaudeCode.dialect().invoking(&self.program), json::PICKER_VERB)
     }
 
     /// They name the commands and not the MCP tools, since a subagent has a shell and may lack the tools.
-    fn instructions(&self) -> String {
-        let program = shell::quoted(&self.program);
+    fn instructions(&self, agent: Agent) -> String {
+        let program = agent.dialect().invoking(&self.program);
         format!(
             "Search this code with these shell commands first, in subagents too:\n\n\
              - `{program} find --code \"QUESTION\"` prints the likeliest code for a question, a symbol or an error.\n\

@@ -8,9 +8,9 @@ use super::hook_tables::{HookTable, Layout, SERVER_TOOLS};
 use super::json::{object_in, own_program, parse, printed, remove_upwards, set, string};
 
 /// A hook that is there keeps its place and any field that the user gave it. New ones go last, since Codex ties its
-/// approval of a hook to the position.
-pub fn add(text: &str, table: &HookTable, command: &str) -> Result<String> {
-    let (root, top) = parse(text)?;
+/// approval of a hook to the position. They get the first of `commands`, and one that has the second is as good.
+pub fn add(text: &str, table: &HookTable, commands: &[String; 2]) -> Result<String> {
+    let ((root, top), command) = (parse(text)?, commands[0].as_str());
     if table.layout != Layout::Grouped && top.get("version").is_none() {
         top.append("version", json!(1));
     }
@@ -18,7 +18,9 @@ pub fn add(text: &str, table: &HookTable, command: &str) -> Result<String> {
     for &(event, matcher) in table.events {
         let present = own_hooks(&hooks, event);
         for (hook, _) in &present {
-            set(hook, "command", json!(command));
+            if command_of(hook).is_none_or(|present| !commands.contains(&present)) {
+                set(hook, "command", json!(command));
+            }
             if let Some(matcher) = matcher {
                 renew_matcher(hook, matcher);
             }
@@ -68,10 +70,19 @@ pub fn program(text: &str) -> Result<Option<String>> {
     Ok(all_own_hooks(&top).into_iter().next().map(|(_, program)| program))
 }
 
+pub fn has_command_ending(text: &str, ending: &str) -> Result<bool> {
+    let (_root, top) = parse(text)?;
+    Ok(all_own_hooks(&top).iter().filter_map(|(hook, _)| command_of(hook)).any(|command| command.ends_with(ending)))
+}
+
 pub fn missing_events(text: &str, table: &HookTable) -> Result<Vec<&'static str>> {
     let (_root, top) = parse(text)?;
     let hooks = object_in(&top, "hooks")?;
     Ok(table.events.iter().map(|(event, _)| *event).filter(|event| own_hooks(&hooks, event).is_empty()).collect())
+}
+
+fn command_of(hook: &CstObject) -> Option<String> {
+    string(&hook.get("command")?.value()?)
 }
 
 fn all_own_hooks(top: &CstObject) -> Vec<(CstObject, String)> {

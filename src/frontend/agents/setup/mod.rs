@@ -16,6 +16,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::find_program;
+use crate::base::platform::paths::{canonical, slashed};
 use files::SettingsFile;
 use form::Form;
 pub use form::{Launch, Registration};
@@ -35,12 +36,12 @@ pub enum Change {
 /// How settings name this program: by its bare name where that finds it, since that holds after an upgrade and on a
 /// teammate's machine.
 pub fn own_program(scope: SetupScope) -> Result<String> {
-    let own = env::current_exe().and_then(|own| own.canonicalize()).context("cannot find brainbox's own binary")?;
-    let is_on_path = find_program("brainbox").is_some_and(|found| found.canonicalize().is_ok_and(|found| found == own));
+    let own = env::current_exe().and_then(canonical).context("cannot find brainbox's own binary")?;
+    let is_on_path = find_program("brainbox").is_some_and(|found| canonical(found).is_ok_and(|found| found == own));
     if is_on_path || matches!(scope, SetupScope::Shared(_)) {
         return Ok("brainbox".into());
     }
-    own.to_str().map(str::to_owned).context("brainbox's path is not UTF-8: put it on the PATH")
+    slashed(own).to_str().map(str::to_owned).context("brainbox's path is not UTF-8: put it on the PATH")
 }
 
 pub fn add(registration: &Registration, scope: SetupScope, launch: &Launch, dry_run: bool) -> Result<Change> {

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use super::form::{COMMON_SERVERS, Form, Registration};
 use super::hook_tables;
+use crate::base::platform::paths::slashed;
 use crate::frontend::agents::{Agent, dir_from};
 use crate::workspace::location::Location;
 
@@ -108,7 +109,8 @@ fn server(agent: Agent, scope: SetupScope) -> Result<(Vec<PathBuf>, Form)> {
     let claude_codes_own = || dir_from("CLAUDE_CONFIG_DIR", "").map(|dir| dir.join(".claude.json"));
     Ok(match (agent, scope) {
         (Agent::ClaudeCode, SetupScope::Local(location)) => {
-            (vec![claude_codes_own()?], under(&["projects", main_work_tree(location)?, "mcpServers"]))
+            let project = slashed(main_work_tree(location)?.into());
+            (vec![claude_codes_own()?], under(&["projects", &project.to_string_lossy(), "mcpServers"]))
         }
         (Agent::ClaudeCode, SetupScope::Shared(_)) => (vec![dir("")?.join(COMMON_SERVERS)], usual),
         (Agent::ClaudeCode, SetupScope::User) => (vec![claude_codes_own()?], usual),

@@ -3,6 +3,8 @@
 //! This file follows the flow of a script: its folder, its variables, its pipes. `programs` knows the commands.
 
 mod arguments;
+mod dialect;
+mod powershell;
 mod programs;
 mod ranges;
 mod scope;
@@ -14,6 +16,7 @@ mod undo;
 use std::path::{Component, Path, PathBuf};
 
 use super::tool_event::{Portion, ToolEvent};
+pub use dialect::{Dialect, first_command, quoted};
 use programs::Stream;
 use scope::{ShellScope, UNKNOWN, is_known};
 use syntax::{Body, Input, Joint, Step};
@@ -41,11 +44,11 @@ pub enum Exit {
 
 /// The reads, searches, edits, moves and reverts of `script`. If it failed, a change that the failure may have kept from
 /// happening is left out.
-pub fn events(script: &str, folder: WorkingDir, exit: Exit) -> Vec<ToolEvent> {
+pub fn events(script: &str, dialect: Dialect, folder: WorkingDir, exit: Exit) -> Vec<ToolEvent> {
     let failed = exit == Exit::Failure;
     let scope = ShellScope { dir: Some(PathBuf::new()), ..ShellScope::default() };
     let mut shell = Shell { scope, events: Vec::new(), drafts: Vec::new(), failed, steps_left: MAX_STEPS, depth: 0 };
-    shell.script(script, Doubt { may_not_have_run: false, is_last: true });
+    shell.script(script, dialect, Doubt { may_not_have_run: false, is_last: true });
     let start = match (folder, &shell.scope.dir) {
         (WorkingDir::Before(start), _) => Some(start.to_owned()),
         (WorkingDir::After(end), Some(route)) => start_of(route, end),
@@ -63,22 +66,6 @@ pub fn events(script: &str, folder: WorkingDir, exit: Exit) -> Vec<ToolEvent> {
         shell.events.into_iter().map(|event| event.under(&start)).filter(is_placed).collect();
     events.dedup();
     events
-}
-
-/// One word that a shell takes literally.
-pub fn quoted(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "/._-+@:".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-}
-
-/// The words of the first command in `script`.
-pub fn first_command(script: &str) -> Vec<String> {
-    match syntax::parse(script).first() {
-        Some(Step { body: Body::Command(words), .. }) => {
-            words.iter().map(|w| ShellScope::default().expand(w)).collect()
-        }
-        _ => Vec::new(),
-    }
 }
 
 struct Shell {
@@ -108,10 +95,10 @@ struct Doubt {
 }
 
 impl Shell {
-    fn script(&mut self, script: &str, doubt: Doubt) {
+    fn script(&mut self, script: &str, dialect: Dialect, doubt: Doubt) {
         if script.len() <= MAX_SCRIPT_BYTES && self.depth < MAX_SHELL_DEPTH {
             self.depth += 1;
-            self.steps(&syntax::parse(script), doubt);
+            self.steps(&dialect.parse(script), doubt);
             self.depth -= 1;
         }
     }
@@ -205,7 +192,7 @@ impl Shell {
 
     fn command(&mut self, words: &[String], input: Stream, doubt: Doubt) -> StepOutcome {
         let Some((program, arguments)) = words.split_first() else { return StepOutcome::default() };
-        let name = program.rsplit('/').next().unwrap_or_default();
+        let name = name_of(program);
         let mut outcome = StepOutcome::default();
         match (name, arguments) {
             ("cd" | "pushd" | "popd", _) => {
@@ -223,7 +210,14 @@ impl Shell {
                     (None, _) => None,
                 };
                 if let Some(script) = script.filter(|script| !script.contains(UNKNOWN)) {
-                    self.apart(|shell| shell.script(script, doubt));
+                    self.apart(|shell| shell.script(script, Dialect::Posix, doubt));
+                }
+            }
+            ("pwsh" | "powershell", _) => {
+                let is_script_flag = |word: &String| word.len() > 1 && "-command".starts_with(&word.to_lowercase());
+                let script = arguments.iter().position(is_script_flag).map(|at| arguments[at + 1..].join(" "));
+                if let Some(script) = script.filter(|script| !script.contains(UNKNOWN)) {
+                    self.apart(|shell| shell.script(&script, Dialect::PowerShell, doubt));
                 }
             }
             ("git", [option, dir, rest @ ..]) if option == "-C" => self.apart(|shell| {
@@ -256,7 +250,7 @@ impl Shell {
 
     fn program(&mut self, words: &[String], input: Stream, doubt: Doubt) -> StepOutcome {
         let Some((program, arguments)) = words.split_first() else { return StepOutcome::default() };
-        let name = program.rsplit('/').next().unwrap_or_default();
+        let name = name_of(program);
         let effect = programs::effect(name, arguments, input, &self.scope);
         let is_doubted = self.failed && (doubt.may_not_have_run || doubt.is_last);
         let is_change = |event: &ToolEvent| {
@@ -293,6 +287,12 @@ impl Shell {
         run(self);
         self.scope = outside;
     }
+}
+
+/// A program's name without its folder, and without the ending that it has on Windows.
+fn name_of(program: &str) -> &str {
+    let name = program.rsplit(['/', '\\']).next().unwrap_or_default();
+    [".exe", ".cmd", ".EXE"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
 }
 
 /// The command that a wrapper such as `env A=1` or `timeout -k 1 5s` runs.

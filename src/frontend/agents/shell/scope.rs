@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::syntax::{Word, WordPiece};
+use crate::base::platform::paths::from_posix;
 use crate::frontend::agents::tool_event::joined;
 
 /// Stands for text that only running the script would tell. No real argument can hold it.
@@ -25,7 +26,7 @@ impl ShellScope {
     pub fn expand(&self, word: &Word) -> String {
         let value = |piece: &WordPiece| match piece {
             WordPiece::Text(text) => Some(text.clone()),
-            WordPiece::Variable(name) if name == "HOME" => std::env::var(name).ok(),
+            WordPiece::Variable(name) if name == "HOME" => std::env::home_dir()?.into_os_string().into_string().ok(),
             WordPiece::Variable(name) => {
                 self.variables.get(name).filter(|value| value.len() < MAX_VALUE_BYTES).cloned()
             }
@@ -44,7 +45,7 @@ impl ShellScope {
 
     /// The path that an operand means, if it can be known.
     pub fn place(&self, operand: &str) -> Option<PathBuf> {
-        let path = Path::new(operand);
+        let path = &*from_posix(operand);
         let dir = if path.is_absolute() { Path::new("/") } else { self.dir.as_deref()? };
         (!operand.is_empty() && operand != "-" && is_known(path)).then(|| joined(dir, path))
     }

@@ -59,7 +59,7 @@ pub struct Output {
 
 pub type Word = Vec<WordPiece>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum WordPiece {
     Text(String),
     Variable(String),

@@ -1,10 +1,15 @@
 //! Scripts, and what each is taken to have done.
 
 use super::*;
+use crate::base::platform::paths::slashed;
 
 /// The events in a short notation, with the paths under `/p` made relative again.
 fn told(script: &str, folder: WorkingDir, exit: Exit) -> String {
-    let name = |path: &Path| path.strip_prefix("/p").unwrap_or(path).display().to_string();
+    told_in(Dialect::Posix, script, folder, exit)
+}
+
+fn told_in(dialect: Dialect, script: &str, folder: WorkingDir, exit: Exit) -> String {
+    let name = |path: &Path| slashed(path.strip_prefix("/p").unwrap_or(path).to_owned()).display().to_string();
     let part = |portion: &Portion| match portion {
         Portion::Whole | Portion::Unknown => String::new(),
         Portion::Lines(first, last) => format!(":{first}-{last}"),
@@ -23,13 +28,18 @@ fn told(script: &str, folder: WorkingDir, exit: Exit) -> String {
         ToolEvent::Search(text) => format!("search {text}"),
         other => panic!("a shell command cannot be {other:?}"),
     };
-    events(script, folder, exit).iter().map(line).collect::<Vec<_>>().join(", ")
+    events(script, dialect, folder, exit).iter().map(line).collect::<Vec<_>>().join(", ")
 }
 
 #[track_caller]
 fn check(cases: &[(&str, &str)]) {
+    check_in(Dialect::Posix, cases);
+}
+
+#[track_caller]
+pub fn check_in(dialect: Dialect, cases: &[(&str, &str)]) {
     for (script, wanted) in cases {
-        assert_eq!(told(script, WorkingDir::Before(Path::new("/p")), Exit::Success), *wanted, "{script}");
+        assert_eq!(told_in(dialect, script, WorkingDir::Before(Path::new("/p")), Exit::Success), *wanted, "{script}");
     }
 }
 

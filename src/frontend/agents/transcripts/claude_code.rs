@@ -55,6 +55,7 @@ pub fn read(records: &mut Records) -> Option<Transcript> {
                     result: &record["toolUseResult"],
                     ending: if block["is_error"] == true { Ending::Failed(&output) } else { Ending::Finished(&output) },
                     folder: WorkingDir::Before(&start),
+                    dialect: Agent::ClaudeCode.dialect(),
                 };
                 transcript.add(time, call.events());
             }

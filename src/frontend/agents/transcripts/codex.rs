@@ -6,8 +6,9 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Records, Transcript, jsonl_files, ran_in, time_of};
+use crate::base::file_url::url_or_path;
 use crate::frontend::agents::fields::{items, message_text, text};
-use crate::frontend::agents::shell::{self, WorkingDir};
+use crate::frontend::agents::shell::{self, Dialect, WorkingDir};
 use crate::frontend::agents::tool_event::{ToolEvent, joined};
 use crate::frontend::agents::tools::{Ending, ToolCall};
 use crate::frontend::agents::{Agent, patch, prompt, session_name};
@@ -43,7 +44,8 @@ pub fn read(records: &mut Records) -> Option<Transcript> {
 /// Items are the one account of a turn that holds in code mode too, where the model's own calls are JavaScript.
 fn item_events(item: &Value, dir: &Path) -> Vec<ToolEvent> {
     let call = |name: &str, input: &Value, ending, dir: &Path| {
-        ToolCall { name, input, result: &Value::Null, ending, folder: WorkingDir::Before(dir) }.events()
+        ToolCall { name, input, result: &Value::Null, ending, folder: WorkingDir::Before(dir), dialect: Dialect::Posix }
+            .events()
     };
     match item["type"].as_str().unwrap_or_default() {
         "UserMessage" => prompt::events(&message_text(&item["content"]), dir),
@@ -51,7 +53,7 @@ fn item_events(item: &Value, dir: &Path) -> Vec<ToolEvent> {
             let words: Vec<String> =
                 items(&item["command"]).iter().filter_map(Value::as_str).map(shell::quoted).collect();
             let ending = Ending::of_status(&item["exit_code"], item["aggregated_output"].as_str().unwrap_or_default());
-            let dir = text(item, &["cwd"]).map_or(dir.to_owned(), |place| joined(dir, &path_of(place)));
+            let dir = text(item, &["cwd"]).and_then(url_or_path).map_or(dir.to_owned(), |place| joined(dir, &place));
             call("Bash", &json!({"command": words.join(" ")}), ending, &dir)
         }
         "FileChange" if item["status"] == "completed" => {
@@ -74,12 +76,4 @@ fn change_events(path: &str, change: &Value) -> Vec<ToolEvent> {
     let portions = patch::changed_lines(change["unified_diff"].as_str().unwrap_or_default());
     let moved = moved_to.map(|to| ToolEvent::Move(path.into(), to.into()));
     moved.into_iter().chain(patch::edits(moved_to.unwrap_or(path), portions)).collect()
-}
-
-/// A folder is a `file:` URI or a plain path.
-fn path_of(place: &str) -> PathBuf {
-    match place.strip_prefix("file://") {
-        Some(escaped) => percent_encoding::percent_decode_str(escaped).decode_utf8_lossy().into_owned().into(),
-        None => place.into(),
-    }
 }

@@ -60,7 +60,8 @@ pub fn read(records: &mut Records, dir: &Path) -> Option<Transcript> {
                 _ => continue,
             };
             let (name, input) = (call["name"].as_str().unwrap_or_default(), &call["args"]);
-            let events = ToolCall { name, input, result: display, ending, folder: WorkingDir::Before(dir) }.events();
+            let (folder, dialect) = (WorkingDir::Before(dir), Agent::GeminiCli.dialect());
+            let events = ToolCall { name, input, result: display, ending, folder, dialect }.events();
             transcript.add(time_of(call).or(time_of(message)), events);
         }
     }

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{MAX_FILE_BYTES, MAX_LINE_BYTES, Transcript, ran_in};
 use crate::base::{json_lines, text};
+use crate::frontend::agents::Agent;
 use crate::frontend::agents::fields::message_text;
 use crate::frontend::agents::shell::WorkingDir;
 use crate::frontend::agents::tool_event::ToolEvent;
@@ -101,5 +102,8 @@ pub(super) fn tool_events(part: &Value, dir: &Path) -> Option<Vec<ToolEvent>> {
         _ => Ending::Failed(state["error"].as_str()?),
     };
     let (input, result) = (&state["input"], &state["metadata"]);
-    Some(ToolCall { name, input, result, ending, folder: WorkingDir::Before(dir) }.events())
+    Some(
+        ToolCall { name, input, result, ending, folder: WorkingDir::Before(dir), dialect: Agent::Opencode.dialect() }
+            .events(),
+    )
 }

@@ -210,6 +210,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg(unix)]
     fn a_file_that_is_gone_or_leads_outside_has_no_lines() {
         let (root, outside) = (tempfile::tempdir().unwrap(), tempfile::NamedTempFile::new().unwrap());
         std::os::unix::fs::symlink(outside.path(), root.path().join("link.py")).unwrap();

@@ -12,6 +12,8 @@ use rustc_hash::FxHashMap;
 /// A lock this old was left by a crash, or is held while someone writes a commit's message. A checkout that takes
 /// longer shows itself as a burst, or by letting go of the lock just after its writes.
 const LOCK_LIFE: Duration = Duration::from_secs(5);
+/// `git stash pop` and its like take the lock again at once, and the first `index` may be gone before its event comes.
+const EARLIER_HOLD: Duration = Duration::from_millis(100);
 /// Enough for the commands that can follow a checkout before its writes are looked at.
 const MAX_HOLDS: usize = 16;
 
@@ -78,7 +80,7 @@ fn current_hold(git_dir: &Path) -> Option<Hold> {
 
 fn last_hold(git_dir: &Path) -> Option<Hold> {
     let index = git_dir.join("index").metadata().ok()?;
-    hold(index.created().ok()?, index.modified().ok()?)
+    hold(index.created().ok()?.checked_sub(EARLIER_HOLD)?, index.modified().ok()?)
 }
 
 fn hold(began: SystemTime, ended: SystemTime) -> Option<Hold> {

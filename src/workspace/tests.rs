@@ -201,11 +201,11 @@ fn a_checkout_is_told_from_an_edit_and_costs_no_walk() {
     };
     repo.git(&["switch", "main"]);
     assert_eq!(check(), ("old/b".into(), true));
-    // Where events keep no order, a write in the same tick of the clock as git's lock passes for git's.
-    let next_tick = || std::thread::sleep(Duration::from_millis(if habits().events_keep_order { 0 } else { 20 }));
-    next_tick();
+    // Where events keep no order, a write just before git's lock passes for git's.
+    let pause = || std::thread::sleep(Duration::from_millis(if habits().events_keep_order { 0 } else { 150 }));
+    pause();
     repo.write("a", "edited");
-    next_tick();
+    pause();
     repo.git(&["add", "a"]);
     assert_eq!(check(), ("a".into(), false));
     repo.git(&["stash"]);

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes all the files of a release from its binaries. It needs npm, and the Python package `wheel`."""
+"""Makes all the files of a release from its binaries. It needs npm, and the packages in `requirements.txt`."""
 
 import argparse
 import sys

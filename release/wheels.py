@@ -1,21 +1,24 @@
 """A wheel for each system. It has the binary as a script, which installers put on the PATH as it is."""
 
-import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
 from model import CRATE, LICENSE, Release
 
 
 def write(release: Release) -> None:
-    stem = f"{re.sub(r'[-_.]+', '_', release.name).lower()}-{CRATE['version']}"
+    version = Version(CRATE["version"])
+    stem = f"{canonicalize_name(release.name).replace('-', '_')}-{version}"
     metadata = [
         "Metadata-Version: 2.4",
         f"Name: {release.name}",
-        f"Version: {CRATE['version']}",
+        f"Version: {version}",
         f"Summary: {CRATE['description']}",
         f"Project-URL: Homepage, {release.homepage}",
         f"License-Expression: {CRATE['license']}",

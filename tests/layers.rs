@@ -165,7 +165,8 @@ fn read_sources() -> BTreeMap<String, Source> {
     let mut sources = BTreeMap::new();
     for entry in ignore::WalkBuilder::new(&src).standard_filters(false).build() {
         let file = entry.unwrap().into_path();
-        let Some(name) = file.strip_prefix(&src).unwrap().to_str().unwrap().strip_suffix(".rs") else { continue };
+        let name = file.strip_prefix(&src).unwrap().to_str().unwrap().replace('\\', "/");
+        let Some(name) = name.strip_suffix(".rs") else { continue };
         if name == "main" || name.split('/').any(|part| TEST_ONLY.contains(&part)) {
             continue;
         }

@@ -1,9 +1,11 @@
-# Makes a draft release from a version's tag. docs/internals/releasing.md has the steps around it.
+# Makes a draft release from a version's tag. Started by hand, it only builds and tries the binaries.
+# docs/internals/releasing.md has the steps around it.
 name: Release
 
 on:
   push:
     tags: ["v*"]
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -15,12 +17,15 @@ defaults:
 jobs:
   build:
     strategy:
+      fail-fast: false
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
       - name: Check that the tag is the crate's version
+        if: github.ref_type == 'tag'
         run: grep -Fx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: release/build
@@ -35,6 +40,7 @@ jobs:
 
   draft:
     needs: build
+    if: github.ref_type == 'tag'
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -30,7 +30,7 @@ pub struct Run {
 impl Checkout {
     /// A clone borrows the tree's objects and keeps its own state, so the tree's memory is neither used nor taught.
     pub fn copy_of(tree: &Path, stride: usize, scratch: &Path, binary: &Path) -> Result<Self> {
-        let real = |path: &Path| path.canonicalize().with_context(|| format!("cannot find {}", path.display()));
+        let real = |path: &Path| std::fs::canonicalize(path).with_context(|| format!("cannot find {}", path.display()));
         let (tree, home) = (real(tree)?, real(scratch)?);
         let checkout = Self { root: home.join("tree"), binary: real(binary)?, home, stride, filler: Filler::default() };
         std::fs::create_dir(&checkout.root)?;

@@ -30,27 +30,30 @@
     $folder = if ($env:BRAINBOX_INSTALL_DIR) { $env:BRAINBOX_INSTALL_DIR } else { "$env:LOCALAPPDATA\Programs\brainbox" }
     $program = Join-Path $folder 'brainbox.exe'
 
-    $scratch = New-Item -ItemType Directory (Join-Path ([IO.Path]::GetTempPath()) (New-Guid))
+    $scratch = New-Item -ItemType Directory (Join-Path ([IO.Path]::GetTempPath()) ([guid]::NewGuid()))
     try {
         $archive = Join-Path $scratch.FullName $name
         Invoke-WebRequest -UseBasicParsing "$url/$name" -OutFile $archive
-        $found = (Get-FileHash -Algorithm SHA256 -LiteralPath $archive).Hash.ToLower()
+        # Not Get-FileHash, which Windows PowerShell loses when a newer one has started it.
+        $digest = [Security.Cryptography.SHA256]::Create().ComputeHash([IO.File]::ReadAllBytes($archive))
+        $found = [BitConverter]::ToString($digest).Replace('-', '').ToLower()
         if ($found -ne $wanted) {
             throw "brainbox was not installed: the checksum of $name is $found, and should be $wanted"
         }
-        Expand-Archive -LiteralPath $archive -DestinationPath $scratch.FullName
+        Add-Type -AssemblyName System.IO.Compression.FileSystem
+        [IO.Compression.ZipFile]::ExtractToDirectory($archive, $scratch.FullName)
 
         New-Item -ItemType Directory -Force $folder | Out-Null
         Move-Item -Force -LiteralPath (Join-Path $scratch.FullName 'brainbox/brainbox.exe') "$program.new"
         # A running daemon's binary can be moved aside, and not deleted. A later install deletes it.
         if (Test-Path -LiteralPath $program) {
-            Move-Item -LiteralPath $program "$program.$(New-Guid).old"
+            Move-Item -LiteralPath $program "$program.$([guid]::NewGuid()).old"
         }
         Move-Item -LiteralPath "$program.new" $program
         Get-ChildItem -LiteralPath $folder -Filter 'brainbox.exe.*.old' | Remove-Item -ErrorAction SilentlyContinue
     }
     finally {
-        Remove-Item -Recurse -Force -LiteralPath $scratch.FullName
+        Remove-Item -Recurse -Force -LiteralPath $scratch.FullName -ErrorAction SilentlyContinue
     }
 
     if (-not $env:BRAINBOX_INSTALL_DIR) {

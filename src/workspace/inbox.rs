@@ -25,6 +25,8 @@ pub enum Action {
     Appeared,
     Vanished,
     Wrote,
+    /// Windows says no more of a write. It says the same of a folder, along with each entry that is made in it.
+    Changed,
     Other,
 }
 
@@ -103,7 +105,10 @@ impl Inbox {
         let Some(path) = RelPath::below(&self.root, path).filter(|path| self.is_heeded(path.folder())) else {
             return false;
         };
-        let is_write = matches!(action, Action::Wrote | Action::Appeared);
+        if action == Action::Changed && path.to_path(&self.root).is_dir() {
+            return false;
+        }
+        let is_write = matches!(action, Action::Wrote | Action::Changed | Action::Appeared);
         if self.muted.contains(&path) {
             *self.batch.touched.entry(path).or_default() |= is_write;
             return false;

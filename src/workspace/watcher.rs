@@ -191,9 +191,6 @@ impl SharedWatchState {
     }
 
     fn handle(&self, event: notify::Result<Event>) {
-        if event.as_ref().is_ok_and(is_echo_from_folder) {
-            return;
-        }
         let mut state = self.state.lock();
         let mut is_news = false;
         match event {
@@ -220,16 +217,15 @@ impl SharedWatchState {
 
 fn action(kind: EventKind) -> Action {
     match kind {
-        EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(RenameMode::To)) => Action::Appeared,
+        // macOS does not say which end of a rename it is.
+        EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(RenameMode::To | RenameMode::Any)) => {
+            Action::Appeared
+        }
         EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(RenameMode::From)) => Action::Vanished,
-        EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Any) => Action::Wrote,
+        EventKind::Modify(ModifyKind::Data(_)) => Action::Wrote,
+        EventKind::Modify(ModifyKind::Any) => Action::Changed,
         _ => Action::Other,
     }
-}
-
-/// Windows reports a folder as changed along with each entry that is made in it. A look at it would be a whole walk.
-fn is_echo_from_folder(event: &Event) -> bool {
-    event.kind == EventKind::Modify(ModifyKind::Any) && event.paths.iter().all(|path| path.is_dir())
 }
 
 fn limit_is_reached() -> anyhow::Error {

@@ -211,6 +211,7 @@ fn a_pipe_is_never_waited_for() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "APFS refuses names that are not UTF-8")]
 fn names_and_lines_cannot_steer_a_terminal_or_forge_results() {
     let repo = Sandbox::new();
     repo.write("a\nb:1:forged", "needle\n");

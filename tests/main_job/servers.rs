@@ -91,6 +91,17 @@ fn a_hook_starts_the_daemon_learns_and_gives_a_hint() {
 }
 
 #[test]
+fn cursor_names_its_folder_as_the_path_of_a_uri() {
+    let project = Project::new();
+    let root = format!("/{}", project.root.to_str().unwrap().replace('\\', "/").trim_start_matches('/'));
+    let event = json!({
+        "hook_event_name": "beforeSubmitPrompt", "conversation_id": "one", "workspace_roots": [root], "prompt": "levy"
+    });
+    output_of(project.command(&["hook", "--client", "cursor"]).current_dir(project.home()), &event.to_string());
+    assert_eq!(project.events()[0]["text"], "levy");
+}
+
+#[test]
 fn an_agent_searches_the_root_that_it_names_through_mcp() {
     let project = Project::new();
     let (mut server, roots) = (Server::start(&project, "mcp"), json!({"roots": [{"uri": uri(&project.root)}]}));

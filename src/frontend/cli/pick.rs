@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::Outcome;
+use crate::base::text::decode;
 use crate::frontend::agents::picker::{self, Keystroke};
 use crate::protocol::MAX_QUERY_BYTES;
 
@@ -17,7 +18,7 @@ pub fn run(root: Option<&Path>) -> Result<Outcome> {
     let mut bytes = Vec::new();
     io::stdin().take(MAX_QUERY_BYTES as u64 + 1).read_to_end(&mut bytes).context("cannot read the query")?;
     ensure!(bytes.len() <= MAX_QUERY_BYTES, "the query is longer than {} KiB", MAX_QUERY_BYTES >> 10);
-    let keystroke: Keystroke = serde_json::from_slice(&bytes).context(EXPECTED)?;
+    let keystroke: Keystroke = serde_json::from_str(&decode(&bytes).context(EXPECTED)?).context(EXPECTED)?;
     let mut out = io::stdout().lock();
     for path in picker::suggest(&keystroke, root)? {
         writeln!(out, "{path}")?;

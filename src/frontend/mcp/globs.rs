@@ -10,6 +10,7 @@ use anyhow::Result;
 use globset::GlobBuilder;
 
 use crate::base::path_filter::{PathFilter, check_glob};
+use crate::base::platform::habits;
 use crate::base::platform::paths::slashed;
 
 const ANY_FOLDERS: &str = "**";
@@ -45,7 +46,9 @@ impl Glob {
         // Where a backslash separates names, it escapes nothing.
         let (text, root) = (slashed(text.into()), slashed(root.to_owned()));
         let text = &*text.to_string_lossy();
-        let inside = text.strip_prefix(&*root.to_string_lossy());
+        let root = &*root.to_string_lossy();
+        let is_root = |start: &str| start == root || (habits().folds_names && start.eq_ignore_ascii_case(root));
+        let inside = text.split_at_checked(root.len()).filter(|(start, _)| is_root(start)).map(|(_, rest)| rest);
         let text = inside.filter(|rest| rest.is_empty() || rest.starts_with('/')).unwrap_or(text);
         let mut spellings = vec![text.to_owned()];
         if text.split_once('[').is_some_and(|(before, rest)| !before.ends_with('\\') && rest.contains(']')) {

@@ -50,10 +50,11 @@ fn only_reachable_commits_count_and_merges_do_not() {
     let mut reachable = |rev: &str, limit| cache.reachable(repo.root(), rev, limit).map(|commits| summary(&commits));
     assert_eq!(reachable("HEAD", 2).unwrap(), THREE_COMMITS[..2]);
     repo.git(&["switch", "--detach", "HEAD~2"]);
-    repo.touch(&[":odd name", "HEAD"]);
+    let odd = if cfg!(windows) { "-odd name" } else { ":odd name" };
+    repo.touch(&[odd, "HEAD"]);
     repo.commit("side");
     repo.commit("empty");
-    assert_eq!(reachable("HEAD", usize::MAX).unwrap(), ["empty", "side +:odd name +HEAD", "one +a +b"]);
+    assert_eq!(reachable("HEAD", usize::MAX).unwrap(), ["empty", &format!("side +{odd} +HEAD"), "one +a +b"]);
     repo.git(&["merge", "main"]);
     assert_eq!(reachable("HEAD", 100).unwrap().len(), 5);
     assert_eq!(reachable(&repo.git(&["rev-parse", "main"]), 100).unwrap(), THREE_COMMITS);

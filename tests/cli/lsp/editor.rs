@@ -44,6 +44,7 @@ impl Editor {
         editor
     }
 
+    #[cfg(target_os = "linux")]
     pub fn pid(&self) -> i32 {
         self.server.id().cast_signed()
     }

@@ -53,6 +53,7 @@ impl Server {
         self.ask("server/discover", json!({}))["result"].take()
     }
 
+    #[cfg(target_os = "linux")]
     pub fn pid(&self) -> i32 {
         self.child.id().cast_signed()
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use crate::base::platform::paths::from_posix;
 use crate::frontend::agents::fields::{items, message_text, text};
 use crate::frontend::agents::shell::WorkingDir;
 use crate::frontend::agents::tool_event::ToolEvent;
@@ -39,7 +40,8 @@ impl Payload {
     /// The folder in which the agent works.
     pub fn dir(&self) -> Option<PathBuf> {
         let given = text(&self.json, &["cwd", "directory"]);
-        given.or_else(|| self.json["workspace_roots"][0].as_str()).map(PathBuf::from)
+        // On Windows, Cursor writes `/c:/...`.
+        given.or_else(|| self.json["workspace_roots"][0].as_str()).map(from_posix)
     }
 
     pub fn session(&self) -> Result<String> {

@@ -3,13 +3,13 @@
 use super::*;
 use crate::base::platform::paths::slashed;
 
-/// The events in a short notation, with the paths under `/p` made relative again.
+/// The events in a short notation, with the paths under `/pr` made relative again.
 fn told(script: &str, folder: WorkingDir, exit: Exit) -> String {
     told_in(Dialect::Posix, script, folder, exit)
 }
 
 fn told_in(dialect: Dialect, script: &str, folder: WorkingDir, exit: Exit) -> String {
-    let name = |path: &Path| slashed(path.strip_prefix("/p").unwrap_or(path).to_owned()).display().to_string();
+    let name = |path: &Path| slashed(path.strip_prefix("/pr").unwrap_or(path).to_owned()).display().to_string();
     let part = |portion: &Portion| match portion {
         Portion::Whole | Portion::Unknown => String::new(),
         Portion::Lines(first, last) => format!(":{first}-{last}"),
@@ -39,7 +39,7 @@ fn check(cases: &[(&str, &str)]) {
 #[track_caller]
 pub fn check_in(dialect: Dialect, cases: &[(&str, &str)]) {
     for (script, wanted) in cases {
-        assert_eq!(told_in(dialect, script, WorkingDir::Before(Path::new("/p")), Exit::Success), *wanted, "{script}");
+        assert_eq!(told_in(dialect, script, WorkingDir::Before(Path::new("/pr")), Exit::Success), *wanted, "{script}");
     }
 }
 
@@ -72,7 +72,7 @@ fn a_long_script_is_read_and_an_endless_one_is_given_up_on() {
         "make -j4 all && echo \"done $x\" | tee -a /dev/null\n".repeat(100),
         "a | (b\n".repeat(20_000)
     );
-    assert!(told(&long, WorkingDir::Before(Path::new("/p")), Exit::Success).starts_with("read a, "));
+    assert!(told(&long, WorkingDir::Before(Path::new("/pr")), Exit::Success).starts_with("read a, "));
     check(&[(&format!("cat a\n{}", "b;".repeat(50_000)), ""), (&format!("cat a\n{}", ")".repeat(200_000)), "")]);
 }
 
@@ -166,7 +166,7 @@ fn folders_variables_and_inner_shells_are_followed() {
 fn what_is_unsure_is_left_out() {
     check(&[
         ("cat $FILE $(ls) `ls` ${F:-a}; rg \"$WORD\"", ""),
-        ("cd $DIR && cat a /p/b", "read b"),
+        ("cd $DIR && cat a /pr/b", "read b"),
         ("cd - && cat a", ""),
         ("if test -f a; then cd src; cat a; fi; cat b", ""),
         ("make || sed -i s/a/b/ a", ""),
@@ -180,7 +180,7 @@ fn what_is_unsure_is_left_out() {
 
 #[test]
 fn a_failure_casts_doubt_on_changes() {
-    let failed = |script| told(script, WorkingDir::Before(Path::new("/p")), Exit::Failure);
+    let failed = |script| told(script, WorkingDir::Before(Path::new("/pr")), Exit::Failure);
     assert_eq!(failed("cd src && sed -i s/a/b/ a && pytest"), "edit src/a");
     assert_eq!(failed("make && sed -i s/a/b/ a && cat a"), "");
     assert_eq!(failed("bash -lc 'sed -i s/a/b/ a; sed -i s/a b'"), "edit a");
@@ -189,11 +189,11 @@ fn a_failure_casts_doubt_on_changes() {
 #[test]
 fn the_start_is_worked_out_from_where_the_shell_ended() {
     let ended_in = |end, script| told(script, WorkingDir::After(Path::new(end)), Exit::Success);
-    assert_eq!(ended_in("/p/src", "cat a; cd src && cat b"), "read a, read src/b");
-    assert_eq!(ended_in("/p/src", "cat a"), "read src/a");
-    assert_eq!(ended_in("/p/docs", "cat a; cd ../docs; cat b"), "read docs/b");
-    assert_eq!(ended_in("/p/docs", "cat a; cd /p/docs; cat b"), "read docs/b");
-    assert_eq!(ended_in("/p", "cat a; cd /tmp"), "read a");
+    assert_eq!(ended_in("/pr/src", "cat a; cd src && cat b"), "read a, read src/b");
+    assert_eq!(ended_in("/pr/src", "cat a"), "read src/a");
+    assert_eq!(ended_in("/pr/docs", "cat a; cd ../docs; cat b"), "read docs/b");
+    assert_eq!(ended_in("/pr/docs", "cat a; cd /pr/docs; cat b"), "read docs/b");
+    assert_eq!(ended_in("/pr", "cat a; cd /tmp"), "read a");
 }
 
 #[test]

@@ -20,7 +20,8 @@ const MAX_NAME_BYTES: usize = 200;
 /// A folder's name is the project's path with dashes for all but letters and digits, which several projects can
 /// share. The folder in which a session began settles it.
 pub fn files(location: &Location) -> Result<Vec<PathBuf>> {
-    let dashed = |path: &Path| path.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    // A drive letter comes in either case.
+    let dashed = |path: &Path| path.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-").to_lowercase();
     let prefix: String = dashed(&location.root).chars().take(MAX_NAME_BYTES).collect();
     let projects = fs::read_dir(Agent::ClaudeCode.user_dir()?.join("projects")).into_iter().flatten().flatten();
     let candidates = projects.filter(|project| dashed(Path::new(&project.file_name())).starts_with(&prefix));

@@ -5,7 +5,8 @@ use crate::frontend::agents::shell::syntax::{Body, Output, Word, WordPiece};
 const CHANGE_FOLDER: [&str; 5] = ["set-location", "sl", "cd", "chdir", "push-location"];
 /// The parameters of these cmdlets that take a value, with the likelier first where two begin alike.
 const VALUED: &str = "path literalpath filepath pattern totalcount tail head first last skip index value destination \
-                      filter include exclude context encoding depth delimiter readcount erroraction property width";
+                      filter include exclude context encoding depth delimiter readcount erroraction ea property width \
+                      inputobject stream";
 const PATH: &str = "path literalpath filepath";
 
 /// One word, or several with commas between.
@@ -26,6 +27,10 @@ pub fn translated(name: &Word, arguments: Vec<Argument>) -> (Body, Option<Output
     let lowered = literal(name).unwrap_or_default().to_ascii_lowercase();
     let mut given = Parameters::of(&arguments);
     let body = match lowered.as_str() {
+        _ if given.has("whatif") => Body::Conditional(Vec::new()),
+        // It is one text and not lines, so no later filter says which lines are shown.
+        "get-content" | "gc" | "cat" | "type" if given.has("raw") => command("awk -- 1", given.paths(PATH)),
+        "return" | "throw" => command("exit", []),
         "get-content" | "gc" | "cat" | "type" => {
             match (given.number("totalcount head first"), given.number("tail last")) {
                 (Some(count), _) => command(&format!("head -n {count} --"), given.paths(PATH)),
@@ -61,7 +66,7 @@ pub fn translated(name: &Word, arguments: Vec<Argument>) -> (Body, Option<Output
             command("cp --", [given.paths(PATH), given.paths("destination")].concat())
         }
         "write-output" | "write" => command("echo --", given.take("inputobject")),
-        "pop-location" => command("popd", []),
+        "pop-location" | "cd.." | "cd\\" => command("popd", []),
         name if CHANGE_FOLDER.contains(&name) => command("cd", given.paths(PATH)),
         _ => {
             let joined = arguments.into_iter().map(|argument| argument.items.join(&WordPiece::Text(",".into())));

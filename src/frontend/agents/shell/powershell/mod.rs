@@ -4,8 +4,9 @@ mod cmdlets;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod variables;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::syntax::{Body, Joint, Output, Step, Word, WordPiece};
 use cmdlets::{Argument, command, literal};
@@ -19,7 +20,7 @@ const MAX_COMMANDS: usize = 500;
 const MAX_EXPANSIONS: usize = 4000;
 
 pub fn parse(script: &str) -> Vec<Step> {
-    let mut parser = Parser::default();
+    let mut parser = Parser { reassigned: variables::reassigned(script), ..Parser::default() };
     let is_modest = memchr::memchr_iter(b'$', script.as_bytes()).count() <= MAX_EXPANSIONS;
     if is_modest && parser.script(script, 0).is_some() { parser.steps } else { Vec::new() }
 }
@@ -30,6 +31,8 @@ struct Parser {
     joint: Option<Joint>,
     /// The variables that hold the lines of a file, each with that file.
     contents: HashMap<String, Word>,
+    /// Which value such a variable has may rest on a branch or a loop.
+    reassigned: HashSet<String>,
 }
 
 impl Parser {
@@ -52,10 +55,10 @@ impl Parser {
     fn assignment(&mut self, name: &str, value: &[Token], depth: usize) -> Option<()> {
         let mut inner = Self::default();
         inner.pipeline(value, depth)?;
-        self.contents.remove(name);
         let mut text = vec![WordPiece::Unknown];
         if let [Step { body: Body::Command(words), .. }] = &inner.steps[..]
             && let [program, .., last] = &words[..]
+            && !self.reassigned.contains(name)
         {
             match (literal(program), words.len()) {
                 (Some("echo"), 3) => text = last.clone(),
@@ -64,11 +67,15 @@ impl Parser {
             }
         }
         self.push(Body::Assignment(name.to_owned(), text));
+        if inner.steps.iter().any(changes_folder) {
+            self.lose_folder();
+        }
         self.joint = inner.joint;
         Some(())
     }
 
     fn pipeline(&mut self, tokens: &[Token], depth: usize) -> Option<()> {
+        let known = self.steps.len();
         for part in tokens.split_inclusive(|token| matches!(token, Token::Joint(_))) {
             let (part, joint) = match part {
                 [part @ .., Token::Joint(joint)] => (part, Some(*joint)),
@@ -78,6 +85,12 @@ impl Parser {
                 self.part(part, depth)?;
                 self.joint = joint;
             }
+        }
+        match &self.steps[known..] {
+            [step] if changes_folder(step) => self.contents.clear(),
+            // Unlike in a POSIX shell, the change outlasts the pipeline.
+            steps if steps.iter().any(changes_folder) => self.lose_folder(),
+            _ => {}
         }
         (self.steps.len() <= MAX_COMMANDS).then_some(())
     }
@@ -108,22 +121,27 @@ impl Parser {
         if let [Token::Redirect { appends }, Token::Bare(file) | Token::Quoted(file), ..] = &tokens[end..] {
             self.steps.last_mut()?.output = Some(Output { file: cmdlets::path(file), appends: *appends });
         }
-        // A block may or may not have run.
-        if tokens.iter().any(|token| matches!(token, Token::Block(inside) if cmdlets::may_change_folder(inside))) {
-            self.push(Body::Conditional(vec![Step {
-                joint: Joint::Then,
-                body: command("cd", []),
-                input: None,
-                output: None,
-            }]));
+        for token in tokens {
+            let Token::Block(inside) = token else { continue };
+            // A loop over a file's lines is how they are shown with their numbers.
+            if let Some(file) = variables::indexed(inside).find_map(|name| self.contents.get(&name).cloned()) {
+                self.push(command("awk -- 1", [file]));
+            }
+            // It may or may not have run.
+            if cmdlets::may_change_folder(inside) {
+                self.lose_folder();
+            }
         }
         Some(())
     }
 
     /// Takes what follows a value: nothing, `[9..19]`, or an operator that makes something else of it.
     fn narrow(&mut self, rest: &[Token]) {
+        let is_join = |word: &Word| literal(word).is_some_and(|operator| operator.eq_ignore_ascii_case("-join"));
         let filter = match rest {
+            [Token::Bare(operator), ..] if is_join(operator) => return,
             [] => return,
+            [Token::Index(range), Token::Bare(operator), ..] if is_join(operator) => cmdlets::indexed(range),
             [Token::Index(range)] => cmdlets::indexed(range),
             _ => Body::Conditional(Vec::new()),
         };
@@ -131,10 +149,19 @@ impl Parser {
         self.push(filter);
     }
 
+    fn lose_folder(&mut self) {
+        self.contents.clear();
+        self.steps.push(Step { joint: Joint::Then, body: command("popd", []), input: None, output: None });
+    }
+
     fn push(&mut self, body: Body) {
         let joint = self.joint.take().unwrap_or(Joint::Then);
         self.steps.push(Step { joint, body, input: None, output: None });
     }
+}
+
+fn changes_folder(step: &Step) -> bool {
+    matches!(&step.body, Body::Command(words) if matches!(literal(&words[0]), Some("cd" | "popd")))
 }
 
 /// Words with commas between them are one argument.

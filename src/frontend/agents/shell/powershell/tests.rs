@@ -24,7 +24,9 @@ fn reads_keep_their_lines() {
         ("(Get-Content a)[9..19]", "read a:10-20"),
         ("$lines = Get-Content a; $Lines[0..4]; $lines[20..21]", "read a:1-5, read a:21-22"),
         (r#"$i=1; $p = 'a b'; Get-Content "$p.rs" | ForEach-Object { "{0}: {1}" -f $i++, $_ }"#, "read a b.rs"),
-        ("$text = Get-Content a", ""),
+        (r#"(gc a)[1..2] -join "`n"; (gc b -Raw)[0..50]; gc -ea Ignore c 2> errors"#, "read a:2-3, read b, read c"),
+        (r#"$l = gc a; for ($i = 9; $i -lt 20; $i++) { "{0}: {1}" -f $i, $l[$i] }"#, "read a"),
+        ("$text = Get-Content a; $more =\n gc b", ""),
         ("(Get-Content a).Count; Get-Content b | Measure-Object -Line; gc c > $null", ""),
     ]);
 }
@@ -55,11 +57,27 @@ fn edits_and_moves_are_seen() {
 }
 
 #[test]
+fn what_is_unsure_is_left_out() {
+    check(&[
+        ("$p = 'a'; if (Test-Path b) { $P = 'b' }; Set-Content $p x", ""),
+        ("$p = 'a'; $p += '.bak'; Set-Content $p x; $f = 'a'; foreach ($f in $all) { }; gc $f", ""),
+        ("$p = 'a'; $c = gc $p; $p = 'b'; $c[0..4]; $d = gc a; cd docs; $d[0..4]", ""),
+        ("Set-Content a x -WhatIf; Write-Host a->b; return; Set-Content c x", ""),
+        ("cat > a <<'EOF'", ""),
+        ("Set-Content a x)", ""),
+        ("@'\n\"@\nSet-Content b x\n'@ | Set-Content a", "edit a"),
+    ]);
+}
+
+#[test]
 fn the_folder_is_followed_while_it_is_known() {
     check(&[
         (r"Set-Location -Path src\deep && gc ..\a", "read src/a"),
         ("if (Test-Path src) { cd src }; gc a", ""),
         ("foreach ($f in $all) { gc $f }; gc $other; gc a", "read a"),
+        ("Push-Location docs | Out-Null; gc a", ""),
+        ("$null = Set-Location docs; gc a", ""),
+        ("cd docs; cd..; gc a", ""),
         ("gc 'a", ""),
     ]);
 }

@@ -22,7 +22,7 @@ pub enum Token<'a> {
     Index(&'a str),
 }
 
-/// None if a quote or a bracket is left open, and so PowerShell would run nothing.
+/// None if a quote or a bracket is unmatched, and so PowerShell would run nothing.
 pub fn tokens(script: &str) -> Option<Vec<Token<'_>>> {
     let mut reader = Reader { rest: script };
     let mut tokens = Vec::new();
@@ -40,8 +40,12 @@ impl<'a> Reader<'a> {
     /// Takes at least one character.
     fn token(&mut self) -> Option<Vec<Token<'a>>> {
         // The other streams hold no file's text, and `&` only says that a command follows.
-        if self.skip_any(&[" ", "\t", "\r", "`\r\n", "`\n", "2>&1", "*>&1", "2>$null", "2> $null", "& "]) {
+        if self.skip_any(&[" ", "\t", "\r", "`\r\n", "`\n", "2>&1", "*>&1", "& "]) {
             return Some(Vec::new());
+        }
+        if self.skip_any(&["2>>", "2>"]) {
+            self.rest = self.rest.trim_start();
+            return self.word().map(|_| Vec::new());
         }
         let token = if self.skip_any(&["<#"]) {
             return self.until("#>").map(|_| Vec::new());
@@ -63,9 +67,12 @@ impl<'a> Reader<'a> {
             Token::Redirect { appends: false }
         } else if self.skip_any(&[","]) {
             Token::Comma
-        } else if self.skip_any(&["@'", "@\""]) {
-            let end = ["\n'@", "\n\"@"].into_iter().min_by_key(|end| self.rest.find(end).unwrap_or(usize::MAX))?;
-            Token::Quoted(vec![WordPiece::Text(self.until(end)?.trim_start_matches(['\r', '\n']).to_owned())])
+        } else if self.skip_any(&["@'"]) {
+            self.here_string("\n'@")?
+        } else if self.skip_any(&["@\""]) {
+            self.here_string("\n\"@")?
+        } else if self.rest.starts_with([')', '}', '<']) {
+            return None;
         } else if self.skip_any(&["(", "@("]) {
             Token::Group(self.bracketed()?)
         } else if self.skip_any(&["{", "@{"]) {
@@ -79,6 +86,10 @@ impl<'a> Reader<'a> {
         Some([token].into_iter().chain(index).collect())
     }
 
+    fn here_string(&mut self, end: &str) -> Option<Token<'a>> {
+        Some(Token::Quoted(vec![WordPiece::Text(self.until(end)?.trim_start_matches(['\r', '\n']).to_owned())]))
+    }
+
     fn word(&mut self) -> Option<Word> {
         let (mut word, mut in_quotes) = (Vec::new(), false);
         if self.rest.starts_with("~/") || self.rest.starts_with(r"~\") {
@@ -88,7 +99,7 @@ impl<'a> Reader<'a> {
         while let Some(c) = self.rest.chars().next() {
             let is_index = c == '[' && matches!(word[..], [WordPiece::Variable(_)]);
             let is_after_target = c == '=' && matches!(word[..], [WordPiece::Variable(_)]);
-            if !in_quotes && !word.is_empty() && (" \t\r\n;|&,>({".contains(c) || is_index || is_after_target) {
+            if !in_quotes && !word.is_empty() && (" \t\r\n;|&,(){}".contains(c) || is_index || is_after_target) {
                 break;
             }
             self.next();
@@ -106,7 +117,10 @@ impl<'a> Reader<'a> {
                 }
                 '`' => push(&mut word, &escaped(self.next()?).to_string()),
                 '$' => word.push(self.variable()?),
-                '=' if word.is_empty() => return Some(vec![WordPiece::Text("=".into())]),
+                '=' if word.is_empty() => {
+                    self.rest = self.rest.trim_start();
+                    return Some(vec![WordPiece::Text("=".into())]);
+                }
                 _ => push(&mut word, c.encode_utf8(&mut [0; 4])),
             }
         }

@@ -32,6 +32,8 @@ pub struct Log {
     access: Access,
     /// None once closed, and after a failure, since redb then has to be opened again.
     database: Option<Database>,
+    /// That of the next opening. A file that was just written is spared the full one, and the syncs that it takes.
+    check: Check,
     is_closed: bool,
     warnings: Vec<String>,
 }
@@ -55,7 +57,14 @@ pub struct Draft {
 impl Log {
     /// Opens the log. Its one writer also makes it.
     pub fn open(path: &Path, access: Access) -> Result<Self> {
-        let mut log = Self { path: path.to_owned(), access, database: None, is_closed: false, warnings: Vec::new() };
+        let mut log = Self {
+            path: path.to_owned(),
+            access,
+            database: None,
+            check: Check::Pages,
+            is_closed: false,
+            warnings: Vec::new(),
+        };
         if access.may_write() {
             remove(&path.with_extension(DRAFT_EXTENSION))?;
             if !path.try_exists()? {
@@ -162,6 +171,7 @@ impl Log {
         File::options().write(true).open(&draft.path)?.sync_all()?;
         self.database = None;
         files::replace(&draft.path, &self.path).with_context(|| format!("cannot replace {}", self.path.display()))?;
+        self.check = Check::Header;
         Ok(files::sync_folder(self.path.parent().unwrap_or(Path::new(".")))?)
     }
 
@@ -201,7 +211,7 @@ impl Log {
         let outcome = guarded(|| match &self.database {
             Some(database) => action(database),
             None => {
-                let opened = Database::open(&self.path, self.access, Check::Pages);
+                let opened = Database::open(&self.path, self.access, std::mem::replace(&mut self.check, Check::Pages));
                 let database = opened.map_err(|error| match error.is::<Damage>() {
                     true => error,
                     false => error.context(format!("cannot open {}", self.path.display())),

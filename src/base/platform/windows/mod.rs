@@ -11,12 +11,16 @@ mod security;
 
 use std::path::{Component, Path, Prefix};
 
+use winapi_util::console::Console;
 use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleW, GetProcAddress};
 use windows_sys::Win32::System::Threading::{GetCurrentThread, SetThreadPriority, THREAD_PRIORITY_BELOW_NORMAL};
 
 pub const WATCH_LIMIT_ADVICE: &str = "close other programs that watch files";
 
-pub fn prepare_process() {}
+/// The old console shows the codes for colours as text unless it is told not to.
+pub fn prepare_process() {
+    let _ = Console::stdout().and_then(|mut console| console.set_virtual_terminal_processing(true));
+}
 
 /// The canonical path of a mapped drive names its share, as does that of a folder in WSL.
 pub fn is_remote(path: &Path) -> bool {

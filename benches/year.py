@@ -119,8 +119,8 @@ def record(tree: Checkout, events: list[Json]) -> None:
     tree.brainbox("record", "--stdin", stdin="".join(json.dumps(event) + "\n" for event in events))
 
 
-def megabytes(tree: Checkout, name: str) -> float:
-    return (tree.root / ".git/brainbox" / name).stat().st_size / 1e6
+def megabytes(tree: Checkout, pattern: str) -> float:
+    return sum(file.stat().st_size for file in (tree.root / ".git/brainbox").glob(pattern)) / 1e6
 
 
 def daemon_seconds(tree: Checkout) -> float:
@@ -187,7 +187,7 @@ def simulate(tree: Checkout, early: Checkout, days: int) -> bool:
         before = daemon_seconds(tree)
         slept = json.loads(tree.brainbox("sleep", "--json"))
         log, network = megabytes(tree, "memory.redb"), megabytes(tree, "network.redb")
-        peak = max(peak, log + network)
+        peak = max(peak, megabytes(tree, "*.redb"))
         if day % MONTH == 0 or day == days:
             counts = f"{slept['contexts']:9} {slept['hot_contexts']:7} {slept['files']:7}"
             print(f"{day:3} {events:10} {log:7.1f} {network:11.1f} {counts} {daemon_seconds(tree) - before:12.2f}")

@@ -32,6 +32,14 @@ class Terminal:
             time.sleep(0.2)
             screen = self.tmux("capture-pane", "-p").replace("\N{NO-BREAK SPACE}", " ")
 
+    def wait_for_end(self) -> None:
+        """tmux can miss the signal of a child's end, and then runs no `pane-died` hook."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self.tmux("display", "-p", "#{pane_dead}").strip() != "1":
+            if time.monotonic() > deadline:
+                raise AssertionError("the program never ended")
+            time.sleep(0.2)
+
 
 @contextmanager
 def claude_code(work: Project) -> Iterator[Terminal]:
@@ -43,8 +51,8 @@ def claude_code(work: Project) -> Iterator[Terminal]:
         terminal.type("/exit")
         terminal.wait_for("/exit")
         # The hooks of the session's end have to run while the project is still there.
-        terminal.tmux("set-hook", "-g", "pane-died", "wait-for -S ended", ";", "set", "-g", "remain-on-exit", "on")
-        terminal.tmux("send-keys", "Enter", ";", "wait-for", "ended")
+        terminal.tmux("set", "-g", "remain-on-exit", "on", ";", "send-keys", "Enter")
+        terminal.wait_for_end()
     finally:
         terminal.tmux("kill-server")
 

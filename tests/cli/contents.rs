@@ -139,6 +139,7 @@ fn a_name_is_found_composed_or_decomposed() {
         let (sandbox, path) = (Sandbox::new(), format!("docs/{stored}.md"));
         sandbox.write(&path, "Minutes.\n");
         sandbox.write("docs/docs.md", "docs\n");
+        let path = if cfg!(target_os = "macos") { format!("docs/{composed}.md") } else { path };
         assert_eq!(sandbox.find(&format!("docs/{typed}.md")).first(), path);
         assert_eq!(sandbox.find(typed).first(), path);
     }

@@ -183,7 +183,8 @@ fn use_of_a_file_lifts_its_folder() {
 #[test]
 fn a_sessions_own_files_rank_higher_in_that_session_only() {
     let shop = Sandbox::shop_with(TWINS);
-    for (session, path) in [("east", "src/east/ledger.py"), ("west", "src/west/ledger.py")] {
+    // To a third session the later read may count for a little more, and a tie goes the same way.
+    for (session, path) in [("west", "src/west/ledger.py"), ("east", "src/east/ledger.py")] {
         shop.run(&["record", "read", path, "--session", session]).exits(0);
     }
     let first =

@@ -183,15 +183,18 @@ fn use_of_a_file_lifts_its_folder() {
 #[test]
 fn a_sessions_own_files_rank_higher_in_that_session_only() {
     let shop = Sandbox::shop_with(TWINS);
-    // To a third session the later read may count for a little more, and a tie goes the same way.
-    for (session, path) in [("west", "src/west/ledger.py"), ("east", "src/east/ledger.py")] {
+    for (session, path) in [("east", "src/east/ledger.py"), ("west", "src/west/ledger.py")] {
         shop.run(&["record", "read", path, "--session", session]).exits(0);
     }
-    let first =
-        |session| shop.find_with("balance the ledger", &["--no-learn", "--session", session]).first().to_owned();
+    let lead = |session| {
+        let answer = shop.find_with("balance the ledger", &["--no-learn", "--explain", "--session", session]);
+        let score = |rank: usize| answer["results"][rank]["explain"]["score"].as_f64().unwrap();
+        // The moments between the two reads may break a tie either way.
+        (score(0) - score(1) > 0.01).then(|| answer.first().to_owned())
+    };
     assert_eq!(
-        [first("west"), first("east"), first("other")],
-        ["src/west/ledger.py", "src/east/ledger.py", "src/east/ledger.py"]
+        [lead("west"), lead("east"), lead("other")],
+        [Some("src/west/ledger.py".into()), Some("src/east/ledger.py".into()), None]
     );
 }
 

@@ -175,11 +175,11 @@ impl SharedWatchState {
     fn receive(self: &Arc<Self>, event: notify::Result<Event>) {
         let delay = habits().event_delay;
         let is_marker = |event: &Event| event.paths.iter().any(|path| path.starts_with(&self.marker_folder));
-        if delay.is_zero() || habits().events_keep_order {
-            thread::sleep(delay);
+        // Where events keep no order, the marker overtakes the delayed ones.
+        if delay.is_zero() || (!habits().events_keep_order && event.as_ref().is_ok_and(is_marker)) {
             self.handle(event);
-        } else if event.as_ref().is_ok_and(is_marker) {
-            // Where events keep no order, it overtakes the delayed ones.
+        } else if habits().events_keep_order {
+            thread::sleep(delay);
             self.handle(event);
         } else {
             let shared = self.clone();

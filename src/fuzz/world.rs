@@ -18,7 +18,7 @@ use crate::rank::model::Models;
 use crate::rank::{self, Scope, Without};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/outline");
-const NOW: i64 = 1_767_225_600_000;
+pub const NOW: i64 = 1_767_225_600_000;
 
 /// A file in each language, sorted.
 pub fn files() -> &'static [(RelPath, String)] {

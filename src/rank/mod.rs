@@ -28,6 +28,8 @@ mod ranking;
 mod request;
 mod search;
 mod spans;
+#[cfg(test)]
+mod tests;
 pub mod uses;
 mod working_set;
 pub mod workings;

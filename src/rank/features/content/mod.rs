@@ -74,7 +74,7 @@ fn describe_surroundings(scope: &Scope, Terms { matches, .. }: &Terms, table: &m
     for (row, &file) in candidates.iter().enumerate() {
         let importers = neighbours::importers(scope, file);
         table[(row, Find::Imported)] = (importers.len() as f32).ln_1p() / (scope.index.len() as f32 + 8.0).ln();
-        let pull: f32 = importers.iter().map(|&importer| matches.relative(importer).powi(4)).sum();
+        let pull = sum_in_any_order(importers.iter().map(|&importer| matches.relative(importer).powi(4)));
         table[(row, Find::ImportedByMatches)] = saturate(pull / (importers.len() as f32 + 1.0).sqrt(), 0.2);
         let push = matches.relative(file).powi(4) / (importers.len() as f32).sqrt();
         for importer in importers.iter().filter_map(|importer| rows.get(importer)) {
@@ -82,6 +82,13 @@ fn describe_surroundings(scope: &Scope, Terms { matches, .. }: &Terms, table: &m
             *known = known.max(push.sqrt());
         }
     }
+}
+
+/// Adds shares of 0 to 1 as whole numbers. Files come in the order of their ids, which depends on how the index was
+/// built, and a sum of floats would be rounded differently in each order.
+fn sum_in_any_order(shares: impl Iterator<Item = f32>) -> f32 {
+    const ONE: f32 = (1u64 << 32) as f32;
+    shares.map(|share| (share * ONE) as u64).sum::<u64>() as f32 / ONE
 }
 
 fn describe_roles(scope: &Scope, query: &Query, table: &mut Table<Find>) {

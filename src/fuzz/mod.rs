@@ -9,7 +9,7 @@ mod world;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use mutator::Mutator;
-pub use world::{NOW, ask, events, export, files, index};
+pub use world::{ask, events, export, files, index, scope};
 
 const ROUNDS: u64 = 100;
 

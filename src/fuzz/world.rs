@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::base::rel_path::RelPath;
 use crate::base::stamp::Stamp;
 use crate::git::commit_index::CommitIndex;
-use crate::index::{Checkout, Index, IndexWriter, Library, Work};
+use crate::index::{Checkout, Index, IndexWriter, Library, Source, Work};
 use crate::memory::Network;
 use crate::memory::event::Event;
 use crate::protocol::uses::UsesRequest;
@@ -18,7 +18,7 @@ use crate::rank::model::Models;
 use crate::rank::{self, Scope, Without};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/outline");
-pub const NOW: i64 = 1_767_225_600_000;
+const NOW: i64 = 1_767_225_600_000;
 
 /// A file in each language, sorted.
 pub fn files() -> &'static [(RelPath, String)] {
@@ -70,11 +70,15 @@ pub fn events() -> Vec<Event> {
     export().into_iter().map(|line| serde_json::from_value(line).unwrap()).collect()
 }
 
-/// Asks `find`, also as if `query` were still being typed, `uses` and `next`. They must not panic, and must name only
-/// files of the index.
-pub fn ask(index: &Index, network: &Network, commit_index: &CommitIndex, query: &str) {
-    let (source, models) = (&Checkout(Path::new(ROOT)), Models::shipped());
-    let scope = Scope {
+/// With the shipped weights, shortly after those events.
+pub fn scope<'a>(
+    index: &'a Index,
+    source: &'a dyn Source,
+    network: &'a Network,
+    commit_index: &'a CommitIndex,
+) -> Scope<'a> {
+    let models = Models::shipped();
+    Scope {
         index,
         source,
         network,
@@ -83,7 +87,14 @@ pub fn ask(index: &Index, network: &Network, commit_index: &CommitIndex, query: 
         tree: Default::default(),
         now: NOW,
         without: Without::default(),
-    };
+    }
+}
+
+/// Asks `find`, also as if `query` were still being typed, `uses` and `next`. They must not panic, and must name only
+/// files of the index.
+pub fn ask(index: &Index, network: &Network, commit_index: &CommitIndex, query: &str) {
+    let source = Checkout(Path::new(ROOT));
+    let scope = scope(index, &source, network, commit_index);
     let asker = Asker { session: Some("s".into()), agent: None, learn: true };
     for symbol in query.split_whitespace().take(1).chain([query]) {
         let request = UsesRequest { symbol: symbol.to_owned(), limit: 3, globs: Vec::new(), nested_at: None };

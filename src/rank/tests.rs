@@ -4,10 +4,10 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Timing;
 use super::fitting::examples::Examples;
-use super::model::{Models, Target};
+use super::model::Target;
 use super::workings::{Collector, Outcome};
-use super::{Scope, Timing, Without};
 use crate::base::rel_path::RelPath;
 use crate::base::stamp::Stamp;
 use crate::fuzz;
@@ -59,16 +59,8 @@ fn examples(root: &Path, paths: &[RelPath]) -> Examples {
     }
     let mut network = Network::default();
     fuzz::events().iter().for_each(|event| network.learn(event));
-    let scope = Scope {
-        index: writer.index(),
-        source: &source,
-        network: &network,
-        commit_index: &CommitIndex::default(),
-        models: Models::shipped(),
-        tree: Default::default(),
-        now: fuzz::NOW,
-        without: Without::default(),
-    };
+    let no_history = CommitIndex::default();
+    let scope = fuzz::scope(writer.index(), &source, &network, &no_history);
 
     let wanted = [RelPath::new("ledger.py").unwrap()];
     let outcome = Outcome { files: &wanted, touched: &wanted };
